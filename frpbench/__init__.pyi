@@ -17,7 +17,6 @@ from .core.arrays import Array as Array
 from .core.arrays import Arrays as Arrays
 from .core.arrays import call as call
 from .core.card import Card as Card
-from .core.card import Reading as Reading
 from .core.condition import Range as Range
 from .core.condition import Rule as Rule
 from .core.equations import Equations as Equations
@@ -43,6 +42,7 @@ from .core.problem import Ratio as Ratio
 from .core.problem import amount as amount
 from .core.problem import optional as optional
 from .core.problem import spelt as spelt
+from .core.reading import Reading as Reading
 from .core.reference import Reference as Reference
 from .core.settings import Protocol as Protocol
 from .data.specimens import Specimens as Specimens

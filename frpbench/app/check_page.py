@@ -30,8 +30,8 @@ from frpbench.app.widgets import (
     waiting,
 )
 from frpbench.app.workspace import Draft, Work, Workspace, offline
-from frpbench.core.card import Reading
 from frpbench.core.problem import Problem
+from frpbench.core.reading import Reading
 from frpbench.errors import InputError, ModelError
 from frpbench.output.tables import for_excel
 from frpbench.prediction.wording import CAUTION, remarks_of

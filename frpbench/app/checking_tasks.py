@@ -12,7 +12,7 @@ import polars as pl
 from frpbench.app import charts
 from frpbench.app.child import Progress
 from frpbench.app.workspace import offline
-from frpbench.core.card import Reading
+from frpbench.core.reading import Reading
 from frpbench.data.specimens import Specimens
 from frpbench.errors import Note
 from frpbench.figures.figure import Spec

@@ -10,8 +10,8 @@ from typing import Any
 from nicegui import ui
 
 from frpbench.app.widgets import box, quiet_button, text
-from frpbench.core.card import Reading
 from frpbench.core.problem import Column, Problem, Ratio
+from frpbench.core.reading import Reading
 from frpbench.core.settings import as_list
 from frpbench.data.faults import BadCellsError
 from frpbench.errors import Choice, InputError, Note

@@ -26,8 +26,8 @@ from frpbench.app.widgets import (
 )
 from frpbench.app.workspace import Draft, Workspace, is_here
 from frpbench.audit.report import Audit
-from frpbench.core.card import Reading
 from frpbench.core.model import Equation, Model
+from frpbench.core.reading import Reading
 from frpbench.core.settings import PROTOCOLS, USUAL_OWN, Effort, Splitting
 from frpbench.data.protocol import make_folds
 from frpbench.data.specimens import Specimens

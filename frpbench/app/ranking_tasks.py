@@ -11,8 +11,9 @@ import frpbench
 from frpbench.app.child import Progress
 from frpbench.app.workspace import Draft, Ranking
 from frpbench.contributing.new_dataset import card_text
-from frpbench.core.card import CARD_FILE, Reading
+from frpbench.core.card import CARD_FILE
 from frpbench.core.problem import Problem
+from frpbench.core.reading import Reading
 from frpbench.errors import Note
 from frpbench.registry.discovery import discover
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from frpbench.core.card import Reading
+from frpbench.core.reading import Reading
 from frpbench.data.faults import BadCell, BadCellsError
 from frpbench.data.read_report import ColumnRead
 from frpbench.data.specimens import Specimens

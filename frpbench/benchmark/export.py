@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from frpbench.core.card import Reading
+from frpbench.core.reading import Reading
 from frpbench.core.settings import Settings, Splitting
 from frpbench.data.protocol import PARTS, Folds, make_folds
 from frpbench.data.specimens import Specimens

@@ -12,9 +12,10 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from frpbench.core.arrays import Array, is_missing
-from frpbench.core.card import Card, Reading
+from frpbench.core.card import Card
 from frpbench.core.model import Equation, Learner, Model
 from frpbench.core.problem import Column, Problem
+from frpbench.core.reading import Reading
 from frpbench.core.settings import Effort, Protocol
 from frpbench.data.design_matrix import Register, as_frame, with_labels
 from frpbench.data.faults import bounds_text

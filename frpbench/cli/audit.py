@@ -10,7 +10,7 @@ import frpbench
 from frpbench.cli import options
 from frpbench.cli.options import Format
 from frpbench.cli.output import note
-from frpbench.core.card import Reading
+from frpbench.core.reading import Reading
 from frpbench.errors import Note
 
 app = typer.Typer()

@@ -10,7 +10,8 @@ import frpbench
 from frpbench.cli import options
 from frpbench.cli.options import Format
 from frpbench.cli.output import note, quoted
-from frpbench.core.card import CARD_FILE, Reading
+from frpbench.core.card import CARD_FILE
+from frpbench.core.reading import Reading
 from frpbench.core.settings import Execution
 
 app = typer.Typer()

@@ -11,7 +11,7 @@ import frpbench
 from frpbench.cli import options
 from frpbench.cli.options import Format, parse_value
 from frpbench.cli.output import note
-from frpbench.core.card import Reading
+from frpbench.core.reading import Reading
 from frpbench.core.settings import Effort, Execution, Splitting, as_list
 from frpbench.errors import InputError
 from frpbench.explanation.topics import TOPICS

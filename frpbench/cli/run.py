@@ -10,7 +10,7 @@ import frpbench
 from frpbench.cli import options
 from frpbench.cli.options import Format
 from frpbench.cli.output import note, progress_bar, quoted
-from frpbench.core.card import Reading
+from frpbench.core.reading import Reading
 from frpbench.core.settings import GROUPS, USUAL_OWN, Splitting, as_list
 from frpbench.errors import InputError
 

@@ -12,11 +12,11 @@ from frpbench.contributing.model_checks import MetricChecks, ModelChecks, ValueC
 from frpbench.contributing.plugin_names import plugins_meant
 from frpbench.contributing.report import CheckReport, CheckVerdict, judged, not_made
 from frpbench.contributing.trial_rows import RowsAtHand
-from frpbench.core.card import Reading
 from frpbench.core.metric import Metric
 from frpbench.core.model import Equation, Model
 from frpbench.core.patience import time_limit
 from frpbench.core.problem import Problem
+from frpbench.core.reading import Reading
 from frpbench.core.settings import Effort, Execution, Settings, Splitting, as_list
 from frpbench.data.specimens import Specimens
 from frpbench.engine.dispatch import run_tasks

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from frpbench.contributing.report import CheckVerdict, judged, not_made
 from frpbench.contributing.trial_rows import RowsAtHand, varied_examples
-from frpbench.core.card import Card, Reading
+from frpbench.core.card import Card
 from frpbench.core.problem import Problem
+from frpbench.core.reading import Reading
 from frpbench.core.settings import Splitting
 from frpbench.data.protocol import make_folds
 from frpbench.data.specimens import Specimens

@@ -7,8 +7,9 @@ from typing import Any
 
 import polars as pl
 
-from frpbench.core.card import CARD_FILE, CARD_FORMAT, Reading
+from frpbench.core.card import CARD_FILE, CARD_FORMAT
 from frpbench.core.problem import Problem
+from frpbench.core.reading import Reading
 from frpbench.core.settings import Settings
 from frpbench.errors import Choice, InputError
 from frpbench.output.files import refuse_existing, write_new

@@ -8,8 +8,9 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from frpbench.core.card import Card, Reading
+from frpbench.core.card import Card
 from frpbench.core.problem import Problem
+from frpbench.core.reading import Reading
 from frpbench.data.faults import dtype_of
 from frpbench.data.schema import find_faults
 from frpbench.data.specimens import Specimens, build

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from frpbench.core.card import Reading
 from frpbench.core.patience import DEFAULT_LIMIT
+from frpbench.core.reading import Reading
 from frpbench.errors import Choice, InputError, tell, unknown
 
 PROTOCOLS = ("grouped", "own-tests", "random", "holdout")

@@ -5,9 +5,9 @@ from typing import Any
 
 import polars as pl
 
-from frpbench.core.card import Reading
 from frpbench.core.model import Equation, Learner, Model
 from frpbench.core.problem import Problem
+from frpbench.core.reading import Reading
 from frpbench.core.settings import Params, Splitting
 from frpbench.data.specimens import Specimens
 from frpbench.errors import InputError, UnavailableError

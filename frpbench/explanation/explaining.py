@@ -7,10 +7,10 @@ from typing import Any
 
 import polars as pl
 
-from frpbench.core.card import Reading
 from frpbench.core.model import Model
 from frpbench.core.patience import time_limit
 from frpbench.core.problem import Problem
+from frpbench.core.reading import Reading
 from frpbench.core.settings import Effort, Execution, Settings, Splitting, as_list
 from frpbench.engine.basis import Basis
 from frpbench.engine.selection import choose, params_for

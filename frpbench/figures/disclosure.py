@@ -12,7 +12,8 @@ import numpy as np
 import polars as pl
 
 from frpbench.core.arrays import Array, is_missing, is_text
-from frpbench.core.card import Card, Reading
+from frpbench.core.card import Card
+from frpbench.core.reading import Reading
 from frpbench.errors import Choice, InputError
 from frpbench.figures.axes import Axis
 from frpbench.scoring.bounds import End

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from frpbench.core.arrays import Array, take
-from frpbench.core.card import Reading
 from frpbench.core.model import Model
 from frpbench.core.patience import time_limit
+from frpbench.core.reading import Reading
 from frpbench.core.settings import Effort, Execution, Settings, Splitting
 from frpbench.data.protocol import Folds
 from frpbench.engine.basis import Basis

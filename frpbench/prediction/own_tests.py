@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from frpbench.core.arrays import Array, arguments, is_text
-from frpbench.core.card import Card, Reading
+from frpbench.core.card import Card
 from frpbench.core.model import Model
 from frpbench.core.problem import Problem
+from frpbench.core.reading import Reading
 from frpbench.data.specimens import Specimens
 from frpbench.errors import InputError, counted
 from frpbench.prediction.altering import columns_read, unmeasured, without

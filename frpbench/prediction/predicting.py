@@ -7,10 +7,10 @@ from typing import Any, Self, TypeAlias, TypeGuard
 
 import polars as pl
 
-from frpbench.core.card import Reading
 from frpbench.core.model import Equation, Learner, Model
 from frpbench.core.patience import time_limit
 from frpbench.core.problem import Problem
+from frpbench.core.reading import Reading
 from frpbench.core.settings import Effort, Execution, Settings, Splitting
 from frpbench.data.specimens import Specimens
 from frpbench.engine.basis import Basis

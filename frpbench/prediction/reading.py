@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frpbench.core.card import Card, Reading
+from frpbench.core.card import Card
 from frpbench.core.problem import Problem
+from frpbench.core.reading import Reading
 from frpbench.data.faults import BadCellsError
 from frpbench.data.specimens import Specimens
 from frpbench.errors import Choice, InputError

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from frpbench.core.arrays import Array
-from frpbench.core.card import Card, Reading
+from frpbench.core.card import Card
 from frpbench.core.problem import Problem
+from frpbench.core.reading import Reading
 from frpbench.data.assumptions import breaches, refuse_broken_assumptions
 from frpbench.data.faults import Fault
 from frpbench.data.specimens import Specimens, checked, from_checked, unchecked

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from frpbench.core.card import Reading
+from frpbench.core.reading import Reading
 from frpbench.errors import InputError, explain_error
 from frpbench.reading.delimited import read_text
 from frpbench.reading.grid import MAX_FILE_MB, Grid, check_size, gather, to_cell

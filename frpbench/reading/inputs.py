@@ -8,8 +8,8 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from frpbench.core.arrays import Array
-from frpbench.core.card import Reading
 from frpbench.core.problem import Column, Problem
+from frpbench.core.reading import Reading
 from frpbench.errors import Choice, InputError, Note, caution
 from frpbench.reading.headers import key, words
 from frpbench.reading.leaks import giveaways

@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from frpbench.core.card import Reading
+from frpbench.core.reading import Reading
 from frpbench.errors import Choice, InputError, Note, caution, counted
 from frpbench.reading.body import looks_like_test, sort_rows
 from frpbench.reading.formats import open_grids

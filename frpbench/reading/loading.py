@@ -7,8 +7,9 @@ from typing import Any, TypeAlias
 
 import polars as pl
 
-from frpbench.core.card import Card, Reading
+from frpbench.core.card import Card
 from frpbench.core.problem import Problem, Ratio
+from frpbench.core.reading import Reading
 from frpbench.core.settings import Settings
 from frpbench.data.read_report import ReadReport
 from frpbench.data.specimens import Specimens, build, numbered, unchecked

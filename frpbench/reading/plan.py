@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
 
-from frpbench.core.card import Reading
 from frpbench.core.problem import Column, Problem
+from frpbench.core.reading import Reading
 from frpbench.errors import Choice, InputError, caution
 from frpbench.reading.headers import key, split_header
 from frpbench.reading.heading import Recognise

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from frpbench.core.arrays import Array
-from frpbench.core.card import Reading
 from frpbench.core.problem import Column
+from frpbench.core.reading import Reading
 from frpbench.data.protocol import PARTS, Folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import Choice, InputError, Note, caution

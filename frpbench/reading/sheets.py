@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from frpbench.core.card import Reading
+from frpbench.core.reading import Reading
 from frpbench.errors import Choice, InputError, Note, caution, counted
 from frpbench.reading.grid import LAST_ROW, Cell, Grid, index_of
 from frpbench.reading.heading import Recognise, header_row, recognised

@@ -8,10 +8,10 @@ from typing import Any
 import polars as pl
 
 from frpbench.benchmark.run import load_all
-from frpbench.core.card import Reading
 from frpbench.core.condition import Comparison, Range
 from frpbench.core.model import Model
 from frpbench.core.patience import time_limit
+from frpbench.core.reading import Reading
 from frpbench.core.settings import Effort, Execution, Settings, Splitting, as_list
 from frpbench.data.sql import narrowed
 from frpbench.engine.basis import Basis

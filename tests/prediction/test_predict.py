@@ -6,7 +6,7 @@ import pytest
 
 import frpbench
 from frpbench import predict
-from frpbench.core.card import Reading
+from frpbench.core.reading import Reading
 from frpbench.errors import InputError, ModelError, UnavailableError
 from frpbench.prediction.likeness import too_strong, unlike
 from frpbench.prediction.reading import read_new

@@ -14,7 +14,7 @@ import xlsxwriter
 import xlwt
 
 import frpbench
-from frpbench.core.card import Reading
+from frpbench.core.reading import Reading
 from frpbench.reading import grid
 from frpbench.reading.layout import read_table
 
