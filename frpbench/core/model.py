@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, Protocol, TypeAlias, get_args
 
 import numpy as np
 
@@ -21,6 +21,15 @@ MARKS = {
     "P2": "as printed in two surveys; the original was not seen",
     "N": "supported by a numerical or dimensional argument; the original was not seen",
     "R": "recalled; not checked against the original",
+}
+# The same levels, short enough to stand beside a number.
+SHORT_MARKS = {
+    "V": "checked against its authors' code",
+    "C": "checked against other programs, not the {original}",
+    "P": "taken from a survey, not the {original}",
+    "P2": "taken from two surveys, not the {original}",
+    "N": "checked by calculation only",
+    "R": "recalled, not checked against the {original}",
 }
 LARGEST_PREDICTION = 1e100
 
@@ -91,6 +100,7 @@ class Equation(_Described):
     free: Sequence[str] = ()
     trained_on: Sequence[str] = ()  # datasets whose tests a published network has seen
     provides_for: Sequence[str] = ()  # columns that break an assumption of the problem, but not this equation
+    other_member: str = ""  # what it describes, if not the problem's member: the tests then give it no interval
     by_hand: bool = True  # a person can work it through on paper
     calibration: str = "Its authors may have calibrated it on some of these tests."  # said wherever it is advised
     checks: Sequence[Check] = ()
@@ -104,6 +114,7 @@ class Equation(_Described):
         self._require(_is_list_of(self.free, str), "free must be a list of the formula's argument names")
         self._require(_is_list_of(self.trained_on, str), "trained_on must be a list of datasets' names")
         self._require(_is_list_of(self.provides_for, str), "provides_for must be a list of columns' names")
+        self._require(isinstance(self.other_member, str), "other_member must be text")
         self._require(_is_list_of(self.validity, Condition | str), "validity must be a list of Range or comparisons")
         self._require(isinstance(self.scope, Condition | str | None), "scope must be a Range or a comparison")
         self._require(_are_meanings(self.meanings), "meanings must give each symbol a text, or (text, unit)")
@@ -192,6 +203,24 @@ class Learner(_Described):
 
 
 Model: TypeAlias = Equation | Learner
+
+
+class HasFamily(Protocol):
+    """A model, or the description of one that a result stores."""
+
+    @property
+    def family(self) -> str: ...
+
+
+def is_recalled(model: HasFamily) -> bool:
+    """Whether its formula was written from memory."""
+    return getattr(model, "mark", "") == "R"
+
+
+def verification_words(model: HasFamily) -> str:
+    """Its verification level in a few words. Empty for a learner, and for an equation that states none."""
+    original = "standard" if model.family == "guide" else "original"
+    return SHORT_MARKS.get(getattr(model, "mark", ""), "").format(original=original)
 
 
 def required_arguments(formula: Formula) -> list[str]:

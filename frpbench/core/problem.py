@@ -143,7 +143,14 @@ class Problem:
     estimates: Sequence[Estimate] = ()
     rules: Sequence[Rule] = ()  # a row that breaks one is refused
     doubts: Sequence[Rule] = ()  # a row that breaks one is flagged by the audit, and kept
+    # Bounds on the target that hold whatever the model. The audit reports a test that breaks one, and keeps it.
+    statics: Sequence[Rule] = ()
     assumptions: Sequence[Assumption] = ()
+    not_covered: Sequence[str] = ()  # failures of which a prediction says nothing, in a few words each
+    # What a member must pass for its prediction to be usable. The target stands for the prediction.
+    design_checks: Sequence[Rule] = ()
+    # Columns of which more never weakens a member. A category among them lists its labels from the weakest up.
+    stronger_with: Sequence[str] = ()
     ratios: Sequence[Ratio] = ()
     priors: Sequence[Equation] = field(default=(), repr=False)  # the hybrids blend these and `candidates`
     reference: Equation | None = field(default=None, repr=False)  # the audit's yardstick; by default the first prior
@@ -158,7 +165,8 @@ class Problem:
     drawing: str | Path = field(default="", repr=False)  # an SVG file, or its text
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "inputs", spelt(self.inputs))
+        for name in ("inputs", "not_covered", "stronger_with"):
+            object.__setattr__(self, name, spelt(getattr(self, name)))
         if self.reference is None and self.priors:
             object.__setattr__(self, "reference", self.priors[0])
 

@@ -64,6 +64,7 @@ def csa_s806_12_bond(fc: Array, db: Array, c_centre: Array) -> Array:
     family="guide",
     reference=references.FIB_MC2010,
     description="A yardstick: the peak of the bond-slip law for ribbed steel bars, not for FRP.",
+    other_member="a ribbed steel bar",
     mark="C",
     mark_note="It matches the 500 predictions for steel bars in Lenganji Simwanda's database",
     check=15.811,

@@ -137,6 +137,8 @@ PROBLEM = Problem(
             [materials.failure_mode("rupture", f"{materials.FAILS_BY_RUPTURE} | bar rupture | bar fracture")],
         ),
     ],
+    not_covered="rupture of the bar | splices and hooks | ageing and heat",
+    stronger_with="fc | c_db",
     priors=equation.named(
         "aci-440-11-22-bond | aci-440-1r-15-bond | aci-440-1r-03-bond | csa-s806-12-bond | okelo-yuan-2005 | "
         "lee-2008 | quayyum-2010"

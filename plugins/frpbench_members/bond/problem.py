@@ -76,6 +76,8 @@ PROBLEM = Problem(
         Assumption("Failure by debonding.", [materials.failure_mode("rupture", materials.FAILS_BY_RUPTURE)]),
         Assumption("An unaged joint.", [materials.NO_CYCLES]),
     ],
+    not_covered="rupture of the FRP | peeling | ageing and fatigue",
+    stronger_with="fc | Ef | tf | bf | lf",
     priors=equation.named("chen-teng-2001 | maeda-1997 | khalifa-1998 | neubauer-rostasy-1997"),
     features=[
         Feature("bonded over effective length", lambda lf, Et, fc: lf / effective_length(Et, fc), trend=1),

@@ -186,6 +186,8 @@ PROBLEM = Problem(
             "A rectangle bends about its weak axis, unless h_bend, or e with e_ratio, gives its depth in bending."
         ),
     ],
+    not_covered="shear | sway | bending about two axes",
+    stronger_with="fc | ffu",
     priors=[
         analysis["section-analysis"],
         *squash.named(

@@ -14,7 +14,13 @@ NOT_FRP = "Not an FRP model, so the nominal pressure is a convention."
 SURVEY_PRESSURE = "The choice of pressure is the survey's"
 
 
-@equation(title="Unconfined strength", family="baseline", description="Ignores the jacket.", check=35)
+@equation(
+    title="Unconfined strength",
+    family="baseline",
+    description="Ignores the jacket.",
+    other_member="the concrete without its jacket",
+    check=35,
+)
 def unconfined(fco: Array) -> Array:
     return fco
 

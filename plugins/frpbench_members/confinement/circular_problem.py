@@ -42,6 +42,8 @@ PROBLEM = Problem(
     ],
     assumptions=[Assumption("A circular section.", [(materials.SHAPE, "shape = 'circular'")]), *jacket.ASSUMPTIONS],
     ratios=[jacket.KS],
+    not_covered="buckling | bending | failure of the wrap's overlap",
+    stronger_with="t | fco | ffu",
     priors=[
         *circular_equations.equation.named(
             "lam-teng-2003 | richart-1928 | newman-1971 | mander-1988 | "

@@ -14,7 +14,13 @@ equation = Equations("confined-rectangular", example=WORKED_PRISM, meanings=MEAN
 POSITIVE_SHAPE_FACTOR = "the shape factor is not held at zero: ke > 0"
 WEI_WU = Reference("Wei | Wu", 2012, "Constr. Build. Mater.", volume="26", doi="10.1016/j.conbuildmat.2011.06.037")
 
-equation(title="Unconfined strength", family="baseline", description="Ignores the jacket.", check=35)(unconfined)
+equation(
+    title="Unconfined strength",
+    family="baseline",
+    description="Ignores the jacket.",
+    other_member="the concrete without its jacket",
+    check=35,
+)(unconfined)
 
 
 def effective_area_ratio(b: Array, h: Array, r: Array, area: Array) -> Array:

@@ -66,6 +66,8 @@ PROBLEM = Problem(
         *jacket.ASSUMPTIONS,
     ],
     ratios=[jacket.KS],
+    not_covered="buckling | bending | failure of the wrap's overlap",
+    stronger_with="t | fco | ffu | r",
     priors=[
         *rectangular_equations.equation.named(
             "wei-wu-2012 | wei-wu-2012-as-printed | lam-teng-2003-rect | ilki-kumbasar-2003 | "

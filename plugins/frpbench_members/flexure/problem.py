@@ -60,6 +60,8 @@ PROBLEM = Problem(
         beams.unstrengthened(instead="strengthened-flexure"),
         Assumption("Bars in compression add nothing."),
     ],
+    not_covered="shear | slip of the bars | creep rupture",
+    stronger_with="b | d | fc | Af | ffu",
     priors=equation.named(
         "aci-440-11-22-flexure | csa-s806-12-flexure | jsce-1997-flexure | fib-40-flexure | bmcs-bilinear"
     ),

@@ -43,6 +43,8 @@ PROBLEM = Problem(
         beams.NO_AXIAL_LOAD,
         beams.unstrengthened(instead="strengthened-shear"),
     ],
+    not_covered="bending | slip of the bars",
+    stronger_with="b | d | fc | rho | Ef",
     priors=equation.named("csa-s806-12-shear | aci-440-1r-15 | aci-440-11-22-shear | jsce-1997 | bise-1999"),
     kinds=beams.SLENDER_OR_DEEP,
     features=[

@@ -107,6 +107,8 @@ PROBLEM = Problem(
         beams.NO_AXIAL_LOAD,
         beams.unstrengthened(instead="strengthened-shear"),
     ],
+    not_covered="bending | slip of the bars",
+    stronger_with="b | d | fc | rho | Ef | rho_v | Ev | ffv",
     priors=equation.named(
         "csa-s806-12-stirrups | aci-440-1r-15-stirrups | aci-440-11-22-stirrups | jsce-1997-stirrups | "
         "bise-1999-stirrups | fib-40-stirrups | nehdi-2007"

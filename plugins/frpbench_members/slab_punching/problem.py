@@ -123,6 +123,8 @@ PROBLEM = Problem(
         beams.NO_AXIAL_LOAD,
         Assumption("Failure by punching.", [materials.failure_mode("flexure", beams.FAILS_BY_FLEXURE)]),
     ],
+    not_covered="bending | one-way shear | punching with a moment",
+    stronger_with="d | fc | rho | Ef",
     priors=equation.named(
         "csa-s806-12-punching | aci-440-1r-15-punching | aci-440-11-22-punching | jsce-1997-punching | "
         "ec2-2023-punching | el-gamal-2005 | ospina-2003 | matthys-taerwe-2000"

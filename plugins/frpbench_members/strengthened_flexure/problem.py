@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from frpbench import Assumption, Column, Derived, Estimate, Feature, Problem, Rule, agree, amount, optional
+from frpbench import Array, Assumption, Column, Derived, Estimate, Feature, Problem, Rule, agree, amount, optional
 from frpbench_members.shared import beams, laminate, materials
 from frpbench_members.shared.concrete import BRITTLENESS
 from frpbench_members.shared.debonding import effective_length
@@ -84,6 +84,15 @@ COLUMNS = [
         high=20000,
         aliases="Lup | Lend | plate end distance | cut-off distance | unplated length | curtailment length",
     ),
+    optional(
+        "anchored",
+        "whether the FRP's ends are anchored, as by U-wraps",
+        categories={
+            "no": [*materials.YES_OR_NO["no"], "unanchored", "not anchored"],
+            "yes": [*materials.YES_OR_NO["yes"], "anchored"],
+        },
+        aliases="anchored ends | ends anchored | end anchorage",
+    ),
 ]
 
 FAILURES = materials.failure_modes(
@@ -93,6 +102,13 @@ FAILURES = materials.failure_modes(
         "concrete cover separation | cover delamination",
     }
 )
+
+
+def ends_hold(M: Array, a: Array, b: Array, d: Array, fc: Array, anchored: Array | str = "no") -> Array:
+    """ACI 440.2R's rule, as recalled. Under point loads the shear is M/a all along the shear span."""
+    Vc = 0.17 * np.sqrt(fc) * b * d
+    return (anchored == "yes") | (1e6 * M / a <= 0.67 * Vc)
+
 
 PROBLEM = Problem(
     "strengthened-flexure",
@@ -161,6 +177,15 @@ PROBLEM = Problem(
         Assumption("No failure in shear.", [FAILURES["shear"]], instead="strengthened-shear"),
         Assumption("No failure at the FRP's end, by peeling or by loss of the cover.", [FAILURES["plate-end"]]),
     ],
+    not_covered="shear | debonding at the FRP's ends | cover separation",
+    design_checks=[
+        Rule(
+            "the FRP's ends may peel off first: the shear there, M/a, is over 0.67*Vc "
+            "(ACI 440.2R's rule, as recalled). Anchor them, and give anchored=yes",
+            ends_hold,
+        )
+    ],
+    stronger_with="fc | As | fy | ffu",
     priors=equation.named(
         "fib-mc2010-flexure | aci-440-2r-17-flexure | gb-50608-flexure | tr55-flexure | cnr-dt-200-flexure | "
         "lu-2007 | said-wu-2008 | teng-2003-ic"

@@ -240,6 +240,7 @@ def triantafillou_1998(
     family="guide",
     reference=references.ACI_318,
     description="A yardstick: the beam without its FRP. The code's caps on fys and sqrt(fc) are left out.",
+    other_member="the beam without its FRP",
     mark="C",
     mark_note=IN_PUBLIC_CODE,
     check=by_scheme(112.401, 112.401, 112.401),

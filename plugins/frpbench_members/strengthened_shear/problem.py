@@ -193,6 +193,8 @@ PROBLEM = Problem(
         beams.NO_AXIAL_LOAD,
         beams.fails_in_shear(instead="strengthened-flexure"),
     ],
+    not_covered="bending | slip of the main bars",
+    stronger_with="b | fc | rho_fys | scheme | tf | ffu | wf_sf",
     priors=equation.named(
         "gb-50608-shear | aci-440-2r-17-shear | fib-14-shear | tr55-shear | chen-teng-2003 | triantafillou-1998"
     ),
