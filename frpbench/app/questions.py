@@ -120,6 +120,9 @@ class Questions:
     def worded(self, options: Mapping[str, Any]) -> str:
         parts = []
         for name, value in options.items():
+            if value is True:
+                parts.append(option_title(name))
+                continue
             if isinstance(value, Mapping):
                 columns = self.file_columns if name == "map" else {}
                 words = [f"{columns.get(left, left)} → {_shown(right)}" for left, right in value.items()]

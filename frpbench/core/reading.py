@@ -30,6 +30,7 @@ class Reading:
     decimal: str | None = _option(None, "MARK", "The decimal mark, . or , where the file does not show it.")
     encoding: str | None = _option(None, "NAME", "A text file's encoding, such as cp1253, if it is misjudged.")
     where: str | None = _option(None, "SQL", 'Keep the rows that meet a condition, such as "fco < 60".')
+    skip_bad_rows: bool = _option(False, "", "Leave out the tests that have bad cells, and name them.")
 
     def __post_init__(self) -> None:
         for option in fields(self):  # study="Author,Year", as on the command line

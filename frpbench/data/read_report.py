@@ -26,11 +26,22 @@ class ColumnRead:
 
 
 @dataclass(frozen=True)
+class SkippedCell:
+    """A bad cell for which `skip_bad_rows` left its test out. A test may have several."""
+
+    row: int  # as the user sees it in the file
+    specimen: int  # the number that the test would have had
+    column: str  # the header
+    reason: str  # such as "is not a number"; never the cell's value
+
+
+@dataclass(frozen=True)
 class ReadReport:
     heading: str = ""  # which rows of which sheet
     columns: Sequence[ColumnRead] = ()
     unused: Sequence[str] = ()  # the other columns' headers
     notes: Sequence[str] = ()
+    skipped: Sequence[SkippedCell] = ()  # in the file's order; one of the notes says the same in words
 
     def worded(self) -> tuple[str, ...]:
         lines = [self.heading] if self.heading else []

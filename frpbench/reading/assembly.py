@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from frpbench.data.faults import Fault
 from frpbench.data.specimens import Specimens, checked, from_checked, unchecked
 from frpbench.errors import Choice, InputError, Note, caution
 from frpbench.reading.account import assumed_units, report_of, scoring_notes
-from frpbench.reading.bad_cells import bad_cells
+from frpbench.reading.bad_cells import BadCells
 from frpbench.reading.grid import Measure
 from frpbench.reading.headers import Header, key
 from frpbench.reading.inputs import IDENTIFIER
@@ -70,17 +71,24 @@ def read_specimens(
         misread = _if_misread(plan)
         refuse_broken_assumptions(plan.problem, rows, card.read.where, catalogue.problems, kept.row_numbers, misread)
     frame, faults = checked(plan.problem, rows, with_target)
-    if faults := _all_faults(kept, cells, faults, judged_by):
-        raise bad_cells(card.name, plan, cells.values, faults)
+    bad = BadCells(kept, cells.values, _all_faults(kept, cells, faults, judged_by))
+    notes = [*plan.notes, *cells.notes, *where_notes]
+    if bad.faults:
+        if not (card.read.skip_bad_rows and bad.can_be_skipped):
+            raise bad.error(card.name)
+        is_sound = [position not in bad.positions for position in kept.positions]
+        kept = Kept(plan, list(compress(kept.positions, is_sound)))
+        rows, frame = rows.filter(is_sound), frame.filter(is_sound)
+        notes.append(bad.warning())
     specimens = from_checked(replace(card, problem=plan.problem.name), plan.problem, rows, frame)
     specimens = replace(specimens, breaches=breaches(plan.problem, rows))
-    notes = [*plan.notes, *cells.notes, *where_notes]
     if with_target:
         notes += assumed_units(plan, cells.units)
     if with_target and to_score:
         refuse_telling_columns(specimens, kept, catalogue.problems)
         notes += scoring_notes(specimens, plan)
     report = report_of(card.name, plan, cells.values, cells.units, notes)
+    report = replace(report, skipped=tuple(bad.skipped(cells.rows["specimen"].to_list())))
     by_position = not plan.table.exported_ids
     if with_target and by_position:
         specimens = replace(specimens, labels={**_own_label(plan, kept), **specimens.labels})

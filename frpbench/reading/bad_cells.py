@@ -2,15 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
 from frpbench.data.faults import BadCell, BadCellsError, Fault
-from frpbench.data.sql import narrowed, sql_name
-from frpbench.errors import Choice, Note
+from frpbench.data.read_report import SkippedCell
+from frpbench.errors import Choice, Note, caution, counted
 from frpbench.reading.grid import text_of
 from frpbench.reading.layout import STUDY
-from frpbench.reading.plan import Plan
+from frpbench.reading.plan import Kept, Plan
 from frpbench.reading.table import FileColumn, spans
 from frpbench.reading.values import Values, unit_advice
 
@@ -18,33 +20,81 @@ MAX_ALIKE_SHOWN = 50  # faults of one column and rule; the rest are given by row
 MAX_VALUE_SHOWN = 60
 
 
-def bad_cells(name: str, plan: Plan, values: Mapping[str, Values], faults: Sequence[Fault]) -> BadCellsError:
-    """Each fault's `row` is a position in the plan's table."""
-    sources = _sources(plan)
-    faults = sorted(faults, key=lambda f: (f.row, sources[f.column].index if f.column in sources else -1))
-    cells = [_cell(plan, sources.get(fault.column), fault) for fault in faults]
-    advice = _unit_advice(plan, values, faults)
-    faults_of = Counter(fault.column for fault in faults)
-    alike = Counter[tuple[str, str]]()
-    lines, unlisted = [], defaultdict(list)
-    for fault, cell in zip(faults, cells, strict=True):
-        label = sources[fault.column].label if fault.column in sources else fault.column
-        alike[label, fault.rule] += 1
-        # A whole column in the wrong unit is one mistake, and must not bury the others.
-        is_one_mistake = fault.column in advice and faults_of[fault.column] > 10
-        if alike[label, fault.rule] > (3 if is_one_mistake else MAX_ALIKE_SHOWN):
-            unlisted[label, cell.rule].append(cell.row)
-            continue
-        shown = "(blank)" if cell.value is None else text_of(cell.value)[:MAX_VALUE_SHOWN]
-        if isinstance(fault.value, float) and fault.column in values and values[fault.column].scale != 1:
-            shown += f" (read as {fault.value:g})"
-        lines.append(f"  row {cell.row}, {label} = {shown}: {cell.rule}")
-    lines += [f"  likewise {label} in rows {spans(rows, None)}: {rule}" for (label, rule), rows in unlisted.items()]
-    lines += [note.text for note in advice.values()]
-    notes = dict.fromkeys([*(fault.rule for fault in faults), *advice.values()])
-    choices = [choice for note in notes if isinstance(note, Note) for choice in note.choices]
-    choices += [*_without_blanks(plan, faults), *_ending_sooner(plan, values, faults)]
-    return BadCellsError.listing(name, cells, lines, *choices)
+@dataclass(frozen=True)
+class BadCells:
+    """Those of the tests that are `kept`. Each fault's `row` is a position in the plan's table."""
+
+    kept: Kept
+    values: Mapping[str, Values]
+    faults: Sequence[Fault]
+
+    @cached_property
+    def positions(self) -> set[int]:
+        return {fault.row for fault in self.faults}
+
+    @cached_property
+    def can_be_skipped(self) -> bool:
+        """Not where a whole column seems to be in another unit: its few possible cells would be wrong too."""
+        plan = self.kept.plan
+        stated = {plan.name_of(name, "unit") for name in plan.reading.unit}
+        doubts_unit = any(note.choices for name, note in self._advice.items() if name not in stated)
+        return not doubts_unit and len(self.positions) < len(self.kept.positions)
+
+    def error(self, name: str) -> BadCellsError:
+        plan = self.kept.plan
+        notes = dict.fromkeys([*(fault.rule for fault in self.faults), *self._advice.values()])
+        choices = [choice for note in notes if isinstance(note, Note) for choice in note.choices]
+        choices += _ending_sooner(plan, self.values, self.faults)
+        lines = self._lines()
+        if self.can_be_skipped:
+            choices.append(Choice(f"To leave out {self._share}", {"skip_bad_rows": True}))
+        elif plan.reading.skip_bad_rows and len(self.positions) == len(self.kept.positions):
+            lines.append("Every test has a bad cell, so none would be left.")
+        elif plan.reading.skip_bad_rows:
+            lines.append("No test is left out until the unit is settled, since the other tests may be wrong too.")
+        return BadCellsError.listing(name, [cell for _, cell in self._cells], lines, *choices)
+
+    def skipped(self, ids: Sequence[int]) -> list[SkippedCell]:
+        """`ids` are the specimen numbers of the whole table."""
+        return [SkippedCell(cell.row, ids[fault.row], cell.column, cell.rule) for fault, cell in self._cells]
+
+    def warning(self) -> Note:
+        return caution("\n".join([f"Left out, for bad cells: {self._share}.", *self._lines()]))
+
+    @property
+    def _share(self) -> str:
+        return f"{len(self.positions):,} of {counted(len(self.kept.positions), 'test')}"
+
+    @cached_property
+    def _advice(self) -> dict[str, Note]:
+        return _unit_advice(self.kept.plan, self.values, self.faults)
+
+    @cached_property
+    def _cells(self) -> list[tuple[Fault, BadCell]]:
+        sources = _sources(self.kept.plan)
+        faults = sorted(self.faults, key=lambda f: (f.row, sources[f.column].index if f.column in sources else -1))
+        return [(fault, _cell(self.kept.plan, sources.get(fault.column), fault)) for fault in faults]
+
+    def _lines(self) -> list[str]:
+        sources, values = _sources(self.kept.plan), self.values
+        faults_of = Counter(fault.column for fault in self.faults)
+        alike = Counter[tuple[str, str]]()
+        lines, unlisted = [], defaultdict(list)
+        for fault, cell in self._cells:
+            label = sources[fault.column].label if fault.column in sources else fault.column
+            alike[label, fault.rule] += 1
+            # A whole column in the wrong unit is one mistake, and must not bury the others.
+            is_one_mistake = fault.column in self._advice and faults_of[fault.column] > 10
+            if alike[label, fault.rule] > (3 if is_one_mistake else MAX_ALIKE_SHOWN):
+                unlisted[label, cell.rule].append(cell.row)
+                continue
+            shown = "(blank)" if cell.value is None else text_of(cell.value)[:MAX_VALUE_SHOWN]
+            if isinstance(fault.value, float) and fault.column in values and values[fault.column].scale != 1:
+                shown += f" (read as {fault.value:g})"
+            lines.append(f"  row {cell.row}, {label} = {shown}: {cell.rule}")
+        for (label, rule), rows in unlisted.items():
+            lines.append(f"  likewise {label} in rows {spans(rows, None)}: {rule}")
+        return [*lines, *(note.text for note in self._advice.values())]
 
 
 def _text(note: str) -> str:
@@ -77,17 +127,6 @@ def _unit_advice(plan: Plan, values: Mapping[str, Values], faults: Sequence[Faul
             refused[fault.column].append(fault.row)
     advice = {name: unit_advice(values[name], plan.vocabulary.columns[name], rows) for name, rows in refused.items()}
     return {name: text for name, text in advice.items() if text}
-
-
-def _without_blanks(plan: Plan, faults: Sequence[Fault]) -> list[Choice]:
-    blanks = Counter(fault.column for fault in faults if fault.value is None)
-    names = [name for name, count in blanks.items() if count < len(plan.table.rows)]
-    if not names:
-        return []
-    conditions = [f"{sql_name(name)} IS NOT NULL" for name in names]
-    return [
-        Choice(f"To leave out the tests with no {' or no '.join(names)}", narrowed(plan.reading.where, *conditions))
-    ]
 
 
 def _ending_sooner(plan: Plan, values: Mapping[str, Values], faults: Sequence[Fault]) -> list[Choice]:

@@ -205,11 +205,6 @@ def test_bad_cells_are_data(rows, save, load):
     )
 
 
-def test_blank_cells_suggest_a_where_that_works(rows, save, choices, load):
-    rows[3][7], rows[5][3], rows[6][0] = "-", "", ""
-    assert set(range(1, 115)) - set(load(save(rows), **choices(save(rows))[-1]).ids) == {3, 5, 6}
-
-
 def test_the_report_holds_each_column_as_data(rows, save, load):
     rows[0][1] = "Diameter (cm)"
     tests = load(save(with_column(rows, "Age", lambda n, row: 28)), where="D < 2000")
