@@ -1,6 +1,12 @@
+"""No test reaches the network, and only those that ask for the downloaded datasets can see them."""
+
 import os
+import socketserver
 import subprocess
 import sys
+import threading
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -10,6 +16,53 @@ from frpbench.errors import UnavailableError
 
 settings.register_profile("quick", max_examples=50, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+
+sys.path.append(str(Path(__file__).parent / "offline"))
+import_module("network_guard").pass_on(os.environ)
+
+DOWNLOADED_DATA = os.environ.get("FRPBENCH_DATA")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "downloaded_data: sees FRPBENCH_DATA, and must pass or skip without it")
+
+
+def pytest_collectstart():
+    os.environ.pop("FRPBENCH_DATA", None)
+
+
+def pytest_itemcollected(item):
+    if "dataset" in item.fixturenames:
+        item.add_marker("downloaded_data")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    with pytest.MonkeyPatch.context() as patch:
+        if DOWNLOADED_DATA and item.get_closest_marker("downloaded_data"):
+            patch.setenv("FRPBENCH_DATA", DOWNLOADED_DATA)
+        return (yield)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def closed_proxy():
+    """The guard sees only Python's sockets. Browsers and native libraries get a proxy that hangs up on them.
+
+    It also replaces the machine's own proxy, which may be on loopback and lead outside.
+    """
+    with (
+        socketserver.TCPServer(("127.0.0.1", 0), socketserver.BaseRequestHandler) as server,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        address = f"http://127.0.0.1:{server.server_address[1]}"
+        variables = {f"{scheme}_proxy": address for scheme in ("http", "https", "all")}
+        variables["no_proxy"] = "localhost,127.0.0.1,::1"
+        for name, value in variables.items():
+            patch.setenv(name, value)
+            patch.setenv(name.upper(), value)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield
+        server.shutdown()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -57,7 +110,7 @@ def cylinders(private_cache):
 
 @pytest.fixture(scope="session")
 def dataset(private_cache):
-    """Loads a dataset by name, or skips the test where its file is absent. Tests never download."""
+    """Loads a dataset by name, or skips the test where its file is absent. It marks the test `downloaded_data`."""
     from frpbench.registry.discovery import discover
 
     def load(name):

@@ -7,7 +7,6 @@ import pytest
 
 from frpbench.engine import origins as origins
 from frpbench.registry import discovery as discovery
-from frpbench.registry import downloads as downloads
 
 
 @pytest.fixture(autouse=True)
@@ -20,13 +19,6 @@ def only_built_in_plugins(monkeypatch, tmp_path):
 
     monkeypatch.setattr(discovery, "entry_points", built_in_or_this_tests)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # starting a second worker costs more than it saves here
-
-
-@pytest.fixture(autouse=True)
-def no_downloads(monkeypatch):
-    """`check` and the board fetch the datasets that they need. Here a file that is not at hand stays so."""
-    fetch = downloads.fetch
-    monkeypatch.setattr(downloads, "fetch", lambda card, *options, **keywords: fetch(card, download=False))
 
 
 @pytest.fixture
@@ -63,7 +55,7 @@ def install(tmp_path, monkeypatch):
     yield install_package
     for name, module in list(sys.modules.items()):
         if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(tmp_path.resolve())):
-            del sys.modules[name]
+            sys.modules.pop(name, None)  # an import that timed out ends in its own thread, and removes its module too
     origins.plugin_packages.cache_clear()
 
 

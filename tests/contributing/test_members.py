@@ -71,6 +71,7 @@ def test_the_contracts_see_a_new_member(copy_of_members):
 
 
 def test_an_outsiders_members_load_apart_and_python_users_are_warned(write, install, monkeypatch):
+    discover()  # the short limit is not for the first import of our own plugins
     monkeypatch.setattr(patience, "LOADING_LIMITS", (1.0, 1.0))
     manifest = '[project]\nname = "rods"\nversion = "1"\n[project.entry-points.frpbench]\nrods = "my_rods"'
     folder = write("rods/pyproject.toml", manifest).parent
