@@ -4,10 +4,11 @@ import numpy as np
 
 from frpbench import Assumption, Column, Derived, Estimate, Feature, Problem, Rule, agree, amount, optional
 from frpbench_members.bar_bond.equations import EXAMPLE, equation
-from frpbench_members.shared import materials
+from frpbench_members.shared import materials, statics
 from frpbench_members.shared.concrete import BRITTLENESS, concrete_modulus
 
 AMPLE_COVER = 3.5  # diameters: with more, a bar pulls out before the concrete splits
+STRONG_BAR = 2400.0  # MPa: the guaranteed strength of a strong carbon bar
 
 COLUMNS = [
     materials.FC,
@@ -107,9 +108,12 @@ PROBLEM = Problem(
     doubts=[
         materials.STIFF_GLASS,
         Rule("tau is over 0.7*fc: it may be a load in kN", lambda tau, fc: tau <= 0.7 * fc),
+    ],
+    statics=[
         Rule(
-            "the bar's stress, 4*tau*l_db, is over its strength, or over 3,000 MPa: l_db may be a length in mm",
-            lambda tau, l_db, ffu=3000.0: 4 * tau * l_db <= ffu,
+            "the bar's stress, 4*tau*l_db, is over 1.25*ffu, or over 3,000 MPa with no ffu, which breaks the bar: "
+            "l_db may be a length in mm",
+            lambda tau, l_db, ffu=STRONG_BAR: 4 * tau * l_db <= statics.OVER_GUARANTEED * ffu,
         ),
     ],
     assumptions=[

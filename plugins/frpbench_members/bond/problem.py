@@ -4,7 +4,7 @@ import numpy as np
 
 from frpbench import Assumption, Column, Feature, Problem, Rule, amount
 from frpbench_members.bond.equations import equation
-from frpbench_members.shared import laminate, materials
+from frpbench_members.shared import laminate, materials, statics
 from frpbench_members.shared.concrete import BRITTLENESS, concrete_modulus
 from frpbench_members.shared.debonding import effective_length
 
@@ -59,8 +59,16 @@ PROBLEM = Problem(
     doubts=[
         laminate.THIN_PLIES,
         Rule("the load strains the FRP by over 2%, near its rupture", lambda Pu, Ef, tf, bf: Pu <= 0.02 * Ef * tf * bf),
-        Rule("the load is over ffu*tf*bf, which breaks the FRP", lambda Pu, ffu, tf, bf: 1000 * Pu <= ffu * tf * bf),
-        Rule("the mean bond stress is over half of fc", lambda Pu, bf, lf, fc: 1000 * Pu <= 0.5 * fc * bf * lf),
+    ],
+    statics=[
+        Rule(
+            "the load is over 1.25*ffu*tf*bf, which breaks the FRP, even if ffu is a guaranteed value",
+            lambda Pu, ffu, tf, bf: 1000 * Pu <= statics.OVER_GUARANTEED * ffu * tf * bf,
+        ),
+        Rule(
+            "the mean bond stress is over 0.6*fc, more shear than concrete can carry",
+            lambda Pu, bf, lf, fc: 1000 * Pu <= statics.STRONGER_CONCRETE * fc / 2 * bf * lf,
+        ),
     ],
     assumptions=[
         laminate.ON_THE_SURFACE,

@@ -19,7 +19,7 @@ from frpbench import (
     optional,
 )
 from frpbench_members.columns.equations import analysis, squash
-from frpbench_members.shared import materials
+from frpbench_members.shared import materials, statics
 from frpbench_members.shared.concrete import BRITTLENESS
 
 COLUMNS = [
@@ -88,6 +88,16 @@ def depth_of_ratio(b: Array, h: Array, e: Array, e_ratio: Array) -> Array:
     return np.where((e > 0) & agree(e, e_ratio * long, 0.05) & ~agree(e, e_ratio * short, 0.05), long, np.nan)
 
 
+CONFINED = 2.0  # ties confine only the core, and do not double the strength of a whole section
+
+
+def section_carries_moment(Pu: Array, e: Array, fc: Array, Ag: Array, h_bend: Array, Af: Array, ffu: Array) -> Array:
+    """At most, half the section is crushed, and every bar is at its strength and at a face."""
+    concrete = CONFINED * fc * Ag / 2 * h_bend / 4
+    bars = statics.OVER_GUARANTEED * Af * ffu * h_bend / 2
+    return 1000 * Pu * e <= concrete + bars
+
+
 EXAMPLE: dict[str, float | str] = {"H": 1500, "fc": 40, "rho": 0.02, "Ef": 55, "ffu": 1300, "fibre": "GFRP"}
 EXAMPLE |= {"concrete": "ordinary", "n_bars": 8, "d_bar": 16, "tie_material": "GFRP", "d_tie": 10, "s": 80}
 
@@ -150,6 +160,13 @@ PROBLEM = Problem(
             "Af differs by over 20% from the area of n_bars bars of d_bar",
             lambda Af, n_bars, d_bar: agree(Af, n_bars * np.pi * d_bar**2 / 4, 0.2),
         ),
+    ],
+    statics=[
+        Rule(
+            "Pu is over 2*fc*Ag + 1.25*Af*ffu, more than the bars and well-confined concrete can carry",
+            lambda Pu, fc, Ag, Af, ffu: 1000 * Pu <= CONFINED * fc * Ag + statics.OVER_GUARANTEED * Af * ffu,
+        ),
+        Rule("the moment Pu*e is more than the bars and well-confined concrete can carry", section_carries_moment),
         Rule(
             "a short concentric column carried under half of fc*Ag: the load may have been eccentric",
             lambda Pu, fc, Ag, e, slenderness=0.0: (e > 0) | (slenderness > 22) | (1000 * Pu >= 0.5 * fc * Ag),

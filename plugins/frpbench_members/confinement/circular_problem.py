@@ -40,6 +40,10 @@ PROBLEM = Problem(
             lambda fcc, fco, fl_actual: (fl_actual == 0) | (fcc - fco <= 10 * fl_actual),
         ),
     ],
+    statics=[
+        jacket.NO_WEAKER,
+        Rule(jacket.TOO_STRONG, lambda fcc, fco, ffu, t, D: jacket.jacket_can_hold(fcc, fco, ffu, t, D)),
+    ],
     assumptions=[Assumption("A circular section.", [(materials.SHAPE, "shape = 'circular'")]), *jacket.ASSUMPTIONS],
     ratios=[jacket.KS],
     not_covered="buckling | bending | failure of the wrap's overlap",

@@ -19,7 +19,7 @@ from frpbench import (
     numbered,
     optional,
 )
-from frpbench_members.shared import materials
+from frpbench_members.shared import materials, statics
 from frpbench_members.shared.concrete import concrete_modulus
 
 # Lam and Teng's averages of hoop rupture strain over coupon strain.
@@ -155,7 +155,6 @@ RULES = [
 ]
 
 DOUBTS = [
-    Rule("the confined strength is below the unconfined", lambda fcc, fco: fcc >= fco),
     Rule("the hoop rupture strain is below 0.2% or above 4%", lambda eps_h: (eps_h >= 0.002) & (eps_h <= 0.04)),
     Rule(
         "the hoop rupture strain is over 1.25 times the coupon strain",
@@ -163,6 +162,21 @@ DOUBTS = [
     ),
     Rule("t is under 0.1 mm a ply: it may be one ply's thickness, not the total", lambda t, plies: t >= 0.1 * plies),
 ]
+
+STEEPEST_GAIN = 7.5  # Mohr-Coulomb's, at a friction angle of 50 degrees. Concrete has about 37, which gives 4.1
+
+
+def jacket_can_hold(fcc: Array, fco: Array, ffu: Array, t: Array, width: Array) -> Array:
+    """Across the section's least width, the pressure cannot exceed what breaks the jacket."""
+    pressure = 2 * statics.OVER_GUARANTEED * ffu * t / width
+    return fcc <= statics.STRONGER_CONCRETE * fco + STEEPEST_GAIN * pressure
+
+
+TOO_STRONG = "fcc needs more pressure than the jacket can give before it breaks: t may be one ply's thickness"
+NO_WEAKER = Rule(
+    "the confined strength is below the unconfined, by more than the 15% that concrete may vary",
+    lambda fcc, fco: fcc >= statics.WEAKER_CONCRETE * fco,
+)
 
 ASSUMPTIONS = [
     Assumption(

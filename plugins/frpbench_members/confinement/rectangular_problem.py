@@ -58,6 +58,10 @@ PROBLEM = Problem(
         Rule("H is over 5 times the shorter side, and every equation is for a short column", lambda H, b: 5 * b >= H),
         Rule("one side is over 4 times the other: h may be the specimen's height", lambda h, b: h <= 4 * b),
     ],
+    statics=[
+        jacket.NO_WEAKER,
+        Rule(jacket.TOO_STRONG, lambda fcc, fco, ffu, t, b: jacket.jacket_can_hold(fcc, fco, ffu, t, b)),
+    ],
     assumptions=[
         Assumption(
             "A square or rectangular section; b and h may come in either order.",

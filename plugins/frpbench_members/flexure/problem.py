@@ -6,7 +6,7 @@ import numpy as np
 
 from frpbench import Assumption, Estimate, Feature, Problem, Rule, optional
 from frpbench_members.flexure.equations import EXAMPLE, equation
-from frpbench_members.shared import beams, materials
+from frpbench_members.shared import beams, materials, statics
 from frpbench_members.shared.concrete import BRITTLENESS
 
 COLUMNS = [
@@ -41,11 +41,19 @@ PROBLEM = Problem(
         materials.NOT_STEEL,
         Rule("M must be in kNm: it is over fc*b*d^2", lambda M, fc, b, d: fc * b * d**2 >= 1e6 * M),
     ],
-    doubts=[
-        materials.STIFF_GLASS,
+    doubts=[materials.STIFF_GLASS],
+    statics=[
         Rule(
-            "M is over Af*ffu*d, more than the bars can carry: ffu may be a guaranteed value",
-            lambda M, Af, ffu, d: Af * ffu * d >= 1e6 * M,
+            "M is over 1.25*Af*ffu*d, more than the bars can carry, even if ffu is a guaranteed value",
+            lambda M, Af, ffu, d: statics.OVER_GUARANTEED * Af * ffu * d >= 1e6 * M,
+        ),
+        Rule(
+            "M is over 0.6*fc*b*d^2, more than the concrete can carry: it may be a load",
+            lambda M, b, d, fc: statics.crushing_moment(b, d, fc) >= 1e6 * M,
+        ),
+        Rule(
+            "M is too small to crack a plain concrete beam",
+            lambda M, b, d, fc: statics.cracking_moment(b, d, fc) <= 1e6 * M,
         ),
     ],
     assumptions=[

@@ -54,11 +54,6 @@ BARS_AGREE = Rule("rho must be within 25% of Af/(b*d)", lambda rho, Af, b, d: ag
 BARS_LIE_INSIDE = Rule("d must be less than the overall depth h", lambda d, h: d < h)
 SHEAR_IN_KN = Rule("V must be in kN: it is over fc*b*d", lambda V, fc, b, d: fc * b * d >= 1000 * V)
 
-BARS_CARRY_THE_MOMENT = Rule(
-    "the moment V*a is over 1.2*Af*ffu*d, more than the bars can carry: V may be the total load",
-    lambda V, a_d, rho, b, d, ffu: 1000 * V * a_d <= 1.2 * rho * b * d * ffu,
-)
-
 STIRRUPS_CROSS_THE_CRACK = Rule("s is over d, so a crack can pass between the stirrups", lambda s, d: s <= d)
 
 # A deep beam carries its load to the support by arching.

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from frpbench import Assumption, Feature, Problem
-from frpbench_members.shared import beams, materials, stirrups
+from frpbench_members.shared import beams, materials, statics, stirrups
 from frpbench_members.shared.concrete import BRITTLENESS
 from frpbench_members.shared.sections import CRACKED_SECTION
 from frpbench_members.shear.equations import equation
@@ -34,7 +34,8 @@ PROBLEM = Problem(
     derived=CRACKED_SECTION,
     estimates=[beams.SPAN_RATIO_FROM_SPAN, beams.RATIO_FROM_AREA, materials.STRENGTH_FROM_STRAIN],
     rules=[beams.SPANS_AGREE, beams.BARS_AGREE, materials.NOT_STEEL, beams.SHEAR_IN_KN],
-    doubts=[materials.STIFF_GLASS, beams.BARS_CARRY_THE_MOMENT],
+    doubts=[materials.STIFF_GLASS],
+    statics=statics.BEAM_IN_SHEAR,
     assumptions=[
         Assumption("No stirrups.", stirrups.ABSENT, instead="beam-shear-stirrups"),
         beams.fails_in_shear(instead="beam-flexure"),

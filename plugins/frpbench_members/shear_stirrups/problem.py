@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from frpbench import Assumption, Column, Estimate, Feature, Problem, Rule, agree, optional
-from frpbench_members.shared import beams, materials, stirrups
+from frpbench_members.shared import beams, materials, statics, stirrups
 from frpbench_members.shared.concrete import BRITTLENESS
 from frpbench_members.shared.sections import CRACKED_SECTION
 from frpbench_members.shear_stirrups.equations import EXAMPLE, equation
@@ -84,13 +84,13 @@ PROBLEM = Problem(
     ],
     doubts=[
         materials.STIFF_GLASS,
-        beams.BARS_CARRY_THE_MOMENT,
         Rule(
             "the stirrups break at a strain under 0.8%: ffv may be the strength at the bend",
             lambda ffv, Ev: ffv >= 0.008 * 1000 * Ev,
         ),
         beams.STIRRUPS_CROSS_THE_CRACK,
     ],
+    statics=statics.BEAM_IN_SHEAR,
     assumptions=[
         Assumption(
             "The beam has stirrups.",

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from frpbench import Array, Assumption, Column, Derived, Estimate, Feature, Problem, Rule, agree, amount, optional
-from frpbench_members.shared import beams, materials, stirrups
+from frpbench_members.shared import beams, materials, statics, stirrups
 from frpbench_members.shared.concrete import BRITTLENESS
 from frpbench_members.shared.sections import CRACKED_SECTION
 from frpbench_members.slab_punching.equations import EXAMPLE, equation
@@ -103,6 +103,17 @@ PROBLEM = Problem(
         Rule(
             "V is over sqrt(fc)*b0*d: the slab may be restrained, or have shear reinforcement",
             lambda V, fc, b0, d: np.sqrt(fc) * b0 * d >= 1000 * V,
+        ),
+    ],
+    statics=[
+        Rule(
+            "V is over 0.6*fc*b0*d, more shear than concrete can carry",
+            lambda V, fc, b0, d: statics.STRONGER_CONCRETE * fc / 2 * b0 * d >= 1000 * V,
+        ),
+        # Under a load V on a small area, an elastic plate's moment for unit width stays below V/2.
+        Rule(
+            "V is too small to crack a plain concrete slab",
+            lambda V, d, fc: 2 * statics.cracking_moment(1, d, fc) <= 1000 * V,
         ),
     ],
     assumptions=[

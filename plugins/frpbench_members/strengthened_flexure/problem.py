@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from frpbench import Array, Assumption, Column, Derived, Estimate, Feature, Problem, Rule, agree, amount, optional
-from frpbench_members.shared import beams, laminate, materials
+from frpbench_members.shared import beams, laminate, materials, statics
 from frpbench_members.shared.concrete import BRITTLENESS
 from frpbench_members.shared.debonding import effective_length
 from frpbench_members.strengthened_flexure.equations import EXAMPLE, Es, equation
@@ -104,6 +104,15 @@ FAILURES = materials.failure_modes(
 )
 
 
+BARE_MARGIN = 0.85  # for bars that lie higher, or yield sooner, than reported
+
+
+def bare_moment(As: Array, fy: Array, b: Array, d: Array, fc: Array) -> Array:
+    """In N mm, by a rectangular stress block. With a block deeper than 0.35*d, the steel may not yield."""
+    block = np.minimum(As * fy / (0.85 * fc * b), 0.35 * d)
+    return 0.85 * fc * b * block * (d - block / 2)
+
+
 def ends_hold(M: Array, a: Array, b: Array, d: Array, fc: Array, anchored: Array | str = "no") -> Array:
     """ACI 440.2R's rule, as recalled. Under point loads the shear is M/a all along the shear span."""
     Vc = 0.17 * np.sqrt(fc) * b * d
@@ -148,15 +157,16 @@ PROBLEM = Problem(
         laminate.THICKNESS_IS_TOTAL,
         Rule("M must be in kNm: it is over fc*b*h^2", lambda M, fc, b, h: fc * b * h**2 >= 1e6 * M),
     ],
-    doubts=[
-        laminate.THIN_PLIES,
+    doubts=[laminate.THIN_PLIES],
+    statics=[
+        # Steel hardens after it yields by about as much as FRP exceeds its guaranteed strength.
         Rule(
-            "M is over 1.2*(As*fy*d + bf*tf*ffu*h), more than the steel and FRP can carry: it may be a load",
-            lambda M, As, fy, d, bf, tf, ffu, h: 1.2 * (As * fy * d + bf * tf * ffu * h) >= 1e6 * M,
+            "M is over 1.25*(As*fy*d + bf*tf*ffu*h), more than the steel and FRP can carry: it may be a load",
+            lambda M, As, fy, d, bf, tf, ffu, h: statics.OVER_GUARANTEED * (As * fy * d + bf * tf * ffu * h) >= 1e6 * M,
         ),
         Rule(
-            "M is under 0.7*As*fy*d, less than the steel alone should carry",
-            lambda M, As, fy, d: 0.7 * As * fy * d <= 1e6 * M,
+            "M is under 0.85 of the bare beam's moment, less than the steel alone carries: it may be the FRP's share",
+            lambda M, As, fy, b, d, fc: BARE_MARGIN * bare_moment(As, fy, b, d, fc) <= 1e6 * M,
         ),
     ],
     assumptions=[

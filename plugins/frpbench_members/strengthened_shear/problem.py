@@ -19,7 +19,7 @@ from frpbench import (
     numbered,
     optional,
 )
-from frpbench_members.shared import beams, laminate, materials, stirrups
+from frpbench_members.shared import beams, laminate, materials, statics, stirrups
 from frpbench_members.shared.concrete import BRITTLENESS
 from frpbench_members.shared.debonding import effective_length
 from frpbench_members.strengthened_shear.equations import EXAMPLE, FREE_ENDS, equation
@@ -186,6 +186,8 @@ PROBLEM = Problem(
             lambda V, fc, b, d: 0.3 * fc * b * d >= 1000 * V,
         ),
     ],
+    # A flange may carry any moment, and the main bars are not described.
+    statics=[statics.WEB_HOLDS, statics.BEAM_CRACKS],
     assumptions=[
         beams.steel_main_bars(instead="beam-shear"),
         Assumption("Any stirrups are upright and of steel. A T-beam counts as its web."),
