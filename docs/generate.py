@@ -9,7 +9,7 @@ from frpbench.core.problem import Column, Problem
 from frpbench.data.faults import bounds_text
 from frpbench.registry.catalogue import Catalogue
 from frpbench.registry.discovery import discover
-from frpbench.wording.facts import card_facts, model_facts, problem_facts
+from frpbench.wording.facts import card_facts, change_text, model_facts, problem_facts
 
 DOCS = Path(__file__).parent
 # The text above this line in each page is kept as it is.
@@ -52,7 +52,7 @@ def built_in(catalogue: Catalogue) -> Catalogue:
 def cards_of(problem: str, catalogue: Catalogue) -> list[Card]:
     """Each dataset comes before those that are based on it."""
     cards = [dataset.card for dataset in catalogue.datasets.values() if dataset.card.problem == problem]
-    return sorted(cards, key=lambda card: (card.based_on or card.name, bool(card.based_on), card.name))
+    return sorted(cards, key=lambda card: card.name)
 
 
 def columns_part(problem: Problem) -> list[str]:
@@ -84,8 +84,13 @@ def dataset_entry(card: Card, catalogue: Catalogue) -> list[str]:
         inherited = card_facts(base)
         facts = {label: text for label, text in facts.items() if text != inherited[label]}
         facts["Doubts"] = "\n".join(card.doubts[len(base.doubts) :])
+        facts["Errata"] = ""
         about += f" The rest is as for [{base.name}](#{base.name})."
-    return [f"### {card.name}", about, fact_list(facts, ("Dataset", "About", "Problem"))]
+    errata = [[own.specimen, change_text(own), own.reason] for own in card.errata if facts["Errata"]]
+    listed = table(["Specimens", "Correction", "Reason"], errata)
+    if listed:
+        listed = f"<details><summary>Errata of version {card.version}</summary>\n\n{listed}\n\n</details>"
+    return [f"### {card.name}", about, fact_list(facts, ("Dataset", "About", "Problem", "Errata")), listed]
 
 
 def model_entry(model: Model, catalogue: Catalogue) -> list[str]:
@@ -140,7 +145,8 @@ def datasets_page(catalogue: Catalogue) -> list[str]:
     for problem in sorted(catalogue.problems):
         for card in cards_of(problem, catalogue):
             link = f"[{card.name}](problems/{problem}.md#{card.name})"
-            part = card.part if card.official else "variant"
+            standing = "earlier version" if card.earlier_version_of else "variant"
+            part = card.part if card.official else standing
             file = card.file if card.url else "shipped"
             rows.append([link, problem, f"{card.tests:,}", str(card.groups), part, card.licence or "none stated", file])
     return [table(["Dataset", "Problem", "Tests", "Groups", "Part", "Licence", "File to download"], rows)]

@@ -6,14 +6,16 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
+from frpbench.core.errata import ERRATA_FILE, Erratum, read_errata
 from frpbench.core.reading import Reading
+from frpbench.core.specimen_numbers import number_ranges
 from frpbench.errors import InputError, unknown
 
-CARD_FORMAT = 2
+CARD_FORMAT = 3
 CARD_FILE = "card.toml"
 PARTS = ("development", "exam")
 # Never taken from the card of another dataset.
-OWN_KEYS = ("name", "official", "default", "variant_of", "based_on", "stands_in_without", "skip", "studies")
+OWN_KEYS = "name official default variant_of based_on earlier_version_of stands_in_without skip studies confirmed"
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ class Card:
     skip: str = ""  # the specimens to leave out, as "43-45, 70"
     studies: Mapping[str, str] = field(default_factory=dict)  # each group's specimens, written in the same way
     format: int = CARD_FORMAT
+    earlier_version_of: str = ""  # it holds that dataset's rows as they stood at this card's `version`
+    doubtful: str = ""  # specimens that are kept, but on which the leader may depend
+    confirmed: Mapping[str, str] = field(default_factory=dict)  # each second source, and the specimens that it confirms
+    errata: Sequence[Erratum] = ()  # from the file beside the card, after those of its base
 
     @classmethod
     def from_mapping(cls, entries: Mapping[str, Any]) -> Self:
@@ -54,12 +60,14 @@ class Card:
         read = Reading(**_checked(Reading, entries.get("read", {})))
         if "name" not in entries:
             raise InputError("The card needs a name.")
-        card = cls(**_checked(cls, {**entries, "read": read}))
+        card = cls(**_checked(cls, {**entries, "read": read, "errata": ()}))
         if card.part not in ("", *PARTS):
             raise unknown("part", card.part, PARTS)
-        for text in (card.skip, *card.studies.values()):
+        for text in (card.skip, card.doubtful, *card.studies.values(), *card.confirmed.values()):
             number_ranges(text)
-        return card
+        if card.earlier_version_of and not card.version.isdecimal():
+            raise InputError(f"The version of an earlier dataset must be a whole number, not {card.version!r}.")
+        return replace(card, errata=tuple(Erratum(**erratum) for erratum in entries.get("errata", ())))
 
     @classmethod
     def from_file(cls, path: Path, dependants: Sequence[str] = ()) -> Self:
@@ -70,11 +78,13 @@ class Card:
                 raise InputError(
                     f"The card has format {entries.get('format')!r}; this release reads format = 1 to {CARD_FORMAT}."
                 )
-            card = cls.from_mapping(entries)
-            base = card.based_on or card.variant_of
+            if "errata" in entries:
+                raise InputError(f"Errata belong in {ERRATA_FILE}, beside the card.")
+            card = replace(cls.from_mapping(entries), errata=read_errata(path.with_name(ERRATA_FILE)))
+            base = card.earlier_version_of or card.based_on or card.variant_of
             if card.based_on and card.format == 1:
                 raise InputError("`based_on` needs format = 2.")
-            if card.file and card.based_on:
+            if card.file and (card.based_on or card.earlier_version_of):
                 raise InputError(f"A card that is based on {base} has that dataset's file. Remove `file`.")
             if card.file or not base or card.format == 1:
                 return card
@@ -83,23 +93,15 @@ class Card:
             parent = cls.from_file(path.resolve().parents[1] / base / CARD_FILE, [*dependants, base])
         except (OSError, ValueError, InputError) as error:
             raise InputError(f"{path}: {error}") from None
-        own = {key: getattr(card, key) for key in (*entries, *OWN_KEYS)}
+        own = {key: getattr(card, key) for key in (*entries, *OWN_KEYS.split())}
         own["based_on"] = base
         own["doubts"] = (*parent.doubts, *card.doubts)
+        own["errata"] = (*parent.errata, *card.errata)
+        if card.earlier_version_of:
+            own["version"] = card.version
+            own["errata"] = tuple(erratum for erratum in parent.errata if erratum.is_in(card.version))
         own["file"] = parent.file if parent.url else f"../{base}/{parent.file}"
         return replace(parent, **own)
-
-
-def number_ranges(text: str) -> list[tuple[int, int]]:
-    """The first and last number of each part of a text such as "43-45, 70"."""
-    ranges = []
-    for part in filter(str.strip, text.split(",")):
-        first, dash, last = part.partition("-")
-        ends = (first.strip(), last.strip() if dash else first.strip())
-        if not all(end.isdecimal() for end in ends) or int(ends[0]) > int(ends[1]):
-            raise InputError(f'{part.strip()!r} is no specimen\'s number, or range of them. Write them as "43-45, 70".')
-        ranges.append((int(ends[0]), int(ends[1])))
-    return ranges
 
 
 def _checked(kind: type, entries: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -122,7 +124,7 @@ def _check_type(key: str, value: Any, default: Any) -> None:
         wanted = 'a list of texts, such as ["a", "b"]'
     elif isinstance(default, dict):
         fits = isinstance(value, Mapping)
-        if fits and key in ("map", "unit", "studies"):
+        if fits and key in ("map", "unit", "studies", "confirmed"):
             fits = all(isinstance(item, str) for item in value.values())
         wanted = 'a table, such as { "a" = "b" }'
     else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -33,6 +34,9 @@ class Folds:
 
     def with_role(self, role: str) -> Array:
         return np.asarray(np.array(self.roles) == role)
+
+    def take(self, rows: Array) -> Folds:
+        return Folds(self.protocol, self.assignment[:, rows], list(compress(self.roles, rows)))
 
     def places(self) -> list[tuple[int, int]]:
         """The (repeat, fold) of each fit."""

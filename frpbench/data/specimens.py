@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from frpbench.data.faults import BadCell, BadCellsError, Fault, dtype_of, to_arr
 from frpbench.data.protocol import make_folds
 from frpbench.data.read_report import ReadReport
 from frpbench.errors import InputError
+from frpbench.registry.corrections import among
 
 MAX_FAULTS_SHOWN = 200
 
@@ -85,6 +87,11 @@ class Specimens:
         return self.frame["specimen"].to_numpy()
 
     @cached_property
+    def doubtful(self) -> Array:
+        """Which tests the card names as doubtful."""
+        return self.frame.select(among(self.card.doubtful)).to_series().to_numpy()
+
+    @cached_property
     def given(self) -> list[str]:
         """The columns that hold at least one measured value."""
         return [
@@ -96,6 +103,18 @@ class Specimens:
     @property
     def learner_inputs(self) -> list[str]:
         return [name for name in self.problem.learner_inputs if name in self.given]
+
+    def take(self, rows: Array) -> "Specimens":
+        """The tests at which a mask is true."""
+        estimated = take(self.estimated, rows)
+        return replace(
+            self,
+            frame=self.frame.filter(rows),
+            estimated={name: cells for name, cells in estimated.items() if cells.any()},
+            labels=take(self.labels, rows),
+            row_numbers=list(compress(self.row_numbers, rows)),
+            breaches=take(self.breaches, rows),
+        )
 
     def broken_assumptions(self) -> Iterator[tuple[Assumption, Column, Array]]:
         """Each with a column that shows it, and the rows in which it does. Only specimens to predict have any."""

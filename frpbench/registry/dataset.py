@@ -41,6 +41,8 @@ class Dataset:
                 f"Load that plugin, and name the dataset: {card.name}."
             )
         _refuse_ranges(lineage)
+        if rows is not None and card.errata:
+            rows = partial(_corrected_rows, card, rows)
         return cls(card, Path(folder), rows)
 
     @classmethod
@@ -85,3 +87,10 @@ def _rows(lineage: list[tuple[Card, Path]], path: Path) -> pl.DataFrame:
     from frpbench.registry.dataset_rows import read_rows  # polars is slow to import
 
     return read_rows(lineage, path)
+
+
+def _corrected_rows(card: Card, read: Callable[[Path], pl.DataFrame], path: Path) -> pl.DataFrame:
+    from frpbench.registry.corrections import corrected
+    from frpbench.registry.dataset_rows import with_numbers
+
+    return corrected(with_numbers(read(path)), card.errata)

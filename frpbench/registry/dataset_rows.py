@@ -1,4 +1,4 @@
-"""The rows of a dataset with code: what its rows.py reads, less the card's `skip`, in the card's `studies`."""
+"""The rows of a dataset with code: what its rows.py reads, less the card's `skip`, in its `studies`, corrected."""
 
 import runpy
 from collections.abc import Sequence
@@ -6,20 +6,28 @@ from pathlib import Path
 
 import polars as pl
 
-from frpbench.core.card import Card, number_ranges
+from frpbench.core.card import Card
+from frpbench.core.errata import RESTORE, Erratum
+from frpbench.core.specimen_numbers import number_ranges
 from frpbench.errors import InputError, UnavailableError, explain_error
+from frpbench.registry.corrections import among, corrected, marked
 
 
 def read_rows(lineage: Sequence[tuple[Card, Path]], path: Path) -> pl.DataFrame:
     """The first dataset's rows.py has `read(path)`. That of a dataset based on it may have `change(rows)`."""
     rows = pl.DataFrame()
+    pending = set(lineage[-1][0].errata)  # an earlier version lacks some of its base's
     for card, code in lineage:
+        errata = [erratum for erratum in card.errata if erratum in pending]
+        pending.difference_update(errata)
         try:
             if not card.based_on:
                 rows = _run(code, "read", path)
             elif code.is_file():
                 rows = _run(code, "change", rows)
-            rows = _grouped(_without(rows, card.skip), card)
+            rows = _without(rows, card.skip, errata)
+            rows = _grouped(rows, card)
+            rows = corrected(rows, errata)
         except (Exception, SystemExit) as error:
             name = lineage[-1][0].name
             raise UnavailableError(f"{name} is not available. In {code.parent}: {explain_error(error)}") from error
@@ -31,18 +39,18 @@ def _run(code: Path, function: str, argument: Path | pl.DataFrame) -> pl.DataFra
     rows = defined[function](argument) if function in defined else None
     if not isinstance(rows, pl.DataFrame):
         raise InputError(f"{code.name} needs a function `{function}` that returns a polars DataFrame.")
+    return with_numbers(rows)
+
+
+def with_numbers(rows: pl.DataFrame) -> pl.DataFrame:
     return rows if "specimen" in rows.columns else rows.with_row_index("specimen", offset=1)
 
 
-def _among(numbers: str) -> pl.Expr:
-    return pl.any_horizontal(False, *(pl.col("specimen").is_between(*ends) for ends in number_ranges(numbers)))
-
-
-def _without(rows: pl.DataFrame, skip: str) -> pl.DataFrame:
+def _without(rows: pl.DataFrame, skip: str, errata: Sequence[Erratum]) -> pl.DataFrame:
     for first, last in number_ranges(skip):
         if not rows["specimen"].is_between(first, last).any():
             raise InputError(f"the card skips specimen {first}, which is not among the rows.")
-    return rows.filter(~_among(skip))
+    return rows.filter(~among(skip) | marked(errata, RESTORE))
 
 
 def _grouped(rows: pl.DataFrame, card: Card) -> pl.DataFrame:
@@ -50,7 +58,7 @@ def _grouped(rows: pl.DataFrame, card: Card) -> pl.DataFrame:
         return rows
     study_of: dict[int, str] = {}
     for study, numbers in card.studies.items():
-        for specimen in rows.filter(_among(numbers))["specimen"]:
+        for specimen in rows.filter(among(numbers))["specimen"]:
             if specimen in study_of:
                 raise InputError(f"the card puts specimen {specimen} in {study_of[specimen]!r} and in {study!r}.")
             study_of[specimen] = study

@@ -13,7 +13,7 @@ import polars as pl
 from frpbench.core.arrays import Array
 from frpbench.core.metric import Metric
 from frpbench.core.problem import Problem
-from frpbench.data.protocol import Folds
+from frpbench.data.protocol import MIN_ROWS, Folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import unknown
 from frpbench.registry.catalogue import find_metric
@@ -70,6 +70,19 @@ class Contest:
     def bounds(self) -> dict[str, Bounds]:
         """Each model's account of its errors, as `predict` reads it."""
         return {result.model.name: Bounds.of(result, self.specimens) for result in self.results}
+
+    @cached_property
+    def without_doubtful(self) -> "Contest | None":
+        """The same predictions, less the tests that the card names as doubtful. None if there are none, or too many."""
+        kept = ~self.specimens.doubtful
+        if kept.all() or (kept & self.folds.parts()[self.folds.ranked_part]).sum() < MIN_ROWS:
+            return None
+        folds = self.folds.take(kept)
+        results = [
+            replace(result, folds=folds, specimens=result.specimens[kept], predictions=result.predictions[:, kept])
+            for result in self.results
+        ]
+        return Contest(self.specimens.take(kept), folds, results, self.metrics)
 
     def metric(self, name: str) -> Metric:
         return find_metric(name, self.metrics.values())

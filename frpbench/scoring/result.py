@@ -15,8 +15,8 @@ from frpbench.data.protocol import Folds
 from frpbench.errors import InputError
 from frpbench.training.job import plain
 
-RESULT_FORMAT = 2
-READABLE_FORMATS = (1, 2)  # 2 only adds keys
+RESULT_FORMAT = 3
+READABLE_FORMATS = (1, 2, 3)  # each only adds keys
 
 Status: TypeAlias = Literal["ok", "partial", "in-sample", "not-applicable", "failed"]
 
@@ -50,6 +50,7 @@ class ModelInfo:
     free: Sequence[str] = ()  # the parameters that are calibrated: `parameters` holds only their starting values
     symbols: Mapping[str, Sequence[str]] = field(default_factory=dict)  # name -> declared symbol, meaning and unit
     steps: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the formula's own symbols -> meaning and unit
+    other_member: str = ""  # the member that it describes, where that is not the problem's
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "title", self.title or self.name)

@@ -20,6 +20,7 @@ from frpbench.scoring.store import (
     Listener,
     dump_ranking,
     dump_table,
+    ratio_learnt,
     read_results,
     read_table,
     result_path,
@@ -132,9 +133,9 @@ class _Arrival:
 
     @property
     def keeps_table(self) -> bool:
-        """The table says what the learners saw, so a run of equations alone must not change that."""
+        """The table says what the learners saw and learnt, so a run of equations alone must not change that."""
         staying = [result for path, result in self.stored.items() if path not in self.misfits]
-        return self._inputs_differ and any(result.model.kind == "learner" for result in staying)
+        return bool(self._learning_difference) and any(result.model.kind == "learner" for result in staying)
 
     def _misfit(self, stored: Result) -> str:
         if stored.provenance.get("data") != self.specimens.digest:
@@ -143,8 +144,8 @@ class _Arrival:
         are_alike = old.digest == new.digest and old.protocol.seed == new.protocol.seed
         if old.protocol.name == new.protocol.name and not are_alike:
             return "folds"
-        if stored.model.kind == "learner" and self._brings_learners and self._inputs_differ:
-            return "inputs"
+        if stored.model.kind == "learner" and self._brings_learners:
+            return self._learning_difference
         return ""
 
     @cached_property
@@ -153,12 +154,19 @@ class _Arrival:
         return any(isinstance(result, Planned) or result.has_predictions for result in learners)
 
     @cached_property
-    def _inputs_differ(self) -> bool:
-        table = self.folder.path / table_path(self.specimens.name)
-        if table.exists():
-            return bool(read_table(table)["problem"]["inputs"] != self.specimens.learner_inputs)
-        reading = self.specimens.card.read  # results without a table are a board's, made on the usual inputs
-        return bool(reading.inputs or reading.exclude)
+    def _learning_difference(self) -> str:
+        """How the new learners' task differs from that of the stored ones; empty if it does not."""
+        path = self.folder.path / table_path(self.specimens.name)
+        if path.exists():
+            table = read_table(path)
+            inputs_differ = table["problem"]["inputs"] != self.specimens.learner_inputs
+            learnt = ratio_learnt(table)
+        else:  # results without a table are a leaderboard's, made on the usual inputs and target
+            inputs_differ = bool(self.specimens.card.read.inputs or self.specimens.card.read.exclude)
+            learnt = None
+        if inputs_differ:
+            return "inputs"
+        return "" if learnt == (self.specimens.learnt and self.specimens.learnt.name) else "targets"
 
     def _remade(self) -> dict[str, str]:
         """The stored results whose names the new ones take for something else, each with what differs."""

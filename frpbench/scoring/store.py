@@ -1,6 +1,6 @@
 """Results on disk: FOLDER/DATASET/PROTOCOL/MODEL.json, with a user's own table as FOLDER/DATASET/dataset.json."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from frpbench.core.model import Equation, Learner
 from frpbench.core.problem import Column, Problem, Ratio
 from frpbench.core.settings import PROTOCOLS, Ranking
 from frpbench.data.faults import dtype_of
+from frpbench.data.read_report import ReadReport, SkippedCell
 from frpbench.data.specimens import Specimens
 from frpbench.errors import Choice, InputError, caution, tell
 from frpbench.output.files import OutputFolder, file_name
@@ -26,6 +27,7 @@ from frpbench.scoring.result import RESULT_FORMAT, Result, dump_document, load_d
 
 TABLE_FILE = "dataset.json"
 RANKING_FILE = "frpbench-ranking.json"
+STANDING = ("name", "official", "default", "variant_of", "stands_in_without")
 
 Parsed = TypeVar("Parsed")
 Listener = Callable[[str], None] | None
@@ -67,13 +69,28 @@ def load_contests(folder: Path, catalogue: Catalogue, note: Listener = None) -> 
     contests = []
     for place, results in by_place.items():
         if place.parent not in tests:
-            tests[place.parent] = load_source(catalogue.dataset(results[0].dataset), catalogue)
+            tests[place.parent] = _installed_tests(results[0], catalogue)
         specimens = tests[place.parent]
         _check_agreement(place, specimens, results)
         results = [_with_invalid(result, specimens, catalogue) for result in results]
         marked = _mark_mixed_inputs(place, results, catalogue, note)
         contests.append(Contest(specimens, results[0].folds, marked, catalogue.metrics))
     return contests
+
+
+def _installed_tests(result: Result, catalogue: Catalogue) -> Specimens:
+    """The version of the dataset that the result was made on, under the dataset's own name and standing."""
+    current = load_source(catalogue.dataset(result.dataset), catalogue)
+    if current.digest == result.provenance.get("data"):
+        return current
+    for dataset in catalogue.datasets.values():
+        if dataset.card.earlier_version_of != current.name:
+            continue
+        earlier = load_source(dataset, catalogue)
+        if earlier.digest == result.provenance.get("data"):
+            standing = {key: getattr(current.card, key) for key in STANDING}
+            return replace(earlier, card=replace(earlier.card, **standing))
+    return current
 
 
 def dump_ranking(ranking: Ranking) -> str:
@@ -163,9 +180,11 @@ def dump_table(specimens: Specimens) -> str:
                 "ratios": [[ratio.name, ratio.meaning, ratio.divisor] for ratio in problem.ratios],
             },
             "columns": [[q.name, q.meaning, q.unit, specimens.frame[q.name].dtype == pl.String] for q in quantities],
+            "learnt": specimens.learnt and specimens.learnt.name,
             "has_studies": specimens.has_studies,
             "row_numbers": list(specimens.row_numbers),
             "label": specimens.labels.get("label", []),
+            "skipped": [asdict(cell) for cell in specimens.report.skipped],
             "estimated": {name: specimens.ids[cells] for name, cells in specimens.estimated.items()},
             "rows": specimens.frame.to_dict(as_series=False),
         }
@@ -184,7 +203,10 @@ def _load_table(text: bytes, catalogue: Catalogue) -> Specimens:
     frame = pl.DataFrame(document["rows"], schema_overrides=types)
     target = columns.pop(saved["target"])
     problem = catalogue.problems.get(saved["name"])
-    if problem is None or list(problem.quantities) != list(columns):
+    if problem is not None and _holds_columns(problem, list(columns)):
+        added = [column for column in problem.columns if column.name not in columns]
+        frame = frame.with_columns(pl.lit(None, dtype_of(column)).alias(column.name) for column in added)
+    else:
         problem = Problem(
             saved["name"],
             saved["title"],
@@ -196,4 +218,22 @@ def _load_table(text: bytes, catalogue: Catalogue) -> Specimens:
     estimated = {name: np.isin(frame["specimen"].to_numpy(), ids) for name, ids in document["estimated"].items()}
     tests = Specimens(Card.from_mapping(document["card"]), problem, frame, document["has_studies"], estimated)
     labels = {"label": np.array(document["label"])} if document.get("label") else {}
-    return replace(tests, labels=labels, row_numbers=document.get("row_numbers", ()))
+    report = ReadReport(skipped=tuple(SkippedCell(**cell) for cell in document.get("skipped", ())))
+    learnt = next((ratio for ratio in problem.ratios if ratio.name == ratio_learnt(document)), None)
+    return replace(tests, labels=labels, row_numbers=document.get("row_numbers", ()), report=report, learnt=learnt)
+
+
+def ratio_learnt(table: Mapping[str, Any]) -> str | None:
+    """The ratio that a saved table's learners learnt, if any. Format 2 says so only through its card."""
+    if "learnt" in table:
+        return table["learnt"]
+    target = table["card"]["read"].get("target")
+    is_ratio = any(name == target for name, _, _ in table["problem"]["ratios"])
+    is_dataset = table.get("row_numbers") == []
+    return target if is_ratio and is_dataset else None
+
+
+def _holds_columns(problem: Problem, saved: Sequence[str]) -> bool:
+    """Whether the problem has the saved columns, and has gained none since but optional ones."""
+    optional = {column.name for column in problem.columns if not column.required}
+    return [name for name in problem.quantities if name in saved or name not in optional] == list(saved)

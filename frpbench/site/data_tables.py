@@ -2,11 +2,13 @@
 
 import polars as pl
 
+from frpbench.core.card import Card
 from frpbench.figures.residuals import OTHER_STUDIES
 from frpbench.figures.view import Shown
 from frpbench.output.tables import Format, Table
 from frpbench.scoring.by_range import span_text
 from frpbench.site.table import Listing
+from frpbench.wording.facts import change_text
 
 MAX_ROWS = 500
 RANGE = Format(lambda ends: span_text(*ends))
@@ -28,6 +30,13 @@ def statistics(tests: Shown) -> Listing:
     captions = ["No score says how a model does outside these ranges.", *_range_remarks(tests)]
     formats = {"Range": RANGE, "Mean": Format(), "SD": Format()}
     return Listing(Table(frame, "Variables", captions, formats=formats, name="variables"))
+
+
+def errata(card: Card) -> Listing:
+    rows = [(erratum.specimen, change_text(erratum), erratum.reason) for erratum in card.errata]
+    frame = pl.DataFrame(rows, schema=["Specimens", "Correction", "Reason"], orient="row")
+    caption = "Corrections to the source file, which is itself unchanged. Ratios and strains are fractions."
+    return Listing(Table(frame, "Errata", [caption], name="errata"))
 
 
 def ranges_by_study(tests: Shown) -> Listing:

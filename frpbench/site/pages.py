@@ -141,6 +141,8 @@ class Site:
         if tests.has_studies:
             items.append(data_tables.ranges_by_study(tests))
         facts = card_facts(chapter.card) | {"Assumes": "\n".join(a.text for a in tests.problem.assumptions)}
+        if facts.pop("Errata"):
+            items.append(data_tables.errata(chapter.card))
         path = f"pages/{chapter.folder}/tests.html"
         self._page("tests.html", path, map(Block, items), shared, chapter=chapter, facts=facts)
 

@@ -6,11 +6,13 @@ from typing import Any
 import polars as pl
 
 from frpbench.core.card import Card
+from frpbench.core.errata import DROP, WHOLE_ROW, Erratum
 from frpbench.core.metric import Metric
 from frpbench.core.model import Model
 from frpbench.core.problem import Column, Derived, Problem
+from frpbench.core.specimen_numbers import count_numbers
 from frpbench.data.faults import bounds_text
-from frpbench.errors import unknown
+from frpbench.errors import counted, unknown
 from frpbench.output.phrases import name_and_unit
 from frpbench.output.terminal import printable, wrapped
 from frpbench.registry.catalogue import Catalogue, Plugin
@@ -147,6 +149,7 @@ def card_facts(card: Card) -> dict[str, str]:
         "About": card.title,
         "Problem": card.problem,
         "Variant of": card.variant_of,
+        "Earlier version of": card.earlier_version_of,
         "Size": f"{card.tests:,} tests in {card.groups} groups" if card.tests and card.groups else "",
         "Part": card.part,
         "Source": card.source,
@@ -157,8 +160,25 @@ def card_facts(card: Card) -> dict[str, str]:
         "Grouping": card.grouping,
         "Left out": card.left_out,
         "Estimated": card.estimated,
+        "Confirmed": confirmed_text(card),
         "Doubts": "\n".join(card.doubts),
+        "Errata": "\n".join(f"No. {own.specimen}: {change_text(own)}. {own.reason}" for own in card.errata),
     }
+
+
+def confirmed_text(card: Card) -> str:
+    if not card.confirmed:
+        return "No test, by a second source." if card.official else ""
+    each = [f"{source} {count_numbers(numbers):,}" for source, numbers in card.confirmed.items()]
+    return (
+        f"{counted(count_numbers(','.join(card.confirmed.values())), 'test')}, by a second source: {', '.join(each)}."
+    )
+
+
+def change_text(erratum: Erratum) -> str:
+    if erratum.column == WHOLE_ROW:
+        return "left out" if erratum.value == DROP else "restored"
+    return f"{erratum.column} is {erratum.value or 'missing'}"
 
 
 def problem_facts(problem: Problem) -> dict[str, str]:
@@ -169,6 +189,9 @@ def problem_facts(problem: Problem) -> dict[str, str]:
         "Assumes": "\n".join(assumption.text for assumption in problem.assumptions),
         "Columns": "\n".join(map(column_facts, problem.columns)),
         "Rules": "\n".join(rule.text for rule in problem.rules),
+        "Statics": "\n".join(rule.text for rule in problem.statics),
+        "Not covered": "; ".join(problem.not_covered),
+        "Design checks": "\n".join(rule.text for rule in problem.design_checks),
         "Estimates": "\n".join(f"{estimate.column}: {estimate.note}" for estimate in problem.estimates),
         "Derived": "\n".join(map(_derived, problem.derived)),
         "Learners see": ", ".join(problem.learner_inputs),

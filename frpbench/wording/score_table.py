@@ -15,6 +15,7 @@ from frpbench.output.terminal import width
 from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import RANK_BY, SHOWN, TWO_DECIMALS
 from frpbench.scoring.ranking import MIN_BOOTSTRAP_GROUPS
+from frpbench.wording.leaders import other_leader
 from frpbench.wording.marks import marks_of, settings_text, tie_with
 
 INTERVAL = pl.when(pl.col("mape_low").is_not_null()).then(pl.concat_list("mape_low", "mape_high"))
@@ -101,7 +102,8 @@ def summarise(
     for part, scores in by_part.items():
         table = _compact(scores.filter(pl.col("n") > 0), shown, unit)
         tables.append(replace(table, title=PART_TITLES.get(part, "")))
-    tables[-1] = replace(tables[-1], notes=_footnotes(contest, by_part[contest.folds.ranked_part], rank_by))
+    notes = [other_leader(contest, rank_by, on), *_footnotes(contest, by_part[contest.folds.ranked_part], rank_by)]
+    tables[-1] = replace(tables[-1], notes=list(filter(None, notes)))
     opening = "".join(render([line], "table") for line in heading(contest.specimens, contest.folds, on))
     return f"{opening}\n{render(tables, 'table')}".rstrip("\n")
 

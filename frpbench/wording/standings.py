@@ -13,6 +13,7 @@ from frpbench.output.tables import Table, decimals, span
 from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import MAPE, RANK_BY
 from frpbench.scoring.ranking import ranks_of
+from frpbench.wording.leaders import other_leader
 from frpbench.wording.marks import settings_text, tie_with
 from frpbench.wording.score_table import INTERVAL, score_table, scored_unit, shown_metrics
 
@@ -73,7 +74,9 @@ def dataset_table(
     notes = ["; ".join(filter(None, (note, settings[model]))) for model, note in table.frame["Model", "Note"].rows()]
     frame = table.frame.drop("Note").hstack(pl.DataFrame({**added, "Note": pl.Series(notes, dtype=pl.String)}))
     formats = {**table.formats, "MAPE 95% interval": span(decimals(1)), **dict.fromkeys(numbers, decimals(2))}
-    return replace(table, frame=frame.insert_column(2, scores["family"].alias("Family")), formats=formats)
+    frame = frame.insert_column(2, scores["family"].alias("Family"))
+    leader = other_leader(contest, rank_by, on) if part in (None, contest.folds.ranked_part) else ""
+    return replace(table, frame=frame, formats=formats, captions=[leader] if leader else [])
 
 
 def overall_table(counted: Mapping[Contest, str | None], rank_by: Sequence[str] = RANK_BY) -> Table:

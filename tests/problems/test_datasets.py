@@ -22,7 +22,7 @@ NAMES = sorted(card.parent.name for card in FOLDER.glob("*/card.toml"))
 @pytest.mark.parametrize("name", NAMES)
 def test_each_card_is_complete(installed, name):
     card = installed.dataset(name).card
-    assert card.official or installed.dataset(card.variant_of).card.official
+    assert card.official or card.based_on in installed.datasets
     unsaid = [key for key in ("title", "source", "credit", "grouping", "left_out", "part") if not getattr(card, key)]
     assert unsaid == []
 
@@ -49,7 +49,7 @@ def test_the_cylinders_are_the_articles_table(reference, cylinders):
 
 
 def test_the_bond_tests_repeat_their_inputs_and_have_one_large_group(dataset):
-    tests = dataset("frp-sheet-bond")
+    tests = dataset("frp-sheet-bond-as-published")
     assert tests.frame.select(tests.learner_inputs).n_unique() == 807
     assert tests.frame["group"].value_counts()["count"].max() == 550
 

@@ -83,7 +83,7 @@ def test_a_card_keeps_a_mapping(tmp_path, rows, save, cylinders):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('format = 3\nname = "x"', "reads format = 1"),
+        ('format = 4\nname = "x"', "reads format = 1"),
         ('format = 1\nname = "x"\n[read]\nshet = "a"', "Did you mean sheet"),
         ('format = 1\nname = "x"\n[read]\nmap = "a=b"', "map must be a table"),
         ("format = 1\nname = 3", "name must be a text"),
