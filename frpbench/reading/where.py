@@ -34,11 +34,13 @@ COMPARISONS: Operators = {
     exp.GT: operator.gt,
     exp.GTE: operator.ge,
 }
-JOINTS: Operators = {
-    exp.And: operator.and_,
-    exp.BitwiseAnd: operator.and_,
-    exp.Or: operator.or_,
-    exp.BitwiseOr: operator.or_,
+JOINTS: Operators = {exp.And: operator.and_, exp.Or: operator.or_}
+# As in MATLAB. SQL would bind & and | alike, and tighter than a comparison.
+JOINT_SIGNS = {
+    TokenType.AMP: TokenType.AND,
+    TokenType.DAMP: TokenType.AND,
+    TokenType.PIPE: TokenType.OR,
+    TokenType.DPIPE: TokenType.OR,
 }
 NO_NULL = "No value equals an empty cell. Write IS NULL or IS NOT NULL."
 RESULT = "\0"  # a name that no header has
@@ -66,6 +68,7 @@ def select(
     """Judge each row. `columns` know the other spellings of labels, and `estimated` marks cells that were empty."""
     try:
         tree = _parse(condition, frame.columns)
+        _require_columns(tree, frame.columns)
         met = _Judge(frame, columns, estimated).met(tree)
     except RecursionError:
         raise _refusal("The condition has too many brackets inside each other.") from None
@@ -87,6 +90,21 @@ def select(
     return Selection(met, names, notes)
 
 
+def includes(whole: str, part: str, names: Sequence[str]) -> bool:
+    """Whether `whole` is `part`, or joins all its terms to others with AND. `names` are those of the columns."""
+    try:
+        return whole == part or _terms(_parse(part, names)) <= _terms(_parse(whole, names))
+    except (InputError, RecursionError):
+        return False
+
+
+def _terms(node: exp.Expr) -> set[str]:
+    node = node.unnest()
+    if isinstance(node, exp.And):
+        return {term for side in node.flatten() for term in _terms(side)}
+    return {node.sql(identify=True)}
+
+
 def _parse(condition: str, names: Sequence[str]) -> exp.Expr:
     try:
         tokens = Tokenizer().tokenize(condition)
@@ -95,6 +113,7 @@ def _parse(condition: str, names: Sequence[str]) -> exp.Expr:
     if not tokens or any(token.comments or token.token_type == TokenType.SEMICOLON for token in tokens):
         raise _refusal(f"{condition!r} must be one condition, with no comment or semicolon.")
     for token, following in zip(tokens, [*tokens[1:], tokens[-1]], strict=True):
+        token.token_type = JOINT_SIGNS.get(token.token_type, token.token_type)
         is_word = token.token_type != TokenType.STRING and token.text.isidentifier()
         is_call = following.token_type == TokenType.L_PAREN
         if token.text in names and is_word and not is_call and token.text.upper() not in KEYWORDS:
@@ -109,13 +128,18 @@ def _parse(condition: str, names: Sequence[str]) -> exp.Expr:
     assert tree is not None
     if tree.find(exp.Query, exp.Table):  # polars would open any file that a query names
         raise _refusal("A condition reads only the tests' own columns, and holds no SELECT or FROM.")
+    if tree.find(exp.BitwiseXor):
+        raise _refusal("In SQL, ^ is no power. Write pow(D, 2).")
+    return tree
+
+
+def _require_columns(tree: exp.Expr, names: Sequence[str]) -> None:
     for node in tree.find_all(exp.Column):
         if node.name not in names or node.table:
             advice = f" A label goes in single quotes, as in '{node.name}'."
             is_compared = isinstance(node.parent, exp.EQ | exp.NEQ | exp.In) and node.arg_key != "this"
             error_text = unknown("column", ".".join(part.name for part in node.parts), names).message
             raise _refusal(error_text + advice if is_compared else error_text)
-    return tree
 
 
 @dataclass(frozen=True)
@@ -152,10 +176,13 @@ class _Judge:
 
     def _chain(self, node: exp.Expr) -> pl.Series:
         """As in mathematics, a < b < c says both a < b and b < c."""
-        left = node.this
-        if type(left) in COMPARISONS:
-            return self._chain(left) & self._compare(type(node), left.expression, node.expression)
-        return self._compare(type(node), left, node.expression)
+        links = [node]
+        met = []
+        while links:
+            link = links.pop()
+            met.append(self._compare(type(link), _end(link.this, "expression"), _end(link.expression, "this")))
+            links += [side for side in (link.this, link.expression) if type(side) in COMPARISONS]
+        return reduce(operator.and_, met)
 
     def _compare(self, kind: type, left: exp.Expr, right: exp.Expr) -> pl.Series:
         left, right = left.unnest(), right.unnest()
@@ -197,9 +224,7 @@ class _Judge:
 
     def _values(self, node: exp.Expr) -> pl.Series:
         for part in node.walk():
-            if isinstance(part, exp.BitwiseAnd | exp.BitwiseOr | exp.DPipe):
-                raise _refusal(f"{_shown(part)} is not understood. Join comparisons with AND or OR.")
-            if type(part) in COMPARISONS and type(part.this) in COMPARISONS:
+            if type(part) in COMPARISONS and COMPARISONS.keys() & {type(part.this), type(part.expression)}:
                 raise _refusal(f"Write {_shown(part)} as two comparisons, joined with AND.")
         try:
             # Beside the frame's columns, a constant or a mean is repeated for each row.
@@ -207,6 +232,13 @@ class _Judge:
         except pl.exceptions.PolarsError as error:
             raise _refusal(f"{_shown(node)} cannot be computed: {str(error).splitlines()[0]}") from None
         return values.fill_nan(None) if values.dtype.is_float() else values  # polars takes NaN for the largest number
+
+
+def _end(node: exp.Expr, side: str) -> exp.Expr:
+    """The value at one end of a chain of comparisons."""
+    while type(node) in COMPARISONS:
+        node = node.args[side]
+    return node
 
 
 def _sort_of(values: pl.Series) -> str:

@@ -1,6 +1,7 @@
 """`where` does what it says, or is refused."""
 
 import operator
+from itertools import product
 
 import polars as pl
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import frpbench
-from frpbench.reading.where import select
+from frpbench.reading.where import includes, select
 
 SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "!=": operator.ne}
 
@@ -39,6 +40,9 @@ def tests():
         ("45 > fco > 30 AND NOT 72 <= fcc < 73", [2, 4]),
         ("fco NOT BETWEEN 30 AND 45", [1, 5, 6]),
         ("(D = 100) | (D = 200)", [1, 5, 6]),
+        ("(D = 100) | (D = 200) & (fcc > 74)", [1, 6]),
+        ("NOT (D = 100) & (fcc < 72)", [2]),
+        ("fco < 40 && D > 100 || fcc = 75", [2, 3, 6]),
         ("log10(D) = 2 OR fcc > avg(fcc) + 2", [1, 6]),
         ("sqrt(fcc - 73) > 0.5", [5, 6]),
         ("Order < 3", [5, 6]),
@@ -72,8 +76,8 @@ def test_a_condition_keeps_what_it_says(where, kept, tests, load):
         ("fco < 40 MPa", "cannot be read at 'MPa'"),
         ("fco < 40 -- AND D > 100", "no comment"),
         ("fco < 40; D > 100", "semicolon"),
-        ("fco < 40 & D > 100", "AND or OR"),
-        ("fco < 40 || D > 100", "AND or OR"),
+        ("D & 4 = 4", "D is no condition"),
+        ("specimen^2 > 4", "no power"),
         ("(30 <= fco) <= 45", "cannot be compared"),
         ("CASE WHEN 30 < fco < 45 THEN 1 ELSE 0 END = 1", "two comparisons"),
         ("fco > '40'", "cannot be compared"),
@@ -139,12 +143,51 @@ def test_tests_that_are_loaded_already_ignore_no_option(cylinders):
     assert frpbench.load(some, where="fco < 40", problem="confined-circular") is some
 
 
-@given(st.integers(0, 9), st.sampled_from(list(SIGNS)), st.sampled_from(list(SIGNS)), st.integers(0, 9))
-def test_a_chain_means_what_it_means_in_mathematics_or_is_refused(low, first, second, high):
-    expected = [SIGNS[first](low, x) and SIGNS[second](x, high) for x in range(10)]
+@pytest.mark.parametrize(
+    ("whole", "part", "is_included"),
+    [
+        ("fco < 40 OR fco > 60", "fco < 40", False),
+        ("fco < 400", "fco < 40", False),
+        ("NOT fco < 40", "fco < 40", False),
+        ("fco < 40 + D", "fco < 40", False),
+        ("D > 1 | D < 1 & fco < 40", "fco < 40", False),
+        ("study = 'A' AND fco < 40", "fco < 40 AND D > 1", False),
+        ("(D > 1 OR t > 1) AND (fco < 40)", "fco<40", True),
+        ("(D > 1 OR t > 1) AND (fco < 40)", "D > 1 OR t > 1", True),
+    ],
+)
+def test_conditions_are_compared_by_their_terms(whole, part, is_included):
+    assert includes(whole, part, ["fco", "D", "t"]) == is_included
+
+
+def kept_of(condition, frame):
+    """No row is kept where the condition is refused for that. Any other refusal is an error."""
     try:
-        met = select(f"{low} {first} x {second} {high}", pl.DataFrame({"x": range(10)}), {}, {}).met.to_list()
-    except frpbench.InputError:
-        assert not any(expected) or first in ("=", "!=")
-    else:
-        assert met == expected
+        return select(condition, frame, {}, {}).met.to_list()
+    except frpbench.InputError as error:
+        assert "keeps no test" in error.message
+        return [False] * len(frame)
+
+
+@pytest.mark.parametrize("first", SIGNS)
+@pytest.mark.parametrize("second", SIGNS)
+def test_a_chain_means_what_it_means_in_mathematics(first, second):
+    for low, high in ((3, 6), (6, 3), (4, 4)):
+        expected = [SIGNS[first](low, x) and SIGNS[second](x, high) for x in range(10)]
+        assert kept_of(f"{low} {first} x {second} {high}", pl.DataFrame({"x": range(10)})) == expected
+
+
+TERMS = st.tuples(st.sampled_from(["{}", "({})", "NOT {}", "NOT ({})"]), st.sampled_from("abcd"))
+JOINTS = {"&": "and", "&&": "and", "AND": "and", "|": "or", "||": "or", "OR": "or"}
+
+
+@given(TERMS, st.lists(st.tuples(st.sampled_from(list(JOINTS)), TERMS), min_size=2, max_size=4))
+def test_signs_and_words_bind_as_pythons_and_and_or_do(first, rest):
+    def text(term):
+        form, name = term
+        return form.format(f"{name} > 0")
+
+    frame = pl.DataFrame(list(product([0, 1], repeat=4)), schema=list("abcd"), orient="row")
+    condition = text(first) + "".join(f" {joint} {text(term)}" for joint, term in rest)
+    python = text(first) + "".join(f" {JOINTS[joint]} {text(term)}" for joint, term in rest)
+    assert kept_of(condition, frame) == [eval(python.lower(), row) for row in frame.to_dicts()]
