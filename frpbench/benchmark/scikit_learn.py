@@ -1,7 +1,7 @@
 """Any model as a scikit-learn regressor."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, Self
 
@@ -9,15 +9,16 @@ import cloudpickle
 import numpy as np
 import polars as pl
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
+from frpbench.benchmark.estimator_columns import possible_inputs, read_columns, study_column
 from frpbench.core.arrays import Array, is_missing
 from frpbench.core.card import Card
 from frpbench.core.model import Equation, Learner, Model
 from frpbench.core.problem import Column, Problem
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Effort, Protocol
-from frpbench.data.design_matrix import Register, as_frame, with_labels
+from frpbench.data.design_matrix import Register, as_frame
 from frpbench.data.faults import bounds_text
 from frpbench.data.specimens import Specimens, equal_input_groups, unchecked
 from frpbench.engine.work import WholeFit
@@ -28,7 +29,17 @@ from frpbench.registry.discovery import catalogue_with
 from frpbench.training.fit import Fitted, needs_fitting
 from frpbench.training.parameters import with_params
 
-STUDY_COLUMNS = ("study", "group")
+
+class ArrayError(InputError, ValueError):
+    """X or y is malformed. scikit-learn's tools expect a ValueError for that."""
+
+
+@contextmanager
+def _as_array_error() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ArrayError(str(error)) from None
 
 
 class Estimator(RegressorMixin, BaseEstimator):
@@ -69,13 +80,16 @@ class Estimator(RegressorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`groups` names each row's study. It is not needed for rows of `tests.X`."""
-        frame, model = as_frame(X), self.frpbench_model()
-        measured = np.asarray(y, dtype=float).reshape(-1)
-        if len(measured) != len(frame) or not np.isfinite(measured).all():
-            raise InputError("y must hold one number for each row of X.")
+        frame, model = self._frame(X, reset=True), self.frpbench_model()
+        with _as_array_error():
+            measured = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=float, input_name="y")
+        if len(measured) != len(frame):
+            raise ArrayError("y must hold one number for each row of X.")
         self.problem_ = self._problem_of(frame)
-        tests = self._specimens(frame)
-        studies = pl.Series("group", self._studies(X, measured, groups, tests))
+        inputs = self._inputs(frame)
+        tests = self._specimens(inputs)
+        groups = study_column(frame) if groups is None else groups
+        studies = pl.Series("group", self._studies(frame, inputs, measured, groups, tests))
         rows = tests.frame.with_columns(studies, pl.Series(self.problem_.target.name, measured))
         tests = replace(tests, frame=rows)
         work = WholeFit(model, tests, Protocol(seed=self.seed), Effort(self.trials, self.inner_folds))
@@ -83,60 +97,75 @@ class Estimator(RegressorMixin, BaseEstimator):
             raise InputError(f"{model.name} cannot run on these rows: {work.obstacle[1]}.")
         self.fitted_ = work.job((0, 0)).fit() if needs_fitting(model) else Fitted(model, model.params)
         self.params_ = dict(self.fitted_.params)
-        present = with_labels(frame, self.problem_).columns
-        self.inputs_ = [name for name in tests.learner_inputs if name in present and isinstance(model, Learner)]
-        self.n_features_in_ = frame.width
+        self.inputs_ = [name for name in tests.learner_inputs if name in inputs.columns and isinstance(model, Learner)]
         return self
 
     def predict(self, X: Any) -> Array:
         """In the target's unit; NaN for a row that an equation does not cover."""
         check_is_fitted(self)
-        frame = as_frame(X)
-        present = with_labels(frame, self.problem_).columns
-        if absent := [name for name in self.inputs_ if name not in present]:
-            raise InputError(f"X lacks {', '.join(absent)}, on which {self.model.name} was fitted.")
-        if self.problem_ is self.problem:
-            self._problem_of(frame)
-        return self.fitted_.predict(self._specimens(frame).columns)
+        inputs = self._inputs(self._frame(X, reset=False))
+        if absent := [name for name in self.inputs_ if name not in inputs.columns]:
+            raise ArrayError(f"X lacks {', '.join(absent)}, on which {self.model.name} was fitted.")
+        return self.fitted_.predict(self._specimens(inputs).columns)
+
+    def _frame(self, X: Any, reset: bool) -> pl.DataFrame:
+        """A frame's columns are found by name, in any order. An array's are known only by their place."""
+        with _as_array_error():
+            if not hasattr(X, "columns"):
+                return as_frame(validate_data(self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan"))
+            if reset:
+                validate_data(self, X, skip_check_array=True)
+            return as_frame(X)
+
+    @property
+    def _needs_names(self) -> bool:
+        return isinstance(self.model, Equation) or self.model.sees == "mechanics"
 
     def _problem_of(self, frame: pl.DataFrame) -> Problem:
-        """To a learner, columns that are not the problem's, such as a pipeline's array, are a table like any other."""
-        if self.problem and set(with_labels(frame, self.problem).columns) & set(self.problem.quantities):
+        """To a learner, an X with any column that is not the problem's is a table like any other: it uses them all."""
+        if self.problem and (self._needs_names or not read_columns(frame, self.problem).unknown):
             return self.problem
-        if isinstance(self.model, Equation) or self.model.sees == "mechanics":
-            raise InputError(
-                f"{self.model.name} reads columns by name and in their units: give it a frame like tests.X."
-            )
         columns = [
             Column(series.name, "", low=-np.inf, required=False, categories=None if series.dtype.is_numeric() else {})
-            for series in frame
-            if series.name not in STUDY_COLUMNS
+            for series in possible_inputs(frame, self.problem)
         ]
         return Problem("table", "", Column("measured y", ""), columns)
 
-    def _specimens(self, frame: pl.DataFrame) -> Specimens:
+    def _inputs(self, frame: pl.DataFrame) -> pl.DataFrame:
+        if self.problem is None or self.problem_.name != self.problem.name:
+            return frame
+        read = read_columns(frame, self.problem)
+        if not read.inputs.width:
+            raise ArrayError(
+                f"{self.model.name} reads columns by name and in their units: give it a frame like tests.X."
+            )
+        unread = [name for name in read.unknown if name not in self.problem.quantities]
+        if unread:
+            tell([caution(f"{self.model.name} does not read {', '.join(unread)}: not inputs of {self.problem.name}.")])
+        return read.inputs
+
+    def _specimens(self, inputs: pl.DataFrame) -> Specimens:
         """Rules across columns are not asked, because tools such as permutation importance break them on purpose."""
         problem = self.problem_
-        rows = with_labels(frame, problem).drop(problem.target_names, strict=False)
-        rows, estimated = unchecked(problem, rows)
+        rows, estimated = unchecked(problem, inputs)
         rows = rows.with_columns(specimen=pl.int_range(1, len(rows) + 1))
         tests = Specimens(Card("X"), problem, rows, estimated=estimated)
         for column in problem.columns:
             values = tests.columns[column.name]
             impossible = values[~is_missing(values) & ~column.admits(values)]
-            if column.name in frame.columns and len(impossible):
+            if column.name in inputs.columns and len(impossible):
                 raise InputError(f"X has {column.name} = {impossible[0]}, which must be {bounds_text(column)}.")
         return tests
 
-    def _studies(self, X: Any, measured: Array, groups: Any, tests: Specimens) -> Array:
+    def _studies(
+        self, frame: pl.DataFrame, inputs: pl.DataFrame, measured: Array, groups: Any, tests: Specimens
+    ) -> Array:
         """A row whose study is not known stays with the rows that have the same inputs."""
-        if groups is None:
-            groups = next((tests.frame[name] for name in STUDY_COLUMNS if name in tests.frame.columns), None)
         if groups is not None:
             if len(groups) != len(measured):
                 raise InputError("groups must name one study for each row of X.")
             return np.asarray(groups, dtype=str)
-        traced = [register.trace(X, measured) for register in self.registers]
+        traced = [register.trace(X, measured) for register in self.registers for X in (frame, inputs)]
         studies = min(traced, key=lambda found: (found == "").sum(), default=np.full(len(measured), ""))
         if (studies == "").any() and isinstance(self.model, Learner) and (self.model.space or self.model.groups):
             text = f"{self.model.name} does not know the studies of these rows, so its inner folds may split one."

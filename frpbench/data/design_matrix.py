@@ -12,7 +12,8 @@ import polars as pl
 
 from frpbench.core.arrays import Array, levels, portable
 from frpbench.core.problem import Problem
-from frpbench.data.protocol import Folds
+from frpbench.core.settings import Protocol
+from frpbench.data.protocol import Folds, blocks_of
 from frpbench.errors import InputError
 from frpbench.training.dealing import deal
 
@@ -61,15 +62,18 @@ class Register:
 
     name: str
     columns: Sequence[str] = field(repr=False)
-    studies: Mapping[bytes, Sequence[str]] = field(repr=False)  # by row, with its target and without
+    positions: Mapping[bytes, Sequence[int]] = field(repr=False)  # among the tests, by row with its target and without
+    target: Array = field(repr=False)
+    studies: Array = field(repr=False)
+    blocks: Array = field(repr=False)  # the sets of studies that no fold may split
 
     @classmethod
     def of(cls, tests: Specimens) -> Self:
-        studies: dict[bytes, list[str]] = {}
+        positions: dict[bytes, list[int]] = {}
         for target in (None, tests.target):
-            for key, study in zip(_keys(tests.X.to_numpy(), target), tests.groups.tolist(), strict=True):
-                studies.setdefault(key, []).append(study)
-        return cls(tests.name, tests.X.columns, studies)
+            for position, key in enumerate(_keys(tests.X.to_numpy(), target)):
+                positions.setdefault(key, []).append(position)
+        return cls(tests.name, tests.X.columns, positions, tests.target, tests.groups, blocks_of(tests, Protocol()))
 
     def keys(self, X: Any, y: Any = None) -> list[bytes]:
         """There are none if X has other columns."""
@@ -80,15 +84,19 @@ class Register:
             return []
         return _keys(frame.to_numpy().astype(float), y)
 
+    def matches(self, X: Any, y: Any = None) -> list[Sequence[int]]:
+        """For each row, the tests that it may be. The target tells apart tests that have the same inputs."""
+        keys = zip(self.keys(X, y), self.keys(X), strict=True)
+        found = [self.positions.get(whole) or self.positions.get(inputs, ()) for whole, inputs in keys]
+        return found or [()] * len(X)
+
     def trace(self, X: Any, y: Any = None) -> Array:
-        """Each row's study, or "". The target tells apart the tests of two studies that have the same inputs."""
-        found, met = [], Counter[bytes]()
-        for whole, inputs in zip(self.keys(X, y), self.keys(X), strict=True):
-            key = whole if whole in self.studies else inputs
-            studies = self.studies.get(key, [""])
-            found.append(studies[min(met[key], len(studies) - 1)])
-            met[key] += 1
-        return np.array(found or [""] * len(X), dtype=str)
+        """Each row's study, or "". Rows that are alike take the studies of their tests in turn."""
+        found, met = [], Counter[tuple[int, ...]]()
+        for tests in map(tuple, self.matches(X, y)):
+            found.append(self.studies[tests[min(met[tests], len(tests) - 1)]] if tests else "")
+            met[tests] += 1
+        return np.array(found, dtype=str)
 
 
 def _keys(matrix: Array, target: Any) -> list[bytes]:
@@ -98,7 +106,7 @@ def _keys(matrix: Array, target: Any) -> list[bytes]:
 
 @dataclass(frozen=True, eq=False)
 class Splitter:
-    """The folds of a run, as a scikit-learn `cv`. Some of the rows, as inside a stack, are dealt by the same rule."""
+    """The folds of a run, as a scikit-learn `cv`. Other rows, as inside a stack, are dealt by the same rule."""
 
     folds: Folds = field(repr=False)
     register: Register
@@ -117,23 +125,64 @@ class Splitter:
     def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[tuple[Array, Array]]:
         return _splits(self.folds if X is None else self._folds_for(X, y, groups))
 
+    def get_metadata_routing(self) -> Any:
+        """With scikit-learn's metadata routing on, this asks for `groups`."""
+        from sklearn.model_selection import GroupKFold
+
+        return GroupKFold().get_metadata_routing()
+
     def _folds_for(self, X: Any, y: Any, groups: Any) -> Folds:
-        studies = self.register.trace(X, y)
-        is_traced = (studies != "").all()
-        # Columns of the user's own making cannot be traced, and are taken to be in the tests' order.
-        if len(X) == len(self.rows) and (not is_traced or self.register.keys(X) == self.rows):
+        protocol, name = self.folds.protocol, self.register.name
+        if any(values is not None and len(values) != len(X) for values in (y, groups)):
+            raise InputError("y and groups must hold one value for each row of X.")
+        matches = self._matches(X, y)
+        is_in_order = len(X) == len(self.rows) and all(row in tests for row, tests in enumerate(matches))
+        if protocol.name in ("holdout", "own-tests"):
+            if not is_in_order:
+                raise InputError(f"A split under {protocol.name} is of all the tests of {name}, in their order.")
             return self.folds
-        protocol = self.folds.protocol
-        if protocol.name == "holdout":
-            raise InputError(f"A holdout split is of all the tests of {self.register.name}, in their order.")
         if not self.keeps_groups:
-            studies = np.arange(len(X)).astype(str)
-        elif groups is not None:
-            studies = np.asarray(groups, dtype=str)
-        elif not is_traced:
-            raise InputError(f"These rows are not those of {self.register.name}, so give their studies as groups.")
-        repeats = range(1, protocol.repeats + 1)
-        return Folds(protocol, np.array([deal(studies, protocol.folds, protocol.seed, repeat) for repeat in repeats]))
+            return self.folds if len(X) == len(self.rows) else _dealt(np.arange(len(X)).astype(str), protocol)
+        if groups is None and not all(matches):
+            raise InputError(f"These rows are not those of {name}, so give their studies as groups.")
+        if is_in_order:
+            matches = [[row] for row in range(len(X))]
+        return _dealt(self._blocks(matches, groups), protocol)
+
+    def _matches(self, X: Any, y: Any) -> list[Sequence[int]]:
+        """Columns of the user's own making cannot be traced, but the whole target in its order can."""
+        matches = self.register.matches(X, y)
+        if not all(matches) and y is not None and np.array_equal(np.ravel(y), self.register.target):
+            return [[row] for row in range(len(X))]
+        return matches
+
+    def _blocks(self, matches: Sequence[Sequence[int]], groups: Any) -> Array:
+        """A row that may be of several studies, by its values or by `groups`, keeps them all in one fold."""
+        register = self.register
+        choices = [set(register.blocks[list(tests)].tolist()) for tests in matches]
+        if groups is not None:
+            block_of = dict(zip(register.studies.tolist(), register.blocks.tolist(), strict=True))
+            named = [block_of.get(group, group) for group in np.asarray(groups, dtype=str).ravel().tolist()]
+            choices = [{one} if one in traced else {one, *traced} for one, traced in zip(named, choices, strict=True)]
+        return _joined(choices)
+
+
+def _joined(choices: Sequence[set[str]]) -> Array:
+    """One label for each set, which all sets that overlap share."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    labels = DisjointSet(sorted(set().union(*choices)))
+    for first, *others in map(sorted, choices):
+        for other in others:
+            labels.merge(first, other)
+    return np.array([labels[min(choice)] for choice in choices])
+
+
+def _dealt(blocks: Array, protocol: Protocol) -> Folds:
+    if len(np.unique(blocks)) < 2:
+        raise InputError("These rows cannot be split without splitting a study. Are the groups in the order of X?")
+    repeats = range(1, protocol.repeats + 1)
+    return Folds(protocol, np.array([deal(blocks, protocol.folds, protocol.seed, repeat) for repeat in repeats]))
 
 
 def _splits(folds: Folds) -> Iterator[tuple[Array, Array]]:
