@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -26,7 +28,9 @@ def test_aroras_network_gives_the_check_values(reference, specimens, predict):
         tie_material=pl.col("t_type").replace_strict(materials),
         tie_layout=pl.col("C_s").replace_strict({1: "ties", 2: "spiral"}),
     )
-    tests = specimens("column-axial", *rows.to_dicts())
+    # Two printed rows contradict their bars' diameter, and would be refused. The network was given them as they stand.
+    tests = specimens("column-axial", *rows.drop("d_bar").to_dicts())
+    tests = replace(tests, frame=tests.frame.with_columns(rows["d_bar"].cast(pl.Float64)))
     assert predict("ann-arora-2022", tests) == approx(table["ann_kN"].to_numpy(), abs=0.005)
     assert predict("mohamed-2014", tests) == approx(table["mohamed_2014_kN"].to_numpy(), abs=0.005)
 

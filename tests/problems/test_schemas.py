@@ -91,7 +91,7 @@ def test_a_row_that_breaks_an_assumption_is_refused_until_it_is_left_out(
         (CIRCULAR, {"Ef": None, "eps_fu": 0.015}, "Ef", 230),
         (COLUMN, {}, "Af", 1413.717),
         (COLUMN, {"rho": None}, "Af", 1608.495),
-        (COLUMN, {"rho": None, "Af": 706.858}, "rho", 0.01),
+        (COLUMN, {"rho": None, "n_bars": None, "Af": 706.858}, "rho", 0.01),
         (COLUMN, {"e": None, "e_ratio": 0.2}, "e", 60),
         (SHEAR, {"a_d": None, "a": 750}, "a_d", 2.5),
         (SHEAR, {"rho": None, "Af": 900}, "rho", 0.015),

@@ -4,7 +4,7 @@ import numpy as np
 
 from frpbench import Assumption, Column, Derived, Estimate, Feature, Problem, Rule, agree, amount, optional
 from frpbench_members.bar_bond.equations import EXAMPLE, equation
-from frpbench_members.shared import materials, statics
+from frpbench_members.shared import failures, materials, statics
 from frpbench_members.shared.concrete import BRITTLENESS, concrete_modulus
 
 AMPLE_COVER = 3.5  # diameters: with more, a bar pulls out before the concrete splits
@@ -70,6 +70,13 @@ TEMPERATURE = optional(
     "temperature", "temperature, in degrees Celsius", low=-273, aliases="temp | exposure temperature"
 )
 EXPOSURE = amount("exposure", "time of ageing", aliases="exposure time | immersion time | ageing time | aging time")
+FAILURE = failures.modes(
+    {
+        "pull-out": "P | PO | pull-out failure | bar pull-out | pull-through | slip",
+        "splitting": "S | SP | split | splitting failure | concrete splitting | cover splitting",
+        "rupture": failures.RUPTURE,
+    }
+)
 
 PROBLEM = Problem(
     "bar-bond",
@@ -99,6 +106,7 @@ PROBLEM = Problem(
     rules=[
         Rule("l_db must be within 25% of lb/db", lambda l_db, lb, db: agree(l_db, lb / db, 0.25)),
         Rule("c_db must be within 25% of c/db", lambda c_db, c, db: agree(c_db, c / db, 0.25)),
+        Rule("rib must be within 25% of h_rib/db", lambda rib, h_rib, db: agree(rib, h_rib / db, 0.25)),
         Rule(
             "c_capped must be c_db, held at 3.5: give c_db, and leave c_capped out",
             lambda c_capped, c_db=AMPLE_COVER: agree(c_capped, np.minimum(c_db, AMPLE_COVER), 0.01),
@@ -136,10 +144,7 @@ PROBLEM = Problem(
             "A static load, with no ageing or heat.",
             [materials.NO_CYCLES, (EXPOSURE, "exposure = 0"), (TEMPERATURE, "temperature <= 40")],
         ),
-        Assumption(
-            "Failure by pull-out or splitting.",
-            [materials.failure_mode("rupture", f"{materials.FAILS_BY_RUPTURE} | bar rupture | bar fracture")],
-        ),
+        Assumption("Failure by pull-out or splitting.", [(FAILURE, "failure IN ('pull-out', 'splitting')")]),
     ],
     not_covered="rupture of the bar | splices and hooks | ageing and heat",
     stronger_with="fc | c_db",

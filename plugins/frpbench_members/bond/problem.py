@@ -4,7 +4,7 @@ import numpy as np
 
 from frpbench import Assumption, Column, Feature, Problem, Rule, amount
 from frpbench_members.bond.equations import equation
-from frpbench_members.shared import laminate, materials, statics
+from frpbench_members.shared import failures, laminate, materials, statics
 from frpbench_members.shared.concrete import BRITTLENESS, concrete_modulus
 from frpbench_members.shared.debonding import effective_length
 
@@ -35,6 +35,15 @@ COLUMNS = [
     materials.FIBRE,
 ]
 
+FAILURE = failures.modes(
+    {
+        "debonding": f"{failures.DEBONDING} | concrete debonding | debonding in concrete | concrete failure | "
+        "concrete fracture | concrete shearing | cohesive | cohesive failure | adhesive | adhesive failure | "
+        "interface | interfacial | interfacial debonding | bond failure",
+        "rupture": failures.RUPTURE,
+    }
+)
+
 PROBLEM = Problem(
     "sheet-bond",
     "Debonding load of an FRP sheet or plate on concrete, in a shear test",
@@ -53,7 +62,7 @@ PROBLEM = Problem(
     estimates=[laminate.THICKNESS_FROM_PLIES],
     rules=[
         Rule("the FRP must be no wider than the concrete", lambda bf, bc: bf <= bc),
-        laminate.THICKNESS_IS_TOTAL,
+        *laminate.PLIES_AGREE,
         Rule("Pu must be in kN: it would strain the FRP by over 15%", lambda Pu, Ef, tf, bf: Pu <= 0.15 * Ef * tf * bf),
     ],
     doubts=[
@@ -81,7 +90,7 @@ PROBLEM = Problem(
             "A static pull in the plane of the bond. In a double-lap test, Pu is the load on one sheet.",
             [(amount("angle", "peel angle in degrees", low=-180, aliases="peel angle | load angle"), "angle = 0")],
         ),
-        Assumption("Failure by debonding.", [materials.failure_mode("rupture", materials.FAILS_BY_RUPTURE)]),
+        Assumption("Failure by debonding.", [(FAILURE, "failure = 'debonding'")]),
         Assumption("An unaged joint.", [materials.NO_CYCLES]),
     ],
     not_covered="rupture of the FRP | peeling | ageing and fatigue",

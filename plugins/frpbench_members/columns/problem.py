@@ -149,18 +149,24 @@ PROBLEM = Problem(
         Rule("Ag must be within 10% of pi*D^2/4: the section is solid", lambda Ag, D: agree(Ag, np.pi * D**2 / 4, 0.1)),
         Rule("Ag must be within 10% of b*h: the section is solid", lambda Ag, b, h: agree(Ag, b * h, 0.1)),
         Rule("Af must be within 25% of rho*Ag", lambda Af, rho, Ag: agree(Af, rho * Ag, 0.25)),
+        Rule(
+            "Af, or rho*Ag, must be within 25% of the area of n_bars bars of diameter d_bar",
+            lambda Af, n_bars, d_bar: agree(Af, n_bars * np.pi * d_bar**2 / 4, 0.25),
+        ),
+        Rule("h_bend must equal D, the depth of a circle", lambda h_bend, D: agree(h_bend, D, 0.05)),
+        Rule("h_bend must equal b or h", lambda h_bend, b, h: agree(h_bend, b, 0.05) | agree(h_bend, h, 0.05)),
+        Rule(
+            "Ag must be within 10% of pi*h_bend^2/4, as the section is a solid circle",
+            lambda Ag, h_bend, shape: (shape != "circular") | agree(Ag, np.pi * h_bend**2 / 4, 0.1),
+        ),
+        Rule("e must be within 25% of e_ratio*h_bend", lambda e, e_ratio, h_bend: agree(e, e_ratio * h_bend, 0.25)),
+        materials.STRAIN_AGREES,
         Rule("e_ratio needs e, or the section's depth", lambda e_ratio, e=None: (e_ratio == 0) | ~np.isnan(e)),
         Rule("e must be 0, or at least 0.5 mm", lambda e: (e == 0) | (e >= 0.5)),
         materials.NOT_STEEL,
         Rule("Pu must be in kN: it is over 10 times fc*Ag", lambda Pu, fc, Ag: 1000 * Pu <= 10 * fc * Ag),
     ],
-    doubts=[
-        materials.STIFF_GLASS,
-        Rule(
-            "Af differs by over 20% from the area of n_bars bars of d_bar",
-            lambda Af, n_bars, d_bar: agree(Af, n_bars * np.pi * d_bar**2 / 4, 0.2),
-        ),
-    ],
+    doubts=[materials.STIFF_GLASS],
     statics=[
         Rule(
             "Pu is over 2*fc*Ag + 1.25*Af*ffu, more than the bars and well-confined concrete can carry",

@@ -148,6 +148,9 @@ RULES = [
     Rule("fcc is below fco in most tests: the column may be a shape factor, a strain or Ks", shows_confinement),
     Rule("t must be 0, or at least 0.01 mm", lambda t: (t == 0) | (t >= 0.01)),
     Rule("t must be the total thickness, t_ply*plies", lambda t, t_ply, plies: agree(t, t_ply * plies, 0.05)),
+    Rule("t must be the total thickness, and no less than t_ply", lambda t, t_ply: (t == 0) | (t >= 0.95 * t_ply)),
+    Rule("plies must be 0 just where t is 0", lambda plies, t: (plies == 0) == (t == 0)),
+    materials.STRAIN_AGREES,
     Rule(
         "bf must cover the height, as a partial wrap is outside this problem",
         lambda bf, H, sf=None: (bf >= 0.8 * H) | ~np.isnan(sf),

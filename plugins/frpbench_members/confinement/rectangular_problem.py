@@ -65,7 +65,8 @@ PROBLEM = Problem(
     assumptions=[
         Assumption(
             "A square or rectangular section; b and h may come in either order.",
-            [(materials.SHAPE, "shape <> 'other'")],
+            [(materials.SHAPE, "shape = 'rectangular'")],
+            instead="confined-circular",
         ),
         *jacket.ASSUMPTIONS,
     ],

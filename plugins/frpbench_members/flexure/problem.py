@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from frpbench import Assumption, Estimate, Feature, Problem, Rule, optional
+from frpbench import Assumption, Estimate, Feature, Problem, Rule, agree, optional
 from frpbench_members.flexure.equations import EXAMPLE, equation
-from frpbench_members.shared import beams, materials, statics
+from frpbench_members.shared import beams, failures, materials, statics
 from frpbench_members.shared.concrete import BRITTLENESS
 
 COLUMNS = [
@@ -23,6 +23,16 @@ COLUMNS = [
     materials.FIBRE.also_spelt("bar type"),
 ]
 
+FAILURE = failures.modes(
+    {
+        "flexure": f"{failures.FLEXURE} | B | balanced | balanced failure",
+        "crushing": failures.CRUSHING,
+        "rupture": f"{failures.RUPTURE} | T | tension | tension failure | flexural tension | tension-controlled | "
+        "under-reinforced",
+        "shear": failures.SHEAR,
+    }
+)
+
 PROBLEM = Problem(
     "beam-flexure",
     "Bending strength of a concrete beam with FRP bars",
@@ -38,6 +48,11 @@ PROBLEM = Problem(
         Rule("Af must be in mm2: it is under 0.04% of b*d", lambda Af, b, d: Af >= 0.0004 * b * d),
         Rule("Af must be at most 10% of b*d", lambda Af, b, d: Af <= 0.1 * b * d),
         beams.BARS_AGREE,
+        Rule(
+            "Af, or rho*b*d, must be within 25% of the area of n_bars bars of diameter db",
+            lambda Af, n_bars, db: agree(Af, n_bars * np.pi * db**2 / 4, 0.25),
+        ),
+        materials.STRAIN_AGREES,
         materials.NOT_STEEL,
         Rule("M must be in kNm: it is over fc*b*d^2", lambda M, fc, b, d: fc * b * d**2 >= 1e6 * M),
     ],
@@ -59,7 +74,7 @@ PROBLEM = Problem(
     assumptions=[
         Assumption(
             "Failure in bending, by crushing of the concrete or rupture of the bars.",
-            [materials.failure_mode("shear", beams.FAILS_BY_SHEAR)],
+            [(FAILURE, "failure IN ('flexure', 'crushing', 'rupture')")],
             instead="beam-shear",
         ),
         beams.RECTANGULAR,

@@ -1,11 +1,12 @@
 """Columns, rules and assumptions that beams and slabs share."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from frpbench import Assumption, Column, Estimate, Range, Rule, agree, amount, optional
-from frpbench_members.shared import materials
+from frpbench_members.shared import failures, materials
 
 WIDTH = Column("b", "width", "mm", low=20, high=10000, aliases="bw | width | beam width | web width | section width")
 EFFECTIVE_DEPTH = Column("d", "effective depth", "mm", low=20, high=5000, aliases="deff | h0 | effective depth")
@@ -76,12 +77,11 @@ _AXIAL_LOAD = amount(
 )
 NO_AXIAL_LOAD = Assumption("No axial load or prestress.", [(_AXIAL_LOAD, "axial_load = 0")])
 
-FAILS_BY_FLEXURE = "flexural | flexural failure | bending"
-FAILS_BY_SHEAR = "shear failure | diagonal tension | shear compression | shear tension"
 
-
-def fails_in_shear(instead: str) -> Assumption:
-    return Assumption("Failure in shear.", [materials.failure_mode("flexure", FAILS_BY_FLEXURE)], instead)
+def fails_in_shear(instead: str, also: str = "") -> Assumption:
+    """`also` holds the member's own ways to fail in shear, such as the rupture of a stirrup."""
+    modes = failures.modes({"shear": f"{failures.SHEAR} | {also}", "flexure": failures.FLEXURE})
+    return Assumption("Failure in shear.", [(modes, "failure = 'shear'")], instead)
 
 
 def unstrengthened(instead: str) -> Assumption:
@@ -93,9 +93,17 @@ def steel_main_bars(instead: str) -> Assumption:
     material = optional(
         "main_bars",
         "material of the main bars",
-        categories={"FRP": "GFRP | CFRP | BFRP | AFRP | glass | carbon | basalt | aramid"},
+        categories={
+            "steel": "S | steel bar | steel bars | steel rebar | mild steel | deformed steel | plain steel | "
+            "high-yield steel | deformed | deformed bars | ribbed | plain | smooth",
+            "FRP": ["FRP bar", "FRP bars", *materials.FIBRES, *chain(*materials.FIBRES.values())],
+        },
         aliases="bar type | bar material | main bar type | longitudinal bar type",
     )
     modulus = optional("Es", "modulus of the main bars", "GPa", aliases="steel modulus")
-    evidence = [(material, "main_bars <> 'FRP'"), (modulus, "Es >= 150")]
+    # No model reads Es, and steel's modulus is as plain in MPa as in GPa.
+    evidence = [
+        (material, "main_bars = 'steel'"),
+        (modulus, "(Es BETWEEN 150 AND 250 OR Es BETWEEN 150000 AND 250000)"),
+    ]
     return Assumption("The main bars are of steel, with a modulus near 200 GPa.", evidence, instead)

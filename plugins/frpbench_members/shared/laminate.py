@@ -24,9 +24,11 @@ MODULUS = materials.EF.also_spelt("Ep | plate modulus")
 STIFFNESS = Derived("Et", "axial stiffness for unit width", "N/mm", lambda Ef, tf: 1000 * Ef * tf)
 
 THICKNESS_FROM_PLIES = Estimate("tf", "t_ply*plies.", lambda t_ply, plies: t_ply * plies, exact=True)
-THICKNESS_IS_TOTAL = Rule(
-    "tf must be the total thickness, t_ply*plies", lambda tf, t_ply, plies: agree(tf, t_ply * plies, 0.05)
-)
+PLIES_AGREE = [
+    Rule("tf must be the total thickness, t_ply*plies", lambda tf, t_ply, plies: agree(tf, t_ply * plies, 0.05)),
+    Rule("tf must be the total thickness, and no less than t_ply", lambda tf, t_ply: tf >= 0.95 * t_ply),
+    Rule("plies must be above 0, as the FRP has a thickness", lambda plies, tf: (plies > 0) | (tf == 0)),
+]
 THIN_PLIES = Rule("tf is under 0.1 mm a ply: it may be one ply's thickness", lambda tf, plies: tf >= 0.1 * plies)
 
 NO_GROOVE = (amount("d_groove", "depth of a groove", "mm", aliases="dg | hg | groove depth"), "d_groove = 0")

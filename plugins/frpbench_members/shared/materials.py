@@ -1,9 +1,8 @@
 """Columns that describe concrete, FRP and the load in the same way in every problem."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
-from frpbench import Array, Column, Estimate, Rule, amount, optional, spelt
+from frpbench import Array, Column, Estimate, Rule, agree, amount, optional, spelt
 
 _FIBRES = {
     "CFRP": "C | carbon | CF | carbon fibre | carbon fiber | carbon FRP",
@@ -156,27 +155,17 @@ def is_not_steel(modulus: Array, strength: Array) -> Array:
 
 # Databases of FRP bars often keep the steel control specimens.
 NOT_STEEL = Rule(
-    "Ef near 200 GPa with ffu under 800 MPa is a steel bar: leave such tests out",
+    "Ef near 200 GPa with ffu under 800 MPa is a steel bar, not FRP",
     lambda Ef, ffu: is_not_steel(Ef, ffu),
 )
 STIFF_GLASS = Rule("GFRP bars with a modulus over 100 GPa", lambda Ef, fibre: (fibre != "GFRP") | (Ef <= 100))
 # The range of validity of ACI CODE-440.11-22.
 GLASS_BARS = "GFRP bars: fibre == 'GFRP'"
-
-
-def failure_modes(spellings: Mapping[str, str]) -> dict[str, tuple[Column, str]]:
-    """By label, evidence that a test failed in a way that the problem does not cover. Any other label passes."""
-    aliases = "failure mode | mode of failure | failure type"
-    column = optional("failure", "mode of failure", categories=spellings, aliases=aliases)
-    return {label: (column, f"failure <> '{label}'") for label in spellings}
-
-
-def failure_mode(label: str, spellings: str) -> tuple[Column, str]:
-    return failure_modes({label: spellings})[label]
-
-
-FAILS_BY_RUPTURE = "FRP rupture | FR | fibre rupture | fiber rupture | FRP fracture"
 NO_CYCLES = (amount("cycles", "number of load or weathering cycles", aliases="freeze-thaw cycles"), "cycles = 0")
 BAR_DIAMETER = Column("db", "diameter of the bar", "mm", low=2, high=80, aliases="d_bar | bar diameter | bar dia")
 
 STRENGTH_FROM_STRAIN = Estimate("ffu", "1000*Ef*eps_fu.", lambda Ef, eps_fu: 1000 * Ef * eps_fu, exact=True)
+# A maker guarantees the strength and the strain apart, and gives the mean modulus.
+STRAIN_AGREES = Rule(
+    "ffu must be within 30% of 1000*Ef*eps_fu", lambda ffu, Ef, eps_fu: agree(ffu, 1000 * Ef * eps_fu, 0.3)
+)

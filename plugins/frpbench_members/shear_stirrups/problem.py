@@ -1,10 +1,11 @@
 """The problem of a rectangular beam with FRP bars and FRP stirrups, failing in shear."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from frpbench import Assumption, Column, Estimate, Feature, Problem, Rule, agree, optional
+from frpbench import Assumption, Column, Estimate, Feature, Problem, Rule, agree, optional, spelt
 from frpbench_members.shared import beams, materials, statics, stirrups
 from frpbench_members.shared.concrete import BRITTLENESS
 from frpbench_members.shared.sections import CRACKED_SECTION
@@ -55,7 +56,16 @@ COLUMNS = [
 STIRRUP_MATERIAL = replace(
     stirrups.PRESENCE,
     meaning="kind of stirrups",
-    categories={"no": materials.YES_OR_NO["no"], "steel": ["steel stirrups"]},
+    categories={
+        "FRP": [
+            *spelt("yes | FRP stirrups | CFRP stirrups | GFRP stirrups | AFRP stirrups | BFRP stirrups"),
+            *materials.YES_OR_NO["yes"],
+            *materials.FIBRES,
+            *chain(*materials.FIBRES.values()),
+        ],
+        "steel": "S | steel stirrups",
+        "no": materials.YES_OR_NO["no"],
+    },
 ).also_spelt("stirrup material")
 STIRRUP_ANGLE = optional("alpha", "angle of the stirrups, in degrees", aliases="stirrup angle | stirrup inclination")
 
@@ -77,7 +87,7 @@ PROBLEM = Problem(
         Rule("rho_v must be within 25% of Afv/(b*s)", lambda rho_v, Afv, b, s: agree(rho_v, Afv / (b * s), 0.25)),
         materials.NOT_STEEL,
         Rule(
-            "Ev near 200 GPa with ffv under 800 MPa is a steel stirrup: leave such tests out",
+            "Ev near 200 GPa with ffv under 800 MPa is a steel stirrup, not FRP",
             lambda Ev, ffv: materials.is_not_steel(Ev, ffv),
         ),
         beams.SHEAR_IN_KN,
@@ -94,14 +104,14 @@ PROBLEM = Problem(
     assumptions=[
         Assumption(
             "The beam has stirrups.",
-            [(stirrups.RATIO, "rho_v <> 0"), (AFV, "Afv <> 0"), (STIRRUP_MATERIAL, "stirrups <> 'no'")],
+            [(stirrups.RATIO, "rho_v <> 0"), (AFV, "Afv <> 0"), (STIRRUP_MATERIAL, "stirrups IN ('FRP', 'steel')")],
             instead="beam-shear",
         ),
         Assumption(
             "The stirrups are upright and of FRP.",
-            [(STIRRUP_MATERIAL, "stirrups <> 'steel'"), (STIRRUP_ANGLE, "alpha = 90")],
+            [(STIRRUP_MATERIAL, "stirrups IN ('FRP', 'no')"), (STIRRUP_ANGLE, "alpha = 90")],
         ),
-        beams.fails_in_shear(instead="beam-flexure"),
+        beams.fails_in_shear(instead="beam-flexure", also="SR | stirrup rupture | shear rupture | rupture of stirrups"),
         beams.RECTANGULAR,
         beams.NO_STEEL,
         beams.NO_AXIAL_LOAD,

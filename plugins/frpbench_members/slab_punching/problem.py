@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from frpbench import Array, Assumption, Column, Derived, Estimate, Feature, Problem, Rule, agree, amount, optional
-from frpbench_members.shared import beams, materials, statics, stirrups
+from frpbench_members.shared import beams, failures, materials, statics, stirrups
 from frpbench_members.shared.concrete import BRITTLENESS
 from frpbench_members.shared.sections import CRACKED_SECTION
 from frpbench_members.slab_punching.equations import EXAMPLE, equation
@@ -47,8 +47,18 @@ COLUMNS = [
 POSITION = optional(
     "position",
     "position of the column",
-    categories={"edge": "exterior | external | edge column", "corner": "corner column"},
+    categories={
+        "interior": "I | int | internal | inner | interior column | central | centre | center | middle",
+        "edge": "E | exterior | external | edge column",
+        "corner": "corner column",
+    },
     aliases="column position | column location | connection type",
+)
+FAILURE = failures.modes(
+    {
+        "punching": "P | PS | punch | punching shear | punching failure | punching shear failure | two-way shear",
+        "flexure": failures.FLEXURE,
+    }
 )
 UNBALANCED_MOMENT = amount(
     "M_unb", "unbalanced moment", "kNm", low=-np.inf, aliases="M | Mu | Mun | Mexp | unbalanced moment"
@@ -91,6 +101,7 @@ PROBLEM = Problem(
             lambda c2, c1, shape: (shape != "circular") | agree(c1, c2, 0.01),
         ),
         Rule("a rectangle has sides c1 and c2, and no diameter", lambda Dc, shape: shape == "circular"),
+        Rule("c1 must equal Dc, as both are the diameter", lambda c1, Dc: agree(c1, Dc, 0.01)),
         materials.NOT_STEEL,
         Rule(
             "V must be in kN: it is over fc times d times the perimeter at d/2",
@@ -117,7 +128,7 @@ PROBLEM = Problem(
         ),
     ],
     assumptions=[
-        Assumption("An interior column.", [(POSITION, "position <> 'edge'"), (POSITION, "position <> 'corner'")]),
+        Assumption("An interior column.", [(POSITION, "position = 'interior'")]),
         Assumption(
             "A concentric static load.",
             [(materials.ECCENTRICITY, "e = 0"), (UNBALANCED_MOMENT, "M_unb = 0"), materials.NO_CYCLES],
@@ -132,7 +143,7 @@ PROBLEM = Problem(
             [(amount("opening", "size of an opening", "mm", aliases="opening size | opening width"), "opening = 0")],
         ),
         beams.NO_AXIAL_LOAD,
-        Assumption("Failure by punching.", [materials.failure_mode("flexure", beams.FAILS_BY_FLEXURE)]),
+        Assumption("Failure by punching.", [(FAILURE, "failure = 'punching'")]),
     ],
     not_covered="bending | one-way shear | punching with a moment",
     stronger_with="d | fc | rho | Ef",

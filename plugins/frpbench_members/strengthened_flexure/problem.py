@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from frpbench import Array, Assumption, Column, Derived, Estimate, Feature, Problem, Rule, agree, amount, optional
-from frpbench_members.shared import beams, laminate, materials, statics
+from frpbench_members.shared import beams, failures, laminate, materials, statics
 from frpbench_members.shared.concrete import BRITTLENESS
 from frpbench_members.shared.debonding import effective_length
 from frpbench_members.strengthened_flexure.equations import EXAMPLE, Es, equation
@@ -95,15 +95,16 @@ COLUMNS = [
     ),
 ]
 
-FAILURES = materials.failure_modes(
+FAILURE = failures.modes(
     {
-        "shear": beams.FAILS_BY_SHEAR,
+        "debonding": f"{failures.DEBONDING} | IC | ICD | IC debonding | intermediate crack debonding | "
+        "intermediate crack-induced debonding | intermediate debonding | mid-span debonding",
+        "flexure": f"{failures.FLEXURE} | crushing | {failures.CRUSHING} | rupture | {failures.RUPTURE}",
+        "shear": failures.SHEAR,
         "plate-end": "PE | PED | plate end debonding | end debonding | end peeling | CCS | cover separation | "
         "concrete cover separation | cover delamination",
     }
 )
-
-
 BARE_MARGIN = 0.85  # for bars that lie higher, or yield sooner, than reported
 
 
@@ -152,9 +153,11 @@ PROBLEM = Problem(
         Rule("As must be in mm2: it is under 0.05% of b*d", lambda As, b, d: (As == 0) | (As >= 0.0005 * b * d)),
         Rule("As must be at most 10% of b*d", lambda As, b, d: As <= 0.1 * b * d),
         Rule("rho_s must be within 25% of As/(b*d)", lambda rho_s, As, b, d: agree(rho_s, As / (b * d), 0.25)),
+        Rule("rho_s2 must be within 25% of As2/(b*d)", lambda rho_s2, As2, b, d: agree(rho_s2, As2 / (b * d), 0.25)),
         Rule("Af must be within 25% of bf*tf", lambda Af, bf, tf: agree(Af, bf * tf, 0.25)),
         beams.SPANS_AGREE,
-        laminate.THICKNESS_IS_TOTAL,
+        *laminate.PLIES_AGREE,
+        materials.STRAIN_AGREES,
         Rule("M must be in kNm: it is over fc*b*h^2", lambda M, fc, b, h: fc * b * h**2 >= 1e6 * M),
     ],
     doubts=[laminate.THIN_PLIES],
@@ -184,8 +187,15 @@ PROBLEM = Problem(
                 ),
             ],
         ),
-        Assumption("No failure in shear.", [FAILURES["shear"]], instead="strengthened-shear"),
-        Assumption("No failure at the FRP's end, by peeling or by loss of the cover.", [FAILURES["plate-end"]]),
+        Assumption(
+            "No failure in shear.",
+            [(FAILURE, "failure IN ('debonding', 'flexure', 'plate-end')")],
+            instead="strengthened-shear",
+        ),
+        Assumption(
+            "No failure at the FRP's end, by peeling or by loss of the cover.",
+            [(FAILURE, "failure IN ('debonding', 'flexure', 'shear')")],
+        ),
     ],
     not_covered="shear | debonding at the FRP's ends | cover separation",
     design_checks=[

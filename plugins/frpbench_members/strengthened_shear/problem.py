@@ -19,7 +19,7 @@ from frpbench import (
     numbered,
     optional,
 )
-from frpbench_members.shared import beams, laminate, materials, statics, stirrups
+from frpbench_members.shared import beams, failures, laminate, materials, statics, stirrups
 from frpbench_members.shared.concrete import BRITTLENESS
 from frpbench_members.shared.debonding import effective_length
 from frpbench_members.strengthened_shear.equations import EXAMPLE, FREE_ENDS, equation
@@ -100,6 +100,7 @@ BONDED_FRP = [
     ),
     optional("hfe", "effective height of the FRP", "mm", low=-np.inf, high=6000, aliases="hfrp,e"),
 ]
+FRP_FAILS = f"debonding | {failures.DEBONDING} | rupture | {failures.RUPTURE} | shear debonding | shear rupture"
 
 
 def effective_height(h: Array, d: Array, z_top: Array | float = 0.0, z_bot: Array | float = np.nan) -> Array:
@@ -169,7 +170,12 @@ PROBLEM = Problem(
             "rho_s must be within 25% of Asv/(b*s): it is the ratio of stirrups, not of main bars",
             lambda rho_s, Asv, b, s: (s == 0) | agree(rho_s, Asv / (b * s), 0.25),
         ),
-        laminate.THICKNESS_IS_TOTAL,
+        Rule(
+            "rho_fys must be 0 where rho_s, Asv or s is 0, which says that there are no stirrups",
+            lambda rho_fys, rho_s=1.0, Asv=1.0, s=1.0: (rho_fys == 0) | (rho_s * Asv * s > 0),
+        ),
+        *laminate.PLIES_AGREE,
+        materials.STRAIN_AGREES,
         beams.SHEAR_IN_KN,
     ],
     doubts=[
@@ -193,7 +199,7 @@ PROBLEM = Problem(
         Assumption("Any stirrups are upright and of steel. A T-beam counts as its web."),
         laminate.ON_THE_SURFACE,
         beams.NO_AXIAL_LOAD,
-        beams.fails_in_shear(instead="strengthened-flexure"),
+        beams.fails_in_shear(instead="strengthened-flexure", also=FRP_FAILS),
     ],
     not_covered="bending | slip of the main bars",
     stronger_with="b | fc | rho_fys | scheme | tf | ffu | wf_sf",
