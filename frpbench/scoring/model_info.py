@@ -48,6 +48,7 @@ def describe_model(model: Model, problem: Problem | None, origin: str = "") -> M
         kind="calibrated" if needs_fitting(model) else "equation",
         formula=formula,
         mark=model.mark,
+        other_member=model.other_member,
         by_hand=model.by_hand,
         calibration=model.calibration,
         verification=". ".join(filter(None, (verification, model.mark_note))),

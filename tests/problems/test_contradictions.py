@@ -61,7 +61,7 @@ def test_each_estimate_refuses_its_column_at_half_or_twice_the_value(installed, 
     """Only that estimate's columns are redundant, so that no other rule can make the refusal for it."""
     problem = installed.problem(name)
     exact = [e for e in problem.estimates if e.exact and {e.column, *arguments(e.formula)} <= set(member)]
-    required = {column.name for column in problem.columns if column.required} | {"fys"}  # no stirrup lacks it
+    required = {column.name for column in problem.columns if column.required} | {"rho_s", "fys"}  # given as a pair
     for estimate in exact:
         if isinstance(member[estimate.column], str):
             continue
