@@ -101,6 +101,7 @@ class Equation(_Described):
     trained_on: Sequence[str] = ()  # datasets whose tests a published network has seen
     provides_for: Sequence[str] = ()  # columns that break an assumption of the problem, but not this equation
     other_member: str = ""  # what it describes, if not the problem's member: the tests then give it no interval
+    blended: bool = True  # if not, hybrids leave it out, unless it is one of the problem's priors
     by_hand: bool = True  # a person can work it through on paper
     calibration: str = "Its authors may have calibrated it on some of these tests."  # said wherever it is advised
     checks: Sequence[Check] = ()

@@ -185,3 +185,9 @@ def test_the_cylinders_recast_as_squares_run_from_a_file_on_fcc_and_on_ks(cylind
         recast = on_fcc.predictions().filter(model=name)["prediction"].to_numpy()
         wide = cylinders.columns["D"] >= 100
         assert recast[wide] == approx(predict(name, cylinders)[wide])
+
+
+def test_aci_gives_another_programs_value_for_a_reinforced_square_column(installed):
+    column = {"b": 300, "h": 300, "r": 25, "t": 0.99, "Ef": 227.527, "ffu": 1654.742, "fco": 21, "rho_g": 0.0382}
+    table = frpbench.predict(column, problem="confined-rectangular", models="aci-440-2r-17", plugins=installed)
+    assert table["prediction"][0] == approx(27.906, abs=5e-4)

@@ -42,7 +42,7 @@ def read(installed):
 @pytest.mark.parametrize(
     ("problem", "name", "expected"),
     [
-        ("strengthened-flexure", "aci-440-2r-17-flexure", 75.076),
+        ("strengthened-flexure", "aci-440-2r-17-flexure", 70.897),
         ("strengthened-shear", "gb-50608-shear", 235.513),
         ("slab-punching", "csa-s806-12-punching", 410.420),
         ("beam-shear-stirrups", "csa-s806-12-stirrups", 68.689),

@@ -12,7 +12,8 @@ from frpbench import Array, Arrays, Equation, Problem
 def equations_of(problem: Problem) -> list[Equation]:
     """The priors, and then the problem's other published equations."""
     named = {prior.name for prior in problem.priors}
-    return [*problem.priors, *(equation for equation in problem.candidates if equation.name not in named)]
+    others = [equation for equation in problem.candidates if equation.blended and equation.name not in named]
+    return [*problem.priors, *others]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from frpbench import Array, Equations, Meanings, Reference, at_most
+from frpbench import Array, Check, Equations, Meanings, Reference, at_most
 from frpbench_members.shared import references
 from frpbench_members.shared.concrete import FC_CAP
 from frpbench_members.shared.materials import GLASS_BARS
@@ -36,14 +36,26 @@ def aci_440_11_22_bond(fc: Array, l_db: Array, c_centre: Array) -> Array:
     family="guide",
     reference=references.ACI_440_1R_15,
     description="The mean fit behind the guide's development length, which takes about 0.85 of it.",
-    check=13.071,
+    mark="C",
+    mark_note="It agrees with one third-party script, and 0.85 of its constants are those of aci-440-11-22-bond. The "
+    "cap of 3.5 has a source only for that code",
+    check=[13.071, Check(12.992, {"c_db": 2})],
     scores={BARS: (62.74, 0.857, 0.512)},
 )
 def aci_440_1r_15_bond(fc: Array, l_db: Array, c_centre: Array) -> Array:
     return 0.083 * np.sqrt(fc) * (4 + 0.3 * at_most(c_centre, 3.5, COVER_CAP) + 100 / l_db)
 
 
-@equation(family="guide", reference=references.ACI_440_1R_03, check=10.662, scores={BARS: (35.65, 1.268, 0.484)})
+@equation(
+    title="Old bond rule for steel, borrowed for FRP",
+    description="It is no design code for FRP. Surveys credit it to ACI 440.1R-03, whence its name, but we found no "
+    "source for that.",
+    mark_note="We recall it as ACI 318's old rule for steel bars. We recall that ACI 440.1R-03 has a development "
+    "length of db*ffu/18.5 instead, or 4.6 MPa: about a third of this value",
+    calibration="We do not know which tests it was calibrated on.",
+    check=10.662,
+    scores={BARS: (35.65, 1.268, 0.484)},
+)
 def aci_440_1r_03_bond(fc: Array, db: Array) -> Array:
     return 20.23 * np.sqrt(fc) / db
 
@@ -52,6 +64,9 @@ def aci_440_1r_03_bond(fc: Array, db: Array) -> Array:
     family="guide",
     reference=references.CSA_S806_12,
     description=f"{FROM_LENGTH} Its factors for position, density, fibre and surface are taken as 1.",
+    mark_note="One third-party script agrees on 1.15*pi and k3, but has no cap of 5 MPa on sqrt(fc). That cap governs "
+    "every test of frp-bar-bond: the MAPE is 70.9% with it and 48.8% without, and the mean of measured/predicted "
+    "is 4.40 and 2.30",
     check=4.325,
     scores={BARS: (70.93, 4.404, 0.543)},
 )

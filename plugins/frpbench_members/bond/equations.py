@@ -34,7 +34,7 @@ equation = Equations(
     "sheet-bond", example={"bc": 150, "fc": 35, "Ef": 230, "tf": 0.167, "bf": 50, "lf": 150}, meanings=MEANINGS
 )
 
-JOINTS = "frp-sheet-bond"
+JOINTS = "frp-sheet-bond-as-published"
 PLATE = {"Ef": 165, "tf": 1.2, "bf": 100, "lf": 100}
 BOND_TABLE = "a book chapter's table of bond models"
 MEAN_CONSTANTS = "It uses the guide's mean constants."
@@ -132,7 +132,8 @@ def fib_mc2010_bond(bc: Array, fc: Array, Et: Array, bf: Array, lf: Array) -> Ar
     reference=references.FIB_90,
     description=MEAN_CONSTANTS,
     mark="R",
-    mark_note="One third-party program has another form under this name, with no width factor",
+    mark_note="One third-party program has another form under this name, with no width factor. It gives "
+    "12.701 kN for our example's 12.670",
     check=[12.670, Check(38.365, PLATE)],
     scores={JOINTS: (22.75, 1.028, 0.270)},
 )
@@ -148,6 +149,8 @@ def fib_90_bond(bc: Array, fc: Array, Et: Array, bf: Array, lf: Array) -> Array:
     description=f"{MEAN_CONSTANTS} We take FRP of 1 mm or more to be a precured plate, and thinner FRP a wet lay-up. "
     "The design floor of 200 mm on Le is left out.",
     mark="R",
+    mark_note="The forms of G and of the load agree with the program SezioniCA. It has the characteristic kG, 0.023 "
+    "for plates and 0.037 for sheets, and divides Le by 1.25. Our mean kG is recalled",
     check=[12.678, Check(42.627, PLATE)],
     scores={JOINTS: (23.54, 1.059, 0.291)},
 )

@@ -81,6 +81,7 @@ def csa_s806_12(fc: Array, An: Array) -> Array:
     reference=references.ACI_440_11_22,
     family="guide",
     mark="C",
+    mark_note="The slenderness limit of 22 is that for steel bars. We recall 17 for GFRP",
     description="Counts the bars as concrete.",
     validity=[SHORT, "fibre == 'GFRP'"],
     check=2482.0,

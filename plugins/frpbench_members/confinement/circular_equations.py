@@ -217,7 +217,7 @@ def wei_wu_2012_ultimate(fco: Array, fl_nominal: Array) -> Array:
 @equation(
     reference=Reference("Pham | Hadi", 2014, "Constr. Build. Mater."),
     mark="P",
-    mark_note="The original may mean t/D in per cent",
+    mark_note="The original may mean t/D in per cent. The tests do not settle it",
     check=65.1679,
 )
 def pham_hadi_2014_circular(fco: Array, fl_nominal: Array, t: Array, D: Array) -> Array:

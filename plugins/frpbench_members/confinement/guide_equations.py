@@ -23,7 +23,10 @@ rectangular = Equations(
 )
 
 ACI_FACTOR = "It keeps the guide's factor of 0.95."
-ACI_LIMIT = "That code holds the axial strain at 0.01 and leaves fcc as it is. We reduce the gain too, from recall"
+ACI_LIMIT = (
+    "Where the axial strain would pass 0.01, fcc is reduced too, as in a transcription of the guide's flowchart. Some "
+    "programs leave fcc as it is"
+)
 CSA_NOTE = "Recalled with low to medium confidence"
 FIB_NOTE = "Third-party public code agrees on the strain efficiency alone. Where plies is not given, it is taken as 1"
 STRAIN_CAP = "the cap on the jacket's strain"
@@ -60,8 +63,8 @@ def aci_circular(fco: Array, Ef: Array, ffu: Array, K: Array, strain_limit: bool
     "aci-440-2r-17",
     reference=replace(references.ACI_440_2R_17, note="chapter 12"),
     description=ACI_FACTOR,
-    mark="R",
-    mark_note=f"Third-party public code agrees for a circle, but has no (b/h)^2, kb or rho_g. {ACI_LIMIT}",
+    mark="C",
+    mark_note=f"Two third-party programs agree on ka, kb, rho_g and the diagonal, and one on the range. {ACI_LIMIT}",
     validity=["fco < 70", "h <= 900", "h/b <= 2", "r >= 13"],
     check=41.2057,
 )

@@ -79,6 +79,8 @@ def aci_440_11_22_flexure(b: Array, d: Array, fc: Array, Af: Array, Ef: Array, f
     reference=references.CSA_S806_12,
     description=BORROWED_SHORT_CUT,
     mark="R",
+    mark_note="alpha, beta and their floor agree with programs for CSA A23.3, for steel. Their use for FRP, 0.0035 and "
+    "the short cut have no source",
     check=[99.437, Check(37.632, RUPTURING)],
     scores={BEAMS: (13.57, 1.094, 0.165)},
 )
@@ -92,6 +94,8 @@ def csa_s806_12_flexure(b: Array, d: Array, fc: Array, Af: Array, Ef: Array, ffu
     reference=references.JSCE_1997,
     description=BORROWED_SHORT_CUT,
     mark="R",
+    mark_note="The block's three constants agree with a program for steel. Their use for FRP and the short cut have no "
+    "source",
     check=[99.648, Check(37.863, RUPTURING)],
     scores={BEAMS: (14.53, 1.114, 0.182)},
 )
@@ -107,6 +111,8 @@ def jsce_1997_flexure(b: Array, d: Array, fc: Array, Af: Array, Ef: Array, ffu: 
     reference=references.FIB_40,
     description=BORROWED_SHORT_CUT,
     mark="R",
+    mark_note="The block and the crushing strain agree with two libraries for Eurocode 2. That the bulletin adopts "
+    "them, and the short cut, have no source",
     check=[109.889, Check(37.863, RUPTURING)],
     scores={BEAMS: (13.57, 1.043, 0.176)},
 )

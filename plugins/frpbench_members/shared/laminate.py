@@ -30,6 +30,8 @@ PLIES_AGREE = [
     Rule("plies must be above 0, as the FRP has a thickness", lambda plies, tf: (plies > 0) | (tf == 0)),
 ]
 THIN_PLIES = Rule("tf is under 0.1 mm a ply: it may be one ply's thickness", lambda tf, plies: tf >= 0.1 * plies)
+# The range of validity of ACI 440.2R-17, for FRP that relies on its bond.
+SOUND_CONCRETE = "concrete strong enough to bond to: fc >= 17"
 
 NO_GROOVE = (amount("d_groove", "depth of a groove", "mm", aliases="dg | hg | groove depth"), "d_groove = 0")
 ON_THE_SURFACE = Assumption(

@@ -5,7 +5,6 @@ from frpbench import Reference
 ACI = "American Concrete Institute"
 
 ACI_318 = Reference(code="ACI 318", organisation=ACI)
-ACI_440_1R_03 = Reference(code="ACI 440.1R-03", year=2003, organisation=ACI)
 ACI_440_1R_15 = Reference(
     code="ACI 440.1R-15",
     year=2015,

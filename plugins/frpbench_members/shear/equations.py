@@ -7,7 +7,7 @@ import numpy as np
 from frpbench import Array, Check, Equations, Meanings, Reference, at_least, at_most, bisect
 from frpbench_members.shared import concrete, concrete_shear, meanings, references
 from frpbench_members.shared.concrete import FC_CAP
-from frpbench_members.shared.concrete_shear import SLENDER, STRESS_CAP, STRESS_FLOOR
+from frpbench_members.shared.concrete_shear import ACI_CAP_DOUBT, SLENDER, STRESS_CAP, STRESS_FLOOR
 from frpbench_members.shared.materials import GLASS_BARS
 
 MEANINGS: Meanings = {
@@ -32,7 +32,7 @@ equation = Equations(
     "beam-shear", example={"b": 200, "d": 300, "a_d": 3, "fc": 40, "rho": 0.01, "Ef": 50, "ffu": 900}, meanings=MEANINGS
 )
 
-BEAMS = "frp-rc-beam-shear"
+BEAMS = "frp-rc-beam-shear-as-published"
 DEEP_BEAM = {"d": 600, "a_d": 1.5, "fc": 70}
 BY_SEARCH = (
     "The strength falls with the bars' strain, so V is found by a search. The aggregate's size, ag, is assumed to be "
@@ -72,7 +72,7 @@ def aci_440_1r_15(b: Array, d: Array, fc: Array, k: Array) -> Array:
     reference=references.ACI_440_11_22,
     mark="R",
     mark_note="The size factor and 0.42 agree with third-party code for ACI's rules for steel. The floor of 0.066 has "
-    "no source",
+    f"no source. {ACI_CAP_DOUBT}",
     validity=[SLENDER, GLASS_BARS],
     check=25.433,
     scores={BEAMS: 51.28},

@@ -4,7 +4,7 @@ import numpy as np
 
 from frpbench import Array, Equations, Meanings, at_most, bisect, governs
 from frpbench_members.shared import concrete_shear, meanings, references
-from frpbench_members.shared.concrete_shear import SLENDER, WEB_CRUSHING
+from frpbench_members.shared.concrete_shear import ACI_CAP_DOUBT, SLENDER, WEB_CRUSHING
 from frpbench_members.shared.materials import GLASS_BARS
 
 EXAMPLE: dict[str, float | str] = {"b": 200, "d": 300, "a_d": 3, "fc": 40, "rho": 0.01, "Ef": 50}
@@ -24,7 +24,7 @@ MEANINGS: Meanings = {
 }
 equation = Equations("beam-shear-stirrups", example=EXAMPLE, mark="R", meanings=MEANINGS)
 
-BEAMS = "frp-rc-beam-stirrups"
+BEAMS = "frp-rc-beam-stirrups-as-published"
 BEND = "the strength of the stirrups at their bends"
 ASSUMED_BEND = "Bends are assumed to have a radius of three bar diameters, and so 0.45 of the straight strength."
 NO_SIZE_FACTOR = "With stirrups, the concrete's term has no size factor."
@@ -64,7 +64,8 @@ def csa_s806_12_stirrups(
     family="guide",
     reference=references.ACI_440_1R_15,
     description=ASSUMED_BEND,
-    mark_note=CONCRETE_CORROBORATED,
+    mark_note="The concrete's term agrees with FRP-ShearPred, and the bends' strength with a textbook's example for "
+    "the 2006 edition. The strain of 0.004 and the cap for crushing are recalled",
     validity=[SLENDER],
     check=57.804,
     scores={BEAMS: (33.82, 1.596, 0.336)},
@@ -78,6 +79,7 @@ def aci_440_1r_15_stirrups(b: Array, d: Array, fc: Array, k: Array, rho_v: Array
     family="guide",
     reference=references.ACI_440_11_22,
     description=f"{ASSUMED_BEND} {NO_SIZE_FACTOR}",
+    mark_note=f"The floor of 0.066 has no source. {ACI_CAP_DOUBT}",
     validity=[SLENDER, GLASS_BARS],
     check=67.174,
     scores={BEAMS: (32.96, 1.378, 0.360)},

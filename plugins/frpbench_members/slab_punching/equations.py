@@ -1,13 +1,11 @@
 """Punching load of a two-way slab with FRP bars, with safety factors of 1. MPa and mm in, kN out."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from frpbench import Array, Equations, Meanings, Reference, at_least, at_most, governs
 from frpbench_members.shared import concrete, concrete_shear, meanings, references
 from frpbench_members.shared.concrete import FC_CAP
-from frpbench_members.shared.concrete_shear import STRESS_CAP, STRESS_FLOOR, steel_percentage
+from frpbench_members.shared.concrete_shear import ACI_CAP_DOUBT, STRESS_CAP, STRESS_FLOOR, steel_percentage
 from frpbench_members.shared.materials import GLASS_BARS
 
 EXAMPLE: dict[str, float | str] = {
@@ -32,7 +30,7 @@ MEANINGS: Meanings = {
 }
 equation = Equations("slab-punching", example=EXAMPLE, mark="R", meanings=MEANINGS)
 
-SLABS, INTERIOR = "frp-slab-punching", "frp-slab-punching-interior"
+SLABS, INTERIOR = "frp-slab-punching-as-published", "frp-slab-punching-interior-as-published"
 
 
 @equation(
@@ -52,6 +50,9 @@ def csa_s806_12_punching(c1: Array, c2: Array, d: Array, fc: Array, rho: Array, 
 @equation(
     family="guide",
     reference=references.ACI_440_1R_15,
+    mark="C",
+    mark_note="Its form agrees with one program, FracHinge, which is weak evidence: it uses the rule for steel bars, "
+    "and may have been written from memory too. It has 0.83, converted from inches. Our 0.8 is recalled",
     check=228.637,
     scores={SLABS: 51.93, INTERIOR: (54.94, 2.474, 0.379)},
 )
@@ -62,6 +63,7 @@ def aci_440_1r_15_punching(d: Array, fc: Array, k: Array, b0: Array) -> Array:
 @equation(
     family="guide",
     reference=references.ACI_440_11_22,
+    mark_note=ACI_CAP_DOUBT,
     validity=[GLASS_BARS],
     check=237.211,
     scores={SLABS: 47.09, INTERIOR: (48.78, 2.112, 0.310)},
@@ -73,6 +75,7 @@ def aci_440_11_22_punching(d: Array, fc: Array, k: Array, b0: Array) -> Array:
 @equation(
     family="guide",
     reference=references.JSCE_1997,
+    mark_note="beta_d and beta_p agree with a worked example for steel. beta_r, fpc and the perimeter have no source",
     check=379.013,
     scores={SLABS: 35.49, INTERIOR: (28.84, 1.485, 0.349)},
 )
@@ -83,10 +86,12 @@ def jsce_1997_punching(d: Array, fc: Array, rho: Array, Ef: Array, u: Array, br:
 
 
 @equation(
-    family="guide",
-    reference=replace(references.EN_1992_2023, note="clause 8.4.3 with Annex R"),
-    description="The aggregate's size, d_lower, is assumed to be 16 mm.",
-    mark_note="The formula for steel agrees with two third-party programs. Scaling rho by Ef/200 is recalled",
+    title="EC2's steel rule, scaled by us",
+    description="It is no design code for FRP: we scaled rho by Ef/200 in the punching rule that EN 1992-1-1:2023 "
+    "gives for steel bars. The aggregate's size, d_lower, is assumed to be 16 mm.",
+    mark_note="The formula for steel agrees with two third-party programs. We have not seen Annex R, which covers FRP "
+    "bars, and recall that it may forbid this rule for them",
+    calibration="We fitted nothing in it to tests with FRP bars.",
     check=370.144,
     scores={SLABS: 33.55, INTERIOR: (24.97, 1.325, 0.287)},
 )

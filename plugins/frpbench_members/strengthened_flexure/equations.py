@@ -6,7 +6,7 @@ A model is a limit on the FRP's strain. All share one section analysis, so that 
 import numpy as np
 
 from frpbench import Array, Equations, Meanings, Reference, at_least, bisect, governs
-from frpbench_members.shared import concrete, debonding, meanings, references
+from frpbench_members.shared import concrete, debonding, laminate, meanings, references
 
 EXAMPLE: dict[str, float | str] = {"b": 200, "h": 300, "d": 260, "fc": 35, "a": 1000, "a_end": 50}
 EXAMPLE |= {"As": 400, "fy": 500, "d2": 40, "As2": 150, "fy2": 500, "Ef": 230, "ffu": 3500, "tf": 0.33, "bf": 150}
@@ -29,6 +29,8 @@ MEANINGS: Meanings = {
     "imbalance": ("compression less tension", "N"),
     "bisect": ("depth c of the neutral axis", "mm"),
     "Es": ("modulus of steel", "MPa"),
+    "psi_f": "reduction factor on the FRP's moment",
+    "kq": "factor for the kind of load",
     "alpha": "factor for the bonded length",
 }
 equation = Equations("strengthened-flexure", example=EXAMPLE, meanings=MEANINGS)
@@ -58,6 +60,7 @@ def section_moment(
     tf: Array,
     bf: Array,
     usable: float = 1,
+    psi: float = 1,
 ) -> Array:
     """When the FRP reaches eps_fd or ruptures, or the concrete reaches eps_cu, whichever comes first."""
     eps_u = usable * ffu / (1000 * Ef)
@@ -80,7 +83,7 @@ def section_moment(
         return Cc + Cs - Ts - Tf
 
     _, Cs, Ts, Tf, z = forces(bisect(imbalance, 0, h))
-    return (Ts * (d - z) + Tf * (h - z) + Cs * (z - d2)) / 1e6
+    return (Ts * (d - z) + psi * Tf * (h - z) + Cs * (z - d2)) / 1e6
 
 
 @equation(
@@ -118,11 +121,13 @@ def fib_mc2010_flexure(
 @equation(
     family="guide",
     reference=references.ACI_440_2R_17,
-    description=OUR_ANALYSIS,
+    description=f"It keeps the guide's factor psi_f on the FRP's moment. {OUR_ANALYSIS}",
     mark="C",
-    mark_note=f"{IN_PUBLIC_CODE} and with frppy 0.1.0. The edition is recalled",
-    check=75.076,
-    scores={BEAMS: (10.67, 1.044, 0.145)},
+    mark_note=f"{IN_PUBLIC_CODE} and with frppy 0.1.0. psi_f and the least fc are from a transcription of part of "
+    "the guide, in civilpy",
+    validity=[laminate.SOUND_CONCRETE],
+    check=70.897,
+    scores={BEAMS: (12.06, 1.112)},
 )
 def aci_440_2r_17_flexure(
     b: Array,
@@ -139,9 +144,10 @@ def aci_440_2r_17_flexure(
     tf: Array,
     bf: Array,
     Et: Array,
+    psi_f: float = 0.85,
 ) -> Array:
     eps_fd = 0.41 * np.sqrt(fc / Et)
-    return section_moment(eps_fd, 0.003, b, h, d, fc, As, fy, d2, As2, fy2, Ef, ffu, tf, bf, usable=0.9)
+    return section_moment(eps_fd, 0.003, b, h, d, fc, As, fy, d2, As2, fy2, Ef, ffu, tf, bf, usable=0.9, psi=psi_f)
 
 
 @equation(
@@ -207,7 +213,9 @@ def tr55_flexure(
     family="guide",
     reference=references.CNR_DT_200,
     description=f"Its 0.1 is a design value, meant to be conservative. {OUR_ANALYSIS}",
-    mark="R",
+    mark="C",
+    mark_note="The strain limit and kb agree with the program SezioniCA. We recall that kq is 1.25 only under a "
+    "distributed load, and 1 under point loads, where this value would then be about 7% too high",
     check=67.221,
     scores={BEAMS: (14.58, 1.167, 0.146)},
 )
@@ -226,9 +234,10 @@ def cnr_dt_200_flexure(
     tf: Array,
     bf: Array,
     Et: Array,
+    kq: float = 1.25,
 ) -> Array:
     G = debonding.cnr_width_factor(bf / b) * 0.1 * np.sqrt(fc * concrete.fctm(fc, 4))
-    eps_fd = 1.25 * np.sqrt(2 * G / Et)
+    eps_fd = kq * np.sqrt(2 * G / Et)
     return section_moment(eps_fd, 0.0035, b, h, d, fc, As, fy, d2, As2, fy2, Ef, ffu, tf, bf)
 
 

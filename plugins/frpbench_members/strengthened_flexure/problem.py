@@ -206,10 +206,12 @@ PROBLEM = Problem(
         )
     ],
     stronger_with="fc | As | fy | ffu",
-    priors=equation.named(
-        "fib-mc2010-flexure | aci-440-2r-17-flexure | gb-50608-flexure | tr55-flexure | cnr-dt-200-flexure | "
-        "lu-2007 | said-wu-2008 | teng-2003-ic"
-    ),
+    priors=[
+        equation["fib-mc2010-flexure"],
+        # Hybrids estimate the mean, so they start from ACI's moment before its reduction.
+        replace(equation["aci-440-2r-17-flexure"], params={"psi_f": 1}),
+        *equation.named("gb-50608-flexure | tr55-flexure | cnr-dt-200-flexure | lu-2007 | said-wu-2008 | teng-2003-ic"),
+    ],
     # It allows for the fracture energy, the FRP's width and its bonded length.
     reference=equation["fib-mc2010-flexure"],
     features=[

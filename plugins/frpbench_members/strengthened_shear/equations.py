@@ -3,7 +3,7 @@
 import numpy as np
 
 from frpbench import Array, Check, Equations, Meanings, Reference, at_least, at_most, governs, numbered
-from frpbench_members.shared import concrete, debonding, meanings, references
+from frpbench_members.shared import concrete, debonding, laminate, meanings, references
 from frpbench_members.shared.concrete_shear import WEB_CRUSHING
 
 EXAMPLE: dict[str, float | str] = {"b": 200, "h": 400, "d": 350, "a_d": 3, "fc": 35, "rho_s": 0.0015, "fys": 400}
@@ -22,6 +22,21 @@ MEANINGS: Meanings = {
     "k1": "factor for the concrete strength",
     "k2": "factor for the free ends",
     "kv": "effective strain over the rupture strain",
+    "psi_f": "reduction factor on the FRP's share",
+    "psi_wrap": "that factor, for a closed wrap",
+    "psi_open": "that factor, for side and U bonding",
+    "tensile_strength": ("tensile strength of the concrete", "MPa"),
+    "kG": ("factor of the fracture energy", "mm"),
+    "r": ("radius of the corners", "mm"),
+    "fdd": ("stress at which the FRP debonds", "MPa"),
+    "q": "effective bond length over the bonded height",
+    "phi_R": "factor for rupture at the corners",
+    "kR": "factor for rupture at the corners",
+    "f_wrap": ("effective stress of a closed wrap", "MPa"),
+    "fe": ("effective stress of the FRP", "MPa"),
+    "fb": ("stress at which a long bond debonds", "MPa"),
+    "fbw": ("mean stress along the crack, at debonding", "MPa"),
+    "fr": ("mean stress along the crack, at rupture", "MPa"),
     "FREE_ENDS": "number of ends at which the FRP can peel",
     "eps_rupture": "effective strain if the FRP ruptures",
     "eps_debonding": "effective strain if the FRP debonds",
@@ -37,7 +52,7 @@ MEANINGS: Meanings = {
 }
 equation = Equations("strengthened-shear", example=EXAMPLE, meanings=MEANINGS)
 
-BEAMS = "frp-strengthened-beam-shear"
+BEAMS = "frp-strengthened-beam-shear-as-published"
 FREE_ENDS = {"side": 2, "U": 1, "wrap": 0}
 STRAIN_CAP = "the cap on the FRP's strain"
 RUPTURE = "rupture of the FRP"
@@ -47,6 +62,7 @@ ON_ACI_BEAM = (
     "The shear span has no effect."
 )
 NOT_OWN_CONCRETE = f"The guide's own concrete term is not used. {ON_ACI_BEAM}"
+ASSUMED_CORNERS = "The corners' radius, r, is assumed to be 20 mm."
 IN_PUBLIC_CODE = "It agrees with David Yang's FRP_reliability"
 
 
@@ -65,9 +81,11 @@ def aci_beam(Vf: Array | float, b: Array, d: Array, fc: Array, rho_fys: Array) -
     family="guide",
     reference=references.GB_50608,
     description="It has its own concrete term, which allows for the shear span and is less cautious than ACI's. "
-    "So its scatter is the fairer comparison with the others. Its factors for high-strength concrete are left out.",
+    "So its scatter is the fairer comparison with the others. Its factors for high-strength concrete are left out. "
+    "Its formula for side and U bonding has no limit of rupture. So it can give open FRP more than a closed wrap of "
+    "the same FRP, and more than breaks it. Do not use it to choose between schemes.",
     mark="C",
-    mark_note=f"{IN_PUBLIC_CODE}. The edition is recalled",
+    mark_note=f"{IN_PUBLIC_CODE}, also where open FRP beats a closed wrap. The edition is recalled",
     check=by_scheme(213.160, 235.513, 221.398),
     scores={BEAMS: (18.67, 1.058, 0.235)},
 )
@@ -101,11 +119,14 @@ def gb_50608_shear(
 @equation(
     family="guide",
     reference=references.ACI_440_2R_17,
-    description=f"{ON_ACI_BEAM} FRP that is shallower than its bond lengths adds nothing.",
+    description=f"It keeps the guide's factor psi_f on the FRP's share. {ON_ACI_BEAM} FRP that is shallower than its "
+    "bond lengths adds nothing.",
     mark="C",
-    mark_note=f"{IN_PUBLIC_CODE} and with frppy 0.1.0. The edition is recalled",
-    check=by_scheme(160.990, 166.175, 166.175),
-    scores={BEAMS: (35.69, 1.606, 0.411)},
+    mark_note=f"{IN_PUBLIC_CODE} and with frppy 0.1.0. psi_f and the least fc are from a transcription of part of the "
+    "guide, in civilpy",
+    validity=[laminate.SOUND_CONCRETE],
+    check=by_scheme(153.701, 158.109, 163.487),
+    scores={BEAMS: (36.32, 1.662)},
 )
 def aci_440_2r_17_shear(
     b: Array,
@@ -118,6 +139,8 @@ def aci_440_2r_17_shear(
     Et: Array,
     eps_u: Array,
     Aw: Array,
+    psi_wrap: float = 0.95,
+    psi_open: float = 0.85,
 ) -> Array:
     dfv = d - z_top
     Le = 23300 / Et**0.58
@@ -125,6 +148,83 @@ def aci_440_2r_17_shear(
     k2 = at_least(dfv - numbered(scheme, FREE_ENDS) * Le, 0, TOO_SHALLOW) / dfv
     kv = np.where(scheme == "wrap", 0.75, np.minimum(k1 * k2 * Le / (11900 * eps_u), 0.75))
     Vf = Aw * dfv * 1000 * Ef * at_most(kv * eps_u, 0.004, STRAIN_CAP)
+    psi_f = np.where(scheme == "wrap", psi_wrap, psi_open)
+    return aci_beam(psi_f * Vf, b, d, fc, rho_fys)
+
+
+@equation(
+    family="guide",
+    reference=references.CNR_DT_200_R1,
+    description=f"The crack is at 45 degrees, and kG is the characteristic value for sheets. {ASSUMED_CORNERS} "
+    f"{NOT_OWN_CONCRETE}",
+    mark="C",
+    mark_note="It agrees with the program SezioniCA, but for that program's partial factor of 1.2. The edition is "
+    "our inference",
+    scope="a U or a closed wrap, with upright fibres: scheme in ('U', 'wrap') and beta == 90",
+    blended=False,
+    check=[Check(153.681, {"scheme": "U"}), Check(161.763, {"scheme": "wrap"})],
+    scores={BEAMS: (34.47, 1.600, 0.251)},
+)
+def cnr_dt200_r1_shear(
+    b: Array,
+    d: Array,
+    fc: Array,
+    rho_fys: Array,
+    scheme: Array,
+    ffu: Array,
+    tf: Array,
+    wf_sf: Array,
+    z_top: Array,
+    z_bot: Array,
+    Et: Array,
+    kG: float = 0.037,
+    r: float = 20,
+) -> Array:
+    G = debonding.cnr_width_factor(wf_sf) * kG * np.sqrt(fc * concrete.tensile_strength(fc))
+    Le = np.maximum(200, np.pi * np.sqrt(Et * G / 2) / (10 * G))
+    fdd = np.sqrt(2 * Et * G) / tf
+    q = Le / np.minimum(0.9 * d, z_bot - z_top)
+    phi_R = 0.2 + 1.6 * np.minimum(r / b, 0.5)
+    f_wrap = fdd * (1 - q / 6) + np.maximum(0, 0.5 * (phi_R * ffu - fdd) * (1 - q))
+    fe = at_least(np.where(scheme == "wrap", f_wrap, fdd * (1 - q / 3)), 0, TOO_SHALLOW)
+    Vf = 0.9 * d * fe * 2 * tf * wf_sf
+    return aci_beam(Vf, b, d, fc, rho_fys)
+
+
+@equation(
+    family="guide",
+    reference=references.FIB_90,
+    description="It uses the guide's mean constants, and a crack at 45 degrees. Strips take the formula for a "
+    f"continuous sheet, and side bonding that for a U. {ASSUMED_CORNERS} {NOT_OWN_CONCRETE}",
+    mark="C",
+    mark_note="It agrees with the program DABASUM, the only source. That program also treats side bonding as a U, "
+    "which may be unsafe",
+    blended=False,
+    check=[Check(206.670, {"scheme": "U", "wf_sf": 1}), Check(206.670, {"scheme": "wrap", "wf_sf": 1})],
+)
+def fib_90_shear(
+    b: Array,
+    d: Array,
+    fc: Array,
+    rho_fys: Array,
+    scheme: Array,
+    ffu: Array,
+    tf: Array,
+    hfe: Array,
+    Et: Array,
+    sn: Array,
+    Aw: Array,
+    r: float = 20,
+) -> Array:
+    tau = 0.72 * np.sqrt(fc * concrete.tensile_strength(fc))
+    Le = np.pi / 2 * np.sqrt(0.24 * Et / tau)
+    fb = np.sqrt(0.24 * Et * tau) / tf
+    L = hfe / sn
+    fbw = fb * np.where(Le <= L, 1 - Le / (3 * L), 2 * L / (3 * Le))
+    kR = np.where(r < 50, 0.5 * (r / 50) * (2 - r / 50), 0.5)
+    fr = 0.8 * kR * ffu
+    ruptures = governs((scheme == "wrap") | (fr < fbw), RUPTURE)
+    Vf = Aw * hfe * np.where(ruptures, fr, fbw)
     return aci_beam(Vf, b, d, fc, rho_fys)
 
 
@@ -133,7 +233,8 @@ def aci_440_2r_17_shear(
     reference=references.FIB_14,
     description=NOT_OWN_CONCRETE,
     mark="C",
-    mark_note=f"{IN_PUBLIC_CODE}, but for the exponent 0.56, which is recalled: that code has 0.65",
+    mark_note=f"{IN_PUBLIC_CODE}, but for the exponent 0.56, which is recalled: that code has 0.65. "
+    "We recall a lower strain for wraps of aramid, which is not applied: they may be about 17% too high",
     check=by_scheme(187.116, 187.116, 216.954),
     scores={BEAMS: (25.15, 1.227, 0.296)},
 )
@@ -161,7 +262,8 @@ def fib_14_shear(
     reference=references.TR55,
     description=NOT_OWN_CONCRETE,
     mark="C",
-    mark_note=f"{IN_PUBLIC_CODE}, but for the sine in the lost depth, which is recalled: that code has the cosine",
+    mark_note=f"{IN_PUBLIC_CODE}, but for the sine in the lost depth, which is recalled: that code has the cosine. "
+    "It takes the mean tensile strength, as that code does for tests. For design we recall 0.7 of it",
     check=by_scheme(152.246, 156.522, 160.798),
     scores={BEAMS: (35.54, 1.621, 0.287)},
 )

@@ -203,9 +203,12 @@ PROBLEM = Problem(
     ],
     not_covered="bending | slip of the main bars",
     stronger_with="b | fc | rho_fys | scheme | tf | ffu | wf_sf",
-    priors=equation.named(
-        "gb-50608-shear | aci-440-2r-17-shear | fib-14-shear | tr55-shear | chen-teng-2003 | triantafillou-1998"
-    ),
+    priors=[
+        equation["gb-50608-shear"],
+        # Hybrids estimate the mean, so they start from ACI's share before its reduction.
+        replace(equation["aci-440-2r-17-shear"], params={"psi_wrap": 1, "psi_open": 1}),
+        *equation.named("fib-14-shear | tr55-shear | chen-teng-2003 | triantafillou-1998"),
+    ],
     # The one guide here that is whole, with its own concrete term, and that allows for the shear span.
     reference=equation["gb-50608-shear"],
     # A closed wrap ruptures, where FRP with a free end debonds.
