@@ -1,7 +1,7 @@
 """The reliability index against the factor, and against the ratio of live to dead load."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -12,7 +12,9 @@ from frpbench.figures.residuals import reference
 from frpbench.figures.style import PALETTE
 from frpbench.resistance.assessment import Assessment
 from frpbench.resistance.criteria import Criteria
-from frpbench.resistance.form import Loads, index
+from frpbench.resistance.factors import fits_of, lowest_index
+from frpbench.resistance.fits import Fit
+from frpbench.resistance.form import Loads
 from frpbench.resistance.wording import MARK, combination_text, marked, tests_text
 
 LINES_IN_A_PANEL = 6
@@ -27,9 +29,9 @@ def against_factor(assessments: Sequence[Assessment], criteria: Criteria) -> Spe
     axis = Axis.linear("Resistance factor, phi", min(0.3, 0.8 * min(factors)), max(1, *factors))
     loads = Loads.factored_to_one(criteria.combination, criteria.live_to_dead)
 
-    def indices(found: Assessment, phi: Array) -> Array:
+    def indices(fits: Sequence[Fit], phi: Array) -> Array:
         with np.errstate(divide="ignore"):  # the axis may start at zero
-            return index(found.account.bias / phi, found.account.cov, loads)
+            return lowest_index(fits, phi, loads)
 
     return _chart(assessments, criteria, axis, criteria.phi, indices, f"L/D = {criteria.live_to_dead:g}")
 
@@ -37,9 +39,9 @@ def against_factor(assessments: Sequence[Assessment], criteria: Criteria) -> Spe
 def against_load_ratio(assessments: Sequence[Assessment], criteria: Criteria) -> Spec:
     axis = Axis.linear("Live load / dead load", 0, max(4, criteria.live_to_dead))
 
-    def indices(found: Assessment, live_to_dead: Array) -> Array:
+    def indices(fits: Sequence[Fit], live_to_dead: Array) -> Array:
         loads = Loads.factored_to_one(criteria.combination, live_to_dead)
-        return index(found.account.bias / criteria.phi, found.account.cov, loads)
+        return lowest_index(fits, criteria.phi, loads)
 
     return _chart(assessments, criteria, axis, criteria.live_to_dead, indices, f"phi = {criteria.phi:g}")
 
@@ -49,31 +51,37 @@ def _chart(
     criteria: Criteria,
     across: Axis,
     asked: float,
-    indices: Callable[[Assessment, Array], Array],
+    indices: Callable[[Sequence[Fit], Array], Array],
     held: str,
 ) -> Spec:
     steps = np.linspace(across.ends[0], across.ends[1], POINTS)
-    curves = {marked(found): indices(found, steps) for found in assessments}
-    shown = np.concatenate([[0, criteria.target + 0.5], *curves.values()])
+    fitted = {marked(found): fits_of(found.account) for found in assessments}
+    curves = {name: indices(fits, steps) for name, fits in fitted.items()}
+    of_whole_sample = {name: indices([whole], steps) for name, (whole, _) in fitted.items()}
+    shown = np.concatenate([[0, criteria.target + 0.5], *curves.values(), *of_whole_sample.values()])
     up = Axis.linear("Reliability index, beta", np.nanmin(shown), np.nanmax(shown))
 
-    panels = []
-    for part in np.array_split(list(curves), math.ceil(len(curves) / LINES_IN_A_PANEL)):
-        names = part.tolist()
-        betas = np.concatenate([curves[name] for name in names])
-        legend = {"columns": 2, "symbolType": "stroke", "symbolSize": 600}
-        lines = layer(
-            Rows(step=np.tile(steps, len(names)), beta=betas, model=np.repeat(names, POINTS)),
-            {"type": "line", "strokeWidth": 1.8},
+    def lines(names: list[str], betas: Mapping[str, Array], **style: float) -> Spec:
+        points = np.concatenate([betas[name] for name in names])
+        legend = {"columns": 2, "symbolType": "stroke", "symbolSize": 600, "symbolOpacity": 1, "symbolStrokeWidth": 1.8}
+        return layer(
+            Rows(step=np.tile(steps, len(names)), beta=points, model=np.repeat(names, POINTS)),
+            {"type": "line", **style},
             x=across.channel("step"),
             y=up.channel("beta"),
             color=label("model", scale={"range": PALETTE}, legend=legend),
             strokeDash=label("model", scale={"range": DASHES}, legend=legend),
         )
-        panels.append(panel([reference(up, criteria.target, "y"), reference(across, asked), lines], 380, 260))
+
+    panels = []
+    for part in np.array_split(list(curves), math.ceil(len(curves) / LINES_IN_A_PANEL)):
+        faint = lines(part.tolist(), of_whole_sample, strokeWidth=1, opacity=0.45)
+        bold = lines(part.tolist(), curves, strokeWidth=1.8)
+        panels.append(panel([reference(up, criteria.target, "y"), reference(across, asked), faint, bold], 380, 260))
 
     subtitle = [
         f"FORM, with loads of {combination_text(criteria)} and {held}.",
+        "Bold lines: the safer of the two fits. Faint lines: the whole sample, where it gives more.",
         "Black lines: the target, and the case in the table. This is no verdict on a standard.",
     ]
     if any(name.endswith(MARK) for name in curves):

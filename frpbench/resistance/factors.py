@@ -1,6 +1,10 @@
-"""Three ways from measured/predicted to a factor on the prediction: FORM, the closed form and EN 1990."""
+"""Three ways from measured/predicted to a factor on the prediction: FORM, the closed form and EN 1990.
+
+Each is taken with both fits of the ratios, and the lower result is the answer.
+"""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +12,8 @@ from scipy.special import ndtr, stdtrit
 
 from frpbench.core.arrays import Array
 from frpbench.resistance.criteria import Criteria
-from frpbench.resistance.form import Loads, index, required_mean
+from frpbench.resistance.fits import Fit, lower_half, mirrored, moments, whole_sample
+from frpbench.resistance.form import Loads, Numbers, index, required_mean
 from frpbench.scoring.model_error import MIN_TESTS, TAIL, Account, shortage
 from frpbench.scoring.ranking import DRAWS, interval
 
@@ -29,6 +34,14 @@ class Factors:
     design_factor: float
     below_design: int  # tests; the mean of the repeats, rounded up
     expected_below_design: float
+    beta_whole_sample: float | None
+    phi_whole_sample: float
+    phi_closed_form_whole_sample: float
+    characteristic_factor_whole_sample: float
+    design_factor_whole_sample: float
+    bias_lower_half: float
+    cov_lower_half: float
+    phi_lower_half: float
 
 
 def why_no_factors(account: Account) -> str:
@@ -36,29 +49,61 @@ def why_no_factors(account: Account) -> str:
         return f"it needs {MIN_TESTS} tests, and has {account.tests}"
     if not math.isfinite(account.cov):
         return "it predicts a strength of zero or less for some tests"
+    if (account.ratios <= 0).any():
+        return "some tests have a measured value of zero or less"
     return ""
 
 
 def factors_of(account: Account, criteria: Criteria, seed: int = 0) -> Factors:
     """For an account against which `why_no_factors` has nothing."""
     loads = Loads.factored_to_one(criteria.combination, criteria.live_to_dead)
-    beta = float(index(account.bias / criteria.phi, account.cov, loads))
+    fits = whole, lower = fits_of(account)
     low = high = None
     if not shortage(account.studies):
-        biases, covs = resampled(account, seed)
-        low, high = interval(biases / required_mean(criteria.target, covs, loads))
-    design = en_1990(account, design_tail(account.tests))
+        drawn = [bias / required_mean(criteria.target, cov, loads) for bias, cov in resampled(account, seed)]
+        low, high = interval(np.min(drawn, axis=0))
+    by_form = [float(fit.bias / required_mean(criteria.target, fit.cov, loads)) for fit in fits]
+    closed = [closed_form(fit.bias, fit.cov, criteria.target) for fit in fits]
+    characteristic = [en_1990(fit, account.tests, TAIL) for fit in fits]
+    design = [en_1990(fit, account.tests, design_tail(account.tests)) for fit in fits]
     return Factors(
-        beta=None if math.isnan(beta) else beta,
-        phi_for_beta=float(account.bias / required_mean(criteria.target, account.cov, loads)),
+        beta=_unless_nan(lowest_index(fits, criteria.phi, loads)),
+        phi_for_beta=min(by_form),
         phi_low=low,
         phi_high=high,
-        phi_closed_form=closed_form(account.bias, account.cov, criteria.target),
-        characteristic_factor=en_1990(account, TAIL),
-        design_factor=design,
-        below_design=math.ceil((account.ratios < design).sum(axis=1).mean()),
+        phi_closed_form=min(closed),
+        characteristic_factor=min(characteristic),
+        design_factor=min(design),
+        below_design=math.ceil((account.ratios < min(design)).sum(axis=1).mean()),
         expected_below_design=account.tests * design_tail(account.tests),
+        beta_whole_sample=_unless_nan(lowest_index([whole], criteria.phi, loads)),
+        phi_whole_sample=by_form[0],
+        phi_closed_form_whole_sample=closed[0],
+        characteristic_factor_whole_sample=characteristic[0],
+        design_factor_whole_sample=design[0],
+        bias_lower_half=lower.bias,
+        cov_lower_half=lower.cov,
+        phi_lower_half=by_form[1],
     )
+
+
+def fits_of(account: Account) -> tuple[Fit, Fit]:
+    return whole_sample(account.ratios), lower_half(account.ratios)
+
+
+def lowest_index(fits: Sequence[Fit], phi: Numbers, loads: Loads) -> Array:
+    """NaN where it is beyond any index that means something."""
+    indices = []
+    for fit in fits:
+        found = index(fit.bias / phi, fit.cov, loads)
+        beyond = np.where(fit.bias / phi > required_mean(0, fit.cov, loads), np.inf, -np.inf)
+        indices.append(np.where(np.isnan(found), beyond, found))
+    lowest = np.min(indices, axis=0)
+    return np.where(np.isfinite(lowest), lowest, np.nan)
+
+
+def _unless_nan(value: Array) -> float | None:
+    return None if np.isnan(value) else float(value)
 
 
 def closed_form(bias: float, cov: float, beta: float) -> float:
@@ -74,26 +119,30 @@ def fractile_factor(tests: int, tail: float) -> float:
     return float(stdtrit(tests - 1, 1 - tail)) * math.sqrt(1 + 1 / tests)
 
 
-def en_1990(account: Account, tail: float) -> float:
+def en_1990(fit: Fit, tests: int, tail: float) -> float:
     """A fractile of the lognormal fit."""
-    logs = np.log(account.ratios)
-    deviation = logs.std(axis=1, ddof=1).mean()
-    return math.exp(logs.mean() - fractile_factor(account.tests, tail) * deviation)
+    return math.exp(fit.log_mean - fractile_factor(tests, tail) * fit.log_sd)
 
 
-def resampled(account: Account, seed: int) -> tuple[Array, Array]:
-    """The bias and the CoV in each draw of whole studies."""
-    _, first_test, study_of_test = np.unique(account.studies, return_index=True, return_inverse=True)
-    centred = account.ratios / account.bias - 1
-    totals = np.zeros((len(first_test), 3, len(centred)))  # studies x powers x repeats
-    np.add.at(totals, study_of_test, np.stack([centred.T**power for power in (0, 1, 2)], axis=1))
-    totals = totals[np.argsort(first_test)]  # so that the names of the studies change no draw
+def resampled(account: Account, seed: int) -> Array:
+    """The bias and the CoV of both fits, in each draw of whole studies: fits x 2 x draws."""
+    centred = account.ratios.T / account.bias - 1
+    batches = []
+    for counts in _draws(account.studies, seed):
+        tests = counts.sum(axis=1, keepdims=True)
+        sums, squares = counts @ centred, counts @ centred**2
+        means = 1 + sums / tests
+        variances = np.maximum(squares - sums**2 / tests, 0) / (tests - 1)
+        whole = account.bias * means.mean(axis=1), np.mean(np.sqrt(variances) / means, axis=1)
+        batches.append([whole, moments(*mirrored(account.ratios, counts))])
+    return np.concatenate(batches, axis=2)
 
+
+def _draws(studies: Array, seed: int) -> Iterator[Array]:
+    """In batches: how often each test is drawn."""
+    _, first_test, study_of_test = np.unique(studies, return_index=True, return_inverse=True)
+    place_of_test = np.argsort(np.argsort(first_test))[study_of_test]  # so that the names of the studies change no draw
     generator = np.random.default_rng(seed % 2**32)
-    chances = np.full(len(totals), 1 / len(totals))
-    batches = (generator.multinomial(len(totals), chances, size=BATCH) for _ in range(DRAWS // BATCH))
-    drawn = np.concatenate([np.tensordot(times_drawn, totals, axes=1) for times_drawn in batches])
-    tests, sums, squares = drawn.swapaxes(0, 1)
-    means = 1 + sums / tests
-    variances = np.maximum(squares - sums**2 / tests, 0) / (tests - 1)
-    return account.bias * means.mean(axis=1), np.mean(np.sqrt(variances) / means, axis=1)
+    chances = np.full(len(first_test), 1 / len(first_test))
+    for _ in range(DRAWS // BATCH):
+        yield generator.multinomial(len(first_test), chances, size=BATCH)[:, place_of_test]

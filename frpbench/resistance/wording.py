@@ -1,14 +1,14 @@
 """Resistance factors as tables, with what must be said beside them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 import polars as pl
 
 from frpbench.errors import counted
-from frpbench.output.tables import Table, decimals, span
+from frpbench.output.tables import Format, Table, decimals, span
 from frpbench.resistance.assessment import Assessment
 from frpbench.resistance.criteria import DEAD_BIAS, DEAD_COV, LIVE_BIAS, LIVE_COV, Criteria
 from frpbench.scoring.model_error import RATIO
@@ -17,7 +17,8 @@ LIMITS = (
     "This is no verdict on a standard. It counts the model's error alone, at measured strengths. A calibration adds "
     "the scatter of materials and dimensions, and the margin of real over specified strength. Errors in the tests "
     "raise the CoV, and an equation's authors may have calibrated it on some of them. Where more tests lie below the "
-    "design value than expected, the lognormal tail is too thin and the factors are too high."
+    "design value than expected, the weakest tests are further off than either fit allows, and even the lower factor "
+    "may be too high."
 )
 MARK = "*"  # of a model that has remarks
 SCHEMA = {
@@ -27,6 +28,9 @@ SCHEMA = {
     **dict.fromkeys(["phi_closed_form", "characteristic_factor", "design_factor"], pl.Float64),
     "below_design": pl.Int64,
     "expected_below_design": pl.Float64,
+    **dict.fromkeys(["beta_whole_sample", "phi_whole_sample", "phi_closed_form_whole_sample"], pl.Float64),
+    **dict.fromkeys(["characteristic_factor_whole_sample", "design_factor_whole_sample"], pl.Float64),
+    **dict.fromkeys(["bias_lower_half", "cov_lower_half", "phi_lower_half"], pl.Float64),
     "loads": pl.String,
     "live_to_dead": pl.Float64,
     "remarks": pl.String,
@@ -44,8 +48,10 @@ def method(criteria: Criteria) -> list[str]:
         f"Loads: {combination_text(criteria)}, with L/D = {criteria.live_to_dead:g}. "
         f"D is normal, with bias {DEAD_BIAS:.2f} and CoV {DEAD_COV:.2f}. "
         f"L, the largest in 50 years, is Gumbel, with bias {LIVE_BIAS:.2f} and CoV {LIVE_COV:.2f}.",
-        f"Method: {RATIO} is lognormal. Its bias (mean) and CoV pool the tests. beta and phi are by the first-order "
-        "reliability method (FORM), and the interval is from resampling whole studies. The closed form is "
+        f"Method: {RATIO} is lognormal, and is fitted twice: to the whole sample, and to the lower half of its "
+        "logarithms with their mirror image about the median. Each index and factor is the lower of the two, unless it "
+        "is marked as one fit's. beta and phi are by the first-order reliability method (FORM), and the interval is "
+        "from resampling whole studies. The closed form is "
         "bias*exp(-0.7*beta*CoV). The characteristic (5%) and design (0.12%) factors follow EN 1990, Annex D, "
         "whatever the loads and the target.",
     ]
@@ -89,36 +95,56 @@ def remarks_on(assessments: Sequence[Assessment]) -> list[str]:
 
 
 def tables_of(assessments: Sequence[Assessment], criteria: Criteria) -> list[Table]:
-    """Of one dataset. There are two, so that each fits a narrow terminal."""
+    """Of one dataset. There are three, so that each fits a narrow terminal."""
     frame = frame_of(assessments, criteria).with_columns(model=pl.Series(map(marked, assessments)))
     ends = pl.when(pl.col("phi_low").is_not_null()).then(pl.concat_list("phi_low", "phi_high"))
     by_form = Table(
-        frame.select("model", "n", "studies", "bias", CoV="cov", beta="beta", phi="phi_for_beta", interval=ends),
+        frame.select("model", "n", "studies", "beta", phi="phi_for_beta", interval=ends, whole="phi_whole_sample"),
         captions=_captions(assessments, criteria),
         formats={
             **dict.fromkeys(["n", "studies"], decimals(0)),
-            **dict.fromkeys(["bias", "CoV", "phi"], decimals(3)),
+            **dict.fromkeys(["phi", "whole"], decimals(3)),
             "beta": decimals(2),
             "interval": span(decimals(2)),
         },
-        units={"interval": "95%, of phi"},
+        units={"interval": "95%, of phi", "whole": "phi"},
     )
-    headers = {
-        "phi_closed_form": ("phi", "closed", decimals(3)),
-        "characteristic_factor": ("charact.", "EN 1990", decimals(3)),
-        "design_factor": ("design", "EN 1990", decimals(3)),
-        "below_design": ("below", "design", decimals(0)),
-        "expected_below_design": ("expected", "below", decimals(1)),
-        "outside_validity": ("left out", "invalid", decimals(0)),
-    }
-    others = Table(
+    target = assessments[0].tests.problem.target.name
+    fits = _table(
+        frame,
+        {
+            "bias": ("bias", "whole", decimals(3)),
+            "cov": ("CoV", "whole", decimals(3)),
+            "beta_whole_sample": ("beta", "whole", decimals(2)),
+            "bias_lower_half": ("lower bias", "", decimals(3)),
+            "cov_lower_half": ("lower CoV", "", decimals(3)),
+            "phi_lower_half": ("lower phi", "", decimals(3)),
+        },
+        f"The two fits of {RATIO} {target}: to the whole sample, and to its lower half. Bias is the mean.",
+    )
+    others = _table(
+        frame,
+        {
+            "phi_closed_form": ("phi", "closed", decimals(3)),
+            "characteristic_factor": ("charact.", "EN 1990", decimals(3)),
+            "design_factor": ("design", "EN 1990", decimals(3)),
+            "below_design": ("below", "design", decimals(0)),
+            "expected_below_design": ("expected", "below", decimals(1)),
+            "outside_validity": ("left out", "invalid", decimals(0)),
+        },
+        "Other ways to a factor, the tests below EN 1990's design value, and those outside validity:",
+    )
+    return [by_form, fits, replace(others, notes=[f"{MARK} {remark}" for remark in remarks_on(assessments)])]
+
+
+def _table(frame: pl.DataFrame, headers: Mapping[str, tuple[str, str, Format]], caption: str) -> Table:
+    """`headers` gives each column's name, unit and format, by its key."""
+    return Table(
         frame.select("model", *(pl.col(key).alias(name) for key, (name, _, _) in headers.items())),
-        captions=["Other ways to a factor, the tests below EN 1990's design value, and those outside validity:"],
-        notes=[f"{MARK} {remark}" for remark in remarks_on(assessments)],
+        captions=[caption],
         formats={name: form for name, _, form in headers.values()},
         units={name: unit for name, unit, _ in headers.values()},
     )
-    return [by_form, others]
 
 
 def marked(found: Assessment) -> str:
@@ -135,8 +161,8 @@ def _captions(assessments: Sequence[Assessment], criteria: Criteria) -> list[str
     counting = "within each model's validity" if first.within_validity else "within a model's validity or not"
     captions = [
         f"{tests_text(first)}: {counted(len(first.tests), 'test')}. n counts those {counting}.",
-        f"Bias and CoV are of {RATIO} {first.tests.problem.target.name}. beta is the index with a factor of "
-        f"{criteria.phi:g} on the prediction. phi is the factor that reaches an index of {criteria.target:g}.",
+        f"beta is the index with a factor of {criteria.phi:g} on the prediction. phi is the factor that reaches an "
+        f"index of {criteria.target:g}. Both are the safer of two fits; whole is phi by the whole sample alone.",
     ]
     folds = first.result.folds
     if folds.protocol.name == "holdout" or any(found.result.model.kind != "equation" for found in assessments):

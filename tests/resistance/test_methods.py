@@ -6,6 +6,7 @@ from scipy import integrate, optimize, stats
 
 from frpbench.resistance.criteria import COMBINATIONS, Criteria
 from frpbench.resistance.factors import closed_form, design_tail, factors_of, fractile_factor, resampled
+from frpbench.resistance.fits import lower_half
 from frpbench.resistance.form import INDICES, Loads, index, required_mean
 from frpbench.scoring.model_error import Account
 
@@ -87,6 +88,67 @@ def test_the_fractile_factors_are_those_printed_in_en_1990():
     assert {n: fractile_factor(n, design_tail(n)) for n in design} == pytest.approx(design, abs=0.03)
 
 
+def mirrored_by_hand(ratios):
+    """The bias and the CoV, from a mirrored sample that is written out."""
+    samples = []
+    for logs in np.sort(np.log(ratios)):
+        median, lower = np.median(logs), logs[: len(logs) // 2]
+        samples.append([*lower, *[median] * (len(logs) % 2), *(2 * median - lower)])
+    mean, deviation = np.mean(samples), np.std(samples, axis=1, ddof=1).mean()
+    return np.exp(mean + deviation**2 / 2), np.sqrt(np.exp(deviation**2) - 1)
+
+
+def test_the_lower_half_by_hand():
+    # The logarithms become -0.3, 0, 0.1, 0.2, 0.5. Their mean is 0.1, and their variance 2*(0.16 + 0.01)/4 = 0.085.
+    fit = lower_half(np.exp([[0.15, -0.3, 2.0, 0.1, 0.0]]))
+    assert fit == pytest.approx((1.15315, 0.29786, 0.1, 0.29155), abs=1e-5)
+
+
+@pytest.mark.parametrize("count", [20, 21])
+def test_the_lower_half_is_that_of_a_mirrored_sample_and_ignores_the_upper_half(count):
+    ratios = np.random.default_rng(count).lognormal(0, 0.3, (3, count))
+    assert lower_half(ratios)[:2] == pytest.approx(mirrored_by_hand(ratios))
+    is_high = ratios > np.quantile(ratios, 0.6, axis=1, keepdims=True)
+    assert lower_half(np.where(is_high, 5 * ratios, ratios)) == lower_half(ratios)
+
+
+def two_sided(below, above, count):
+    """Ratios whose logarithm has one deviation below its median, and another above."""
+    normal = np.random.default_rng(0).normal(size=count)
+    return np.exp(normal * np.where(normal < 0, below, above))
+
+
+def simulated_index(ratios, phi, criteria):
+    """Each ratio is a member under a drawn dead load. It fails with the chance that the live load is too large."""
+    _, dead, live = distributions(1, 0.1, Loads.factored_to_one(criteria.combination, criteria.live_to_dead))
+    return stats.norm.isf(live.sf(ratios / phi - dead.rvs(len(ratios), random_state=1)).mean())
+
+
+@pytest.mark.parametrize(("below", "above"), [(0.25, 0.1), (0.2, 0.2), (0.1, 0.3)])
+def test_simulated_members_reach_the_target_whichever_tail_is_longer(below, above):
+    criteria = Criteria(beta=3)
+    found = factors_of(account_of(two_sided(below, above, 5000), np.zeros(5000)), criteria)
+    members = two_sided(below, above, 400_000)
+    reached = simulated_index(members, found.phi_for_beta, criteria)
+    assert found.phi_for_beta == min(found.phi_whole_sample, found.phi_lower_half)
+    assert reached > 2.9
+    assert (members < found.design_factor).mean() < 0.0016
+    assert (members < found.characteristic_factor).mean() < 0.055
+    if below >= above:
+        assert reached < 3.1
+    if below > above:
+        assert simulated_index(members, found.phi_whole_sample, criteria) < 2.6
+        assert found.beta < found.beta_whole_sample
+        assert found.phi_closed_form < found.phi_closed_form_whole_sample
+
+
+@pytest.mark.parametrize("outlier", [1e-200, 1e-9, 1, 1e9])
+def test_one_absurd_ratio_gives_factors_that_are_numbers(outlier):
+    found = factors_of(account_of([outlier, *[1.0] * 23], np.arange(24)), Criteria())
+    assert 0 <= found.phi_low <= found.phi_high < 2
+    assert 0 <= found.phi_for_beta <= found.phi_whole_sample
+
+
 def test_resampling_agrees_with_a_plain_loop_over_studies():
     generator = np.random.default_rng(1)
     studies = np.repeat(np.arange(15), generator.integers(2, 12, 15))
@@ -95,8 +157,9 @@ def test_resampling_agrees_with_a_plain_loop_over_studies():
     plain = []
     for picks in generator.integers(15, size=(2000, 15)):
         drawn = np.hstack([by_study[pick] for pick in picks])
-        plain.append((drawn.mean(), np.mean(drawn.std(axis=1, ddof=1) / drawn.mean(axis=1))))
-    found = np.percentile(resampled(account_of(ratios, studies), 0), [5, 50, 95], axis=1)
+        whole = drawn.mean(), np.mean(drawn.std(axis=1, ddof=1) / drawn.mean(axis=1))
+        plain.append((whole, mirrored_by_hand(drawn)))
+    found = np.percentile(resampled(account_of(ratios, studies), 0), [5, 50, 95], axis=2)
     assert found == pytest.approx(np.percentile(plain, [5, 50, 95], axis=0), rel=0.03)
 
 

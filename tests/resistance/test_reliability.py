@@ -12,22 +12,21 @@ KEYS = [
     "n",
     "bias",
     "cov",
-    "characteristic_factor",
-    "design_factor",
-    "below_design",
-    "phi_closed_form",
-    "beta",
-    "phi_for_beta",
+    "characteristic_factor_whole_sample",
+    "design_factor_whole_sample",
+    "phi_closed_form_whole_sample",
+    "beta_whole_sample",
+    "phi_whole_sample",
 ]
 # Worked out apart from this code, with the mean and the deviation of the logarithm last.
 CHECKS = [
-    ("frp-rc-beam-shear", None, "csa-s806-12-shear", "571 1.320 .478 .643 .373 3 .409 1.69 .317 .1956 .3868"),
-    ("frp-rc-beam-shear", SLENDER, "csa-s806-12-shear", "403 1.141 .313 .679 .451 7 .530 2.12 .468 .0898 .2892"),
-    ("frp-rc-beam-shear", SLENDER, "aci-440-1r-15", "403 1.992 .410 1.073 .667 2 .730 2.96 .597 .6269 .3370"),
-    ("frp-rc-beam-shear", SLENDER, "aci-440-11-22-shear", "403 1.737 .331 1.019 .671 6 .771 3.19 .671 .5071 .2955"),
-    ("frp-sheet-bond", None, "maeda-1997", "1539 1.114 .264 .681 .462 14 .583 2.37 .531 .0721 .2775"),
-    ("frp-sheet-bond", None, "chen-teng-2001", "1539 1.179 .269 .725 .494 13 .609 2.52 .552 .1284 .2737"),
-    ("frp-rc-columns-concentric", None, "maranan-2016", "117 1.012 .086 .870 .765 2 .820 3.43 .739 .0082 .0886"),
+    ("frp-rc-beam-shear", None, "csa-s806-12-shear", "571 1.320 .478 .643 .373 .409 1.69 .317 .1956 .3868"),
+    ("frp-rc-beam-shear", SLENDER, "csa-s806-12-shear", "403 1.141 .313 .679 .451 .530 2.12 .468 .0898 .2892"),
+    ("frp-rc-beam-shear", SLENDER, "aci-440-1r-15", "403 1.992 .410 1.073 .667 .730 2.96 .597 .6269 .3370"),
+    ("frp-rc-beam-shear", SLENDER, "aci-440-11-22-shear", "403 1.737 .331 1.019 .671 .771 3.19 .671 .5071 .2955"),
+    ("frp-sheet-bond", None, "maeda-1997", "1539 1.114 .264 .681 .462 .583 2.37 .531 .0721 .2775"),
+    ("frp-sheet-bond", None, "chen-teng-2001", "1539 1.179 .269 .725 .494 .609 2.52 .552 .1284 .2737"),
+    ("frp-rc-columns-concentric", None, "maranan-2016", "117 1.012 .086 .870 .765 .820 3.43 .739 .0082 .0886"),
 ]
 
 
@@ -72,7 +71,7 @@ def test_the_check_values_on_the_official_tests(dataset, name, where, model, pri
 def test_the_canadian_rule_with_its_own_factors(dataset):
     dataset("frp-rc-beam-shear")
     row = row_of("frp-rc-beam-shear", "csa-s806-12-shear", where=SLENDER, loads="csa", phi=0.65)
-    assert row["beta"] == pytest.approx(2.49, abs=0.005)
+    assert row["beta_whole_sample"] == pytest.approx(2.49, abs=0.005)
 
 
 @pytest.mark.parametrize("name", ["frp-rc-beam-shear", "frp-rc-columns"])
@@ -94,7 +93,8 @@ def test_only_tests_within_validity_count_unless_all_are_asked_for():
     row = row_of(lab(), model)
     assert (row["n"], row["outside_validity"], row["studies"]) == (30, 30, 12)
     assert (row["bias"], row["cov"]) == pytest.approx((ratios.mean(), ratios.std() / ratios.mean()))
-    assert row["design_factor"] == pytest.approx(np.exp(ratios.log().mean() - 3.44 * ratios.log().std()), abs=2e-3)
+    design = np.exp(ratios.log().mean() - 3.44 * ratios.log().std())
+    assert row["design_factor_whole_sample"] == pytest.approx(design, abs=2e-3)
     everything = row_of(lab(), model, ignore_validity=True)
     assert (everything["n"], everything["outside_validity"]) == (60, 0)
 
@@ -187,8 +187,15 @@ def test_saving_writes_the_table_and_both_plots_and_leaves_no_earlier_plot(tmp_p
 def test_the_plotted_curves_pass_through_the_numbers_of_the_table():
     from frpbench.resistance.charts import against_factor, against_load_ratio
 
-    found = assessed(lab(), equation(), loads="csa", live_to_dead=2, phi=0.6)
+    long_lower_tail = lab().with_columns(pl.min_horizontal("fcc", 1.05 * gain(pl.col("fco"))))
+    found = assessed(long_lower_tail, equation(), loads="csa", live_to_dead=2, phi=0.6)
+    row = found.table.row(0, named=True)
+    assert row["beta"] < row["beta_whole_sample"] - 0.3
+    assert row["below_design"] == (long_lower_tail["fcc"] < row["design_factor"] * gain(lab()["fco"])).sum()
+    assert f"{row['phi_for_beta']:.3f}" in found.render() and f"{row['phi_whole_sample']:.3f}" in found.render()
     (assessments,) = found.assessments.values()
     for draw, at in ((against_factor, 0.6), (against_load_ratio, 2)):
-        curve = draw(assessments, found.criteria)["concat"][0]["layer"][-1]["data"].columns
-        assert np.interp(at, curve["step"], curve["beta"]) == pytest.approx(found.table["beta"][0], abs=1e-3)
+        layers = draw(assessments, found.criteria)["concat"][0]["layer"]
+        for layer, key in zip(layers[-2:], ("beta_whole_sample", "beta"), strict=True):
+            curve = layer["data"].columns
+            assert np.interp(at, curve["step"], curve["beta"]) == pytest.approx(row[key], abs=1e-3)
