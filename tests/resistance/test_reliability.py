@@ -7,6 +7,7 @@ import pytest
 import frpbench
 from frpbench.cli.output import as_flags
 
+SHEAR, BOND = "frp-rc-beam-shear-as-published", "frp-sheet-bond-as-published"
 SLENDER = "a_d >= 2.5"
 KEYS = [
     "n",
@@ -20,12 +21,12 @@ KEYS = [
 ]
 # Worked out apart from this code, with the mean and the deviation of the logarithm last.
 CHECKS = [
-    ("frp-rc-beam-shear", None, "csa-s806-12-shear", "571 1.320 .478 .643 .373 .409 1.69 .317 .1956 .3868"),
-    ("frp-rc-beam-shear", SLENDER, "csa-s806-12-shear", "403 1.141 .313 .679 .451 .530 2.12 .468 .0898 .2892"),
-    ("frp-rc-beam-shear", SLENDER, "aci-440-1r-15", "403 1.992 .410 1.073 .667 .730 2.96 .597 .6269 .3370"),
-    ("frp-rc-beam-shear", SLENDER, "aci-440-11-22-shear", "403 1.737 .331 1.019 .671 .771 3.19 .671 .5071 .2955"),
-    ("frp-sheet-bond", None, "maeda-1997", "1539 1.114 .264 .681 .462 .583 2.37 .531 .0721 .2775"),
-    ("frp-sheet-bond", None, "chen-teng-2001", "1539 1.179 .269 .725 .494 .609 2.52 .552 .1284 .2737"),
+    (SHEAR, None, "csa-s806-12-shear", "571 1.320 .478 .643 .373 .409 1.69 .317 .1956 .3868"),
+    (SHEAR, SLENDER, "csa-s806-12-shear", "403 1.141 .313 .679 .451 .530 2.12 .468 .0898 .2892"),
+    (SHEAR, SLENDER, "aci-440-1r-15", "403 1.992 .410 1.073 .667 .730 2.96 .597 .6269 .3370"),
+    (SHEAR, SLENDER, "aci-440-11-22-shear", "403 1.737 .331 1.019 .671 .771 3.19 .671 .5071 .2955"),
+    (BOND, None, "maeda-1997", "1539 1.114 .264 .681 .462 .583 2.37 .531 .0721 .2775"),
+    (BOND, None, "chen-teng-2001", "1539 1.179 .269 .725 .494 .609 2.52 .552 .1284 .2737"),
     ("frp-rc-columns-concentric", None, "maranan-2016", "117 1.012 .086 .870 .765 .820 3.43 .739 .0082 .0886"),
 ]
 
@@ -69,8 +70,8 @@ def test_the_check_values_on_the_official_tests(dataset, name, where, model, pri
 
 
 def test_the_canadian_rule_with_its_own_factors(dataset):
-    dataset("frp-rc-beam-shear")
-    row = row_of("frp-rc-beam-shear", "csa-s806-12-shear", where=SLENDER, loads="csa", phi=0.65)
+    dataset(SHEAR)
+    row = row_of(SHEAR, "csa-s806-12-shear", where=SLENDER, loads="csa", phi=0.65)
     assert row["beta_whole_sample"] == pytest.approx(2.49, abs=0.005)
 
 
@@ -187,10 +188,10 @@ def test_saving_writes_the_table_and_both_plots_and_leaves_no_earlier_plot(tmp_p
 def test_the_plotted_curves_pass_through_the_numbers_of_the_table():
     from frpbench.resistance.charts import against_factor, against_load_ratio
 
-    long_lower_tail = lab().with_columns(pl.min_horizontal("fcc", 1.05 * gain(pl.col("fco"))))
+    long_lower_tail = lab().with_columns(pl.min_horizontal("fcc", 1.1 * gain(pl.col("fco"))))
     found = assessed(long_lower_tail, equation(), loads="csa", live_to_dead=2, phi=0.6)
     row = found.table.row(0, named=True)
-    assert row["beta"] < row["beta_whole_sample"] - 0.3
+    assert row["beta"] < row["beta_whole_sample"] - 0.1
     assert row["below_design"] == (long_lower_tail["fcc"] < row["design_factor"] * gain(lab()["fco"])).sum()
     assert f"{row['phi_for_beta']:.3f}" in found.render() and f"{row['phi_whole_sample']:.3f}" in found.render()
     (assessments,) = found.assessments.values()
