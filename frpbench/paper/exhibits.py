@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from frpbench.core.metric import Metric
+from frpbench.core.model import verification_words
 from frpbench.data.specimens import Specimens
 from frpbench.figures.residuals import MAX_CATEGORIES, OTHER
 from frpbench.figures.view import Shown
@@ -65,6 +66,8 @@ def formulas(view: PaperView, tests: Specimens, catalogue: Catalogue, sources: B
         if working.constants:
             lines.append([working.fitted_on])
         lines = lines or [[model.description]]
+        if words := verification_words(model):
+            lines.append([f"This formula is {words}."])
         name = view.names[model.name]
         rows += [{"Model": name, "Formula": plain_text(line)} for line in lines]
         typeset["Model"] += [[name, *sources.of_model(model)], *([] for _ in lines[1:])]
@@ -129,7 +132,7 @@ def metrics(view: PaperView, shown: Sequence[Metric]) -> Exhibit:
         f"The mean and CoV of {RATIO} are of {view.held_out}, within a model's validity if enough are.",
         *(f"{label_of(metric)}: {metric.meaning}." for metric in shown if metric.meaning),
     ]
-    notes = [" ".join(notes), *_remarks(view, models)]
+    notes = [" ".join(notes), *_remarks(view, models), *filter(None, [view.other_leader])]
     return Exhibit(Table(pl.DataFrame(columns), title, notes=notes, formats=formats, name="metrics"), groups)
 
 

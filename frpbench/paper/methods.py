@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 import numpy as np
 
+from frpbench.core.model import is_recalled, verification_words
 from frpbench.data.specimens import Specimens
 from frpbench.errors import counted
 from frpbench.output.phrases import listed
@@ -12,6 +13,8 @@ from frpbench.output.tables import number
 from frpbench.paper.document import Inline, Text
 from frpbench.paper.references import Bibliography
 from frpbench.paper.views import PaperView
+from frpbench.reading.table import rows_text
+from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import MAPE
 from frpbench.scoring.ranking import DRAWS, MIN_BOOTSTRAP_GROUPS
 from frpbench.scoring.result import Result
@@ -34,12 +37,15 @@ def _sentence(text: str) -> str:
     return f"{text.strip().rstrip('.')}. "
 
 
-def methods(tests: Specimens, view: PaperView, whole: Sequence[Result], sources: Bibliography) -> Text:
-    """`whole` are the results with their accounts of each fit, which a published view lacks."""
+def methods(tests: Specimens, view: PaperView, whole: Contest, sources: Bibliography) -> Text:
+    """`whole` has the errata and the accounts of each fit, which a published view lacks."""
     sentences = [
+        *_corrections(whole.specimens),
         _protocol(tests, view),
         *_fitting(view),
-        *_additions(view, whole),
+        *_learnt(whole.specimens, view),
+        *_additions(view, whole.results),
+        *_recalled(view),
         *_scoring(tests, view),
         _versions(view),
     ]
@@ -66,6 +72,24 @@ def _data(tests: Specimens, view: PaperView, sources: Bibliography) -> Text:
         count = view.tests.count_text(int(cells.sum()))
         text += ["The value of ", symbol_of(tests.problem.quantities[name]), f" was estimated for {count} tests. "]
     return text
+
+
+def _corrections(tests: Specimens) -> list[str]:
+    sentences = []
+    if tests.card.errata:
+        sentences.append(
+            f"This is version {tests.card.version} of the dataset: its source was corrected by the errata that "
+            "frpbench lists for it."
+        )
+    if skipped := tests.report.skipped:
+        rows = sorted({cell.row for cell in skipped})
+        columns = listed(dict.fromkeys(cell.column for cell in skipped))
+        verb = "was" if len(rows) == 1 else "were"
+        sentences.append(
+            f"Another {counted(len(rows), 'test')} {verb} left out for a missing, unreadable or impossible value of "
+            f"{columns} ({rows_text(rows, most=None)} of the file)."
+        )
+    return sentences
 
 
 def _protocol(tests: Specimens, view: PaperView) -> str:
@@ -123,6 +147,22 @@ def _fitting(view: PaperView) -> list[str]:
     if view.published:
         sentences.append("The authors of a published equation may have calibrated it on some of these tests.")
     return sentences
+
+
+def _learnt(tests: Specimens, view: PaperView) -> list[str]:
+    if tests.learnt is None or not any(row["kind"] == "learner" for row in view.scored.values()):
+        return []
+    ratio = f"{tests.learnt.name} = {tests.problem.target.name}/{tests.learnt.divisor}"
+    return [f"Learners that do not start from the equations were fitted to the ratio {ratio}."]
+
+
+def _recalled(view: PaperView) -> list[str]:
+    names = [view.names[model] for model in view.scored if is_recalled(view.results[model].model)]
+    if not names:
+        return []
+    if len(names) == 1:
+        return [f"The formula of {names[0]} was written from recall, and not checked against the original."]
+    return [f"The formulas of {listed(names)} were written from recall, and not checked against the originals."]
 
 
 def _additions(view: PaperView, results: Sequence[Result]) -> list[str]:
@@ -204,4 +244,6 @@ def _described(view: PaperView, model: str, sources: Bibliography, qualifiers: S
     remarks = [f"MAPE {number(row[MAPE], 2)}%", *qualifiers]
     if row["estimated"]:
         remarks.append("with an estimated input")
+    if is_recalled(view.results[model].model):
+        remarks.append(f"formula {verification_words(view.results[model].model)}")
     return [view.names[model], *sources.of_model(view.results[model].model), f" ({'; '.join(remarks)})"]

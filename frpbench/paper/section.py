@@ -66,8 +66,10 @@ class Section:
         yield Heading(tests.card.title or tests.card.name)
         for view, contest in zip(self._views, self._whole, strict=True):
             yield Heading(f"Methods and results: {view.protocol} protocol", 2)
-            yield Paragraph(methods(self._specimens, view, contest.results, sources))
+            yield Paragraph(methods(self._specimens, view, contest, sources))
             yield Paragraph(verdict(view, sources))
+            if view.other_leader:
+                yield Paragraph([view.other_leader])
             if view.asked and view.asked != view.chosen:
                 self._leave_out(f"The comparison of {view.asked} under {view.protocol}", "it is not ranked there")
             if view.scored:

@@ -1,5 +1,6 @@
 """The tests and contests of a paper: the site's views, in symbols and in the names that papers use."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from frpbench.figures.journal import rich_label
 from frpbench.figures.view import Shown, View
 from frpbench.scoring.metric_names import MAPE
 from frpbench.scoring.model_error import Account
+from frpbench.wording.leaders import other_leader
 from frpbench.wording.marks import marks_of
 
 DRAWN = 9  # models, unless the user names them
@@ -64,6 +66,13 @@ class PaperView(View):
     def starred(self, model: str) -> str:
         """With a symbol for each of its marks, which a table's notes explain."""
         return self.names[model] + "".join(mark.symbol for mark in marks_of(self.scored[model]))
+
+    @cached_property
+    def other_leader(self) -> str:
+        """Who leads without the dataset's doubtful tests, if it has any."""
+        sentence = other_leader(self._contest, self.rank_by, self.on)
+        names = "|".join(map(re.escape, self.names))
+        return re.sub(rf"(?<= )({names})(?= (still leads|leads|has \d))", lambda found: self.names[found[1]], sentence)
 
     @cached_property
     def split_studies(self) -> int:

@@ -32,7 +32,7 @@ def rankings(chapter: Chapter, view: View) -> Iterator[Listing]:
         table = chapter.ranking(view, part)
         leading = [column for column in LEADING if column in table.frame.columns]
         frame = table.frame.select(*leading, pl.exclude(*leading, *TRAILING), *TRAILING)
-        table = replace(table, frame=frame, name=name, title=title, captions=[caption])
+        table = replace(table, frame=frame, name=name, title=title, captions=[caption, *table.captions])
         yield Listing(table, view.rows(part), folded=part != view.parts[0], is_ranking=True, unshown=TRAILING[1:])
     if len(view.parts) > 1 and view.ranked:
         yield points_table(view)

@@ -1,12 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 
 import frpbench
+from frpbench.core.errata import Erratum
+from frpbench.paper import exhibits
 from frpbench.paper.document import plain_text
 from frpbench.paper.methods import methods, verdict
 from frpbench.paper.references import Bibliography
 from frpbench.paper.views import PaperTests, PaperView
+from frpbench.registry.discovery import discover
 from frpbench.scoring.own_protocol import with_own_tests
 
 PUBLISHED = {"kind": "equation", "citation": "Someone 2001"}
@@ -17,7 +22,7 @@ UNEVEN = np.repeat([1.1, 1.3] * 5, 6)
 
 def written(contest, chosen=None):
     view = PaperView(PaperTests(contest.specimens), contest, asked=chosen)
-    paragraph = methods(contest.specimens, view, contest.results, Bibliography())
+    paragraph = methods(contest.specimens, view, contest, Bibliography())
     return plain_text(paragraph), plain_text(verdict(view, Bibliography()))
 
 
@@ -62,6 +67,55 @@ def test_the_paragraph_follows_the_protocol(contest_of, protocol, words):
     paragraph, sentence = written(contest_of({"mine": (1.1, {}), **CODE}, protocol))
     assert words in paragraph and "60 tests" in paragraph
     assert ("optimistic" in sentence) == (protocol != "grouped")
+
+
+def test_a_recalled_formula_is_called_so_beside_each_of_its_numbers(contest_of):
+    recalled = {**PUBLISHED, "family": "guide", "mark": "R"}
+    contest = contest_of({"mine": (1.1, {}), "code": (1.2, recalled), "seen": (1.3, {**PUBLISHED, "mark": "P"})})
+    paragraph, sentence = written(contest)
+    assert "The formula of code was written from recall" in paragraph
+    assert "(MAPE 20.00%; formula recalled, not checked against the standard)" in sentence
+    view = PaperView(PaperTests(contest.specimens), contest)
+    lines = exhibits.formulas(view, contest.specimens, discover(), Bibliography()).table.frame.rows()
+    assert ("code", "This formula is recalled, not checked against the standard.") in lines
+    assert ("seen", "This formula is taken from a survey, not the original.") in lines
+
+
+def with_card(contest, **entries):
+    return replace(contest, specimens=replace(contest.specimens, card=replace(contest.specimens.card, **entries)))
+
+
+def test_errata_are_mentioned_only_where_there_are_some(contest_of):
+    contest = contest_of(CODE)
+    corrected = with_card(contest, version="2", errata=[Erratum("1", "span", "2", "A second source.")])
+    assert "version 2 of the dataset" in written(corrected)[0]
+    assert "errata" not in written(contest)[0]
+
+
+def test_the_leader_without_the_doubtful_tests_has_its_name_in_papers(contest_of):
+    ratio = np.where(np.arange(60) < 12, 3, 1.05)
+    contest = contest_of({"a-1": (ratio, {"title": "Abel (2001)"}), "a": (1.2, {"title": "Able"})})
+    contest = with_card(contest, doubtful="1-12")
+    view = PaperView(PaperTests(contest.specimens), contest)
+    assert view.other_leader.endswith("Abel (2001) leads, with a MAPE of 5.0%, and Able has 20.0%.")
+    assert view.other_leader in exhibits.metrics(view, contest.metrics_named(["mape"])).table.notes
+
+
+def test_tests_that_were_skipped_are_named(tmp_path):
+    lines = [f"s{n % 6},200,300,3,{30 + n},0.01,50,{40 + n}" for n in range(24)]
+    lines[2], lines[9] = lines[2].replace(",300,", ",n/a?,"), lines[9].replace(",200,", ",-1,")
+    file = tmp_path / "beams.csv"
+    file.write_text("\n".join(["study,b,d,a_d,fc,rho,Ef,V", *lines]))
+    run = frpbench.run(
+        file, models="jsce-1997", problem="beam-shear", skip_bad_rows=True, folds=3, protocol="grouped", jobs=1
+    )
+    paragraph, _ = written(run.contests[0])
+    assert "Another 2 tests were left out" in paragraph and "of d and b (rows 4, 11 of the file)" in paragraph
+
+
+def test_a_ratio_that_learners_learnt_is_stated():
+    run = frpbench.run("gfrp-cylinders", models="ridge", target="Ks", protocol="grouped", repeats=1, trials=1, jobs=1)
+    assert "fitted to the ratio Ks = fcc/fco" in written(run.contests[0])[0]
 
 
 def test_own_tests_are_described(contest_of):

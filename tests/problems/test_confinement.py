@@ -189,5 +189,5 @@ def test_the_cylinders_recast_as_squares_run_from_a_file_on_fcc_and_on_ks(cylind
 
 def test_aci_gives_another_programs_value_for_a_reinforced_square_column(installed):
     column = {"b": 300, "h": 300, "r": 25, "t": 0.99, "Ef": 227.527, "ffu": 1654.742, "fco": 21, "rho_g": 0.0382}
-    table = frpbench.predict(column, problem="confined-rectangular", models="aci-440-2r-17", plugins=installed)
+    table = frpbench.predict(column, "aci-440-2r-17", problem="confined-rectangular", plugins=installed)
     assert table["prediction"][0] == approx(27.906, abs=5e-4)
