@@ -1,25 +1,31 @@
-"""What an audit looks for in tests that are valid: duplicates, doubts, odd values and misses of the reference."""
+"""What an audit looks for in tests that are valid: broken bounds, odd values and misses of the reference."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from frpbench.core.arrays import Array, arguments, is_text, levels
+from frpbench.core.problem import Rule
 from frpbench.data.faults import broken_rows
 from frpbench.data.specimens import Specimens
 
-ROUNDING = 0.01  # how far one test's values may differ between two compilations
 MIN_VALUES = 8
 FAR = 3.5  # robust standard deviations, on a log scale
 MAX_BY_LABEL = 20  # no material sets a column further apart than this; a unit does
-SLIPS = {
-    1000: "a thousand, as between MPa and GPa or N and kN",
-    100: "100, as between per cent and a fraction",
-    25.4: "25.4, as between inches and mm",
+DECIMAL_SLIPS = {
+    1000: "a thousand, as from a misplaced decimal mark",
+    100: "100, as from a misplaced decimal mark",
     10: "10, as from a misplaced decimal mark",
+}
+UNIT_SLIPS: dict[str, dict[float, str]] = {
+    "mm": {1000: "a thousand, as between m and mm", 25.4: "25.4, as between inches and mm"},
+    "fraction": {100: "100, as between per cent and a fraction"},
+    "MPa": {1000: "a thousand, as between MPa and GPa", 145: "145, as between psi and MPa"},
+    "GPa": {1000: "a thousand, as between MPa and GPa"},
+    "kN": {1000: "a thousand, as between N and kN"},
 }
 
 
@@ -29,62 +35,39 @@ class Finding(NamedTuple):
     column: str | None
     value: float | None
     detail: str
+    other_specimen: int | None = None  # the same test, in this table or in the one that it is compared with
 
 
 def measured_values(specimens: Specimens) -> dict[str, Array]:
     """The numeric columns and the target, with NaN in place of each estimate."""
-    columns = {
-        name: np.where(specimens.estimated.get(name, False), np.nan, specimens.columns[name])
-        for name in specimens.given
-        if not is_text(specimens.columns[name])
-    }
+    columns = {name: values for name, values in specimens.measured.items() if not is_text(values)}
     return columns | {specimens.problem.target.name: specimens.target}
 
 
-def duplicates(specimens: Specimens) -> Iterator[Finding]:
-    """Within a study only equal rows count, since replicates are meant to be alike."""
-    names = [*specimens.given, specimens.problem.target.name]
-    first: dict[tuple[object, ...], int] = {}
-    for row, values in enumerate(zip(specimens.groups, *(specimens.frame[name] for name in names), strict=True)):
-        earlier = first.setdefault(values, row)
-        if earlier != row:
-            kind = "duplicate within a study" if specimens.has_studies else "duplicate"
-            yield Finding(kind, row, None, None, f"equals specimen {specimens.ids[earlier]}")
-    if specimens.has_studies:
-        yield from _across_studies(specimens)
+def units_of(specimens: Specimens) -> dict[str, str]:
+    return {column.name: column.unit for column in (*specimens.problem.columns, specimens.problem.target)}
 
 
-def _across_studies(specimens: Specimens) -> Iterator[Finding]:
-    from scipy.spatial import KDTree
-
-    complete = [values for values in measured_values(specimens).values() if not np.isnan(values).any()]
-    points = np.arcsinh(1e9 * np.column_stack(complete))  # a logarithm that also takes 0
-    distinct, point_of_row = np.unique(points, axis=0, return_inverse=True)
-    holders: dict[int, dict[str, int]] = defaultdict(dict)  # point -> study -> its first row there
-    for row, point in enumerate(point_of_row):
-        holders[point].setdefault(specimens.groups[row], row)
-    _, near = KDTree(distinct).query(distinct, k=16, p=math.inf, distance_upper_bound=ROUNDING)
-    for row, point in enumerate(point_of_row):
-        nearby = (first for neighbour in near[point] for first in holders.get(neighbour, {}).values())
-        earlier = (first for first in nearby if first < row and specimens.groups[first] != specimens.groups[row])
-        other = next(earlier, None)
-        if other is not None:
-            likeness = "equals" if point_of_row[other] == point else f"is within {ROUNDING:.0%} of"
-            detail = f"{likeness} specimen {specimens.ids[other]} of {specimens.groups[other]}"
-            yield Finding("duplicate across studies", row, None, None, detail)
+def impossible(specimens: Specimens) -> Iterator[Finding]:
+    return _breaking(specimens, specimens.problem.statics, "forbidden by statics")
 
 
 def doubts(specimens: Specimens) -> Iterator[Finding]:
+    return _breaking(specimens, specimens.problem.doubts, "doubtful")
+
+
+def _breaking(specimens: Specimens, rules: Sequence[Rule], kind: str) -> Iterator[Finding]:
     values = measured_values(specimens)
-    for rule in specimens.problem.doubts:
+    for rule in rules:
         name = next(iter(arguments(rule.holds)))
         for row in broken_rows(rule, specimens.frame):
             value = values[name][row] if name in values else math.nan
-            yield Finding("doubtful", row, name, None if math.isnan(value) else value, rule.text)
+            yield Finding(kind, row, name, None if math.isnan(value) else value, rule.text)
 
 
 def odd_values(specimens: Specimens) -> Iterator[Finding]:
     vouched = _vouched_for(specimens)
+    units = units_of(specimens)
     for name, values in measured_values(specimens).items():
         rows = np.flatnonzero(values > 0)
         if len(rows) < MIN_VALUES:
@@ -94,14 +77,15 @@ def odd_values(specimens: Specimens) -> Iterator[Finding]:
         is_odd = (np.abs(logs - centre) > max(FAR * spread, math.log(2.5))) | _stand_alone(values[rows])
         is_odd &= ~_usual_for_label(specimens, rows, logs, centre)
         sharing = Counter(logs)
+        slips = {**DECIMAL_SLIPS, **UNIT_SLIPS.get(units[name], {})}
         for row, log in zip(rows[is_odd].tolist(), logs[is_odd], strict=True):
             distance = abs(log - centre)
             side = "above" if log > centre else "below"
             detail = f"{math.exp(distance):.3g} times {side} the median, {math.exp(centre):.4g}"
-            slip = min(SLIPS, key=lambda factor: abs(distance - math.log(factor)))
+            slip = min(slips, key=lambda factor: abs(distance - math.log(factor)))
             would_fit = distance > math.log(7) and abs(distance - math.log(slip)) <= max(spread, 0.1)
             if would_fit and not (name in vouched and vouched[name][row]):
-                detail += f"; it would fit by a factor of {SLIPS[slip]}"
+                detail += f"; it would fit by a factor of {slips[slip]}"
                 yield Finding("likely unit slip", row, name, values[row], detail)
             elif sharing[log] < 3 or distance > math.log(7):  # a size that several tests share was meant
                 yield Finding("unusual value", row, name, values[row], detail)

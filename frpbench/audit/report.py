@@ -1,20 +1,26 @@
 """An audit of a table of tests: what looks wrong in it, and the statistics that papers print."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
 
-from frpbench.audit.findings import Finding, doubts, duplicates, measured_values, misses, odd_values
+from frpbench.audit.copies import AGREES, DIFFERS, duplicates, fills, shared
+from frpbench.audit.findings import Finding, doubts, impossible, measured_values, misses, odd_values, units_of
 from frpbench.core.arrays import Array, levels
-from frpbench.core.settings import Splitting
+from frpbench.core.card import Card
+from frpbench.core.reading import Reading
+from frpbench.core.settings import Settings, Splitting
 from frpbench.data.protocol import make_folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import InputError, Note, counted
 from frpbench.output.tables import Table, decimals, figures, render
 from frpbench.output.terminal import printable, wrapped
-from frpbench.reading.loading import Source, load
+from frpbench.reading.assembly import read_specimens
+from frpbench.reading.loading import Source, load_source, names_its_problem, table_name
+from frpbench.registry.catalogue import Catalogue
+from frpbench.registry.discovery import catalogue_with
 from frpbench.scoring.statistics import STATISTICS, describe, pearson
 
 TITLES = {
@@ -31,6 +37,7 @@ FINDING_COLUMNS: dict[str, Any] = {
     "column": pl.String,
     "value": pl.Float64,
     "detail": pl.String,
+    "other_specimen": pl.Int64,
 }
 
 NO_OBSTACLE = Note("")
@@ -45,6 +52,7 @@ class Audit:
     statistics: pl.DataFrame
     correlations: pl.DataFrame
     obstacle: Note = NO_OBSTACLE
+    against: Specimens | None = None
 
     def render(self, form: str = "table", tables: Sequence[str] = tuple(TITLES)) -> str:
         if form == "csv":  # a CSV file holds one table
@@ -62,16 +70,29 @@ class Audit:
         return Table(frame, TITLES[name], formats=formats, name=name)
 
     def _findings_text(self) -> str:
-        tests, count = self.specimens, self.findings.height
+        tests = self.specimens
+        to_check = self.findings.filter(pl.col("kind") != AGREES)
+        count = to_check.height
         studies = f" in {counted(len(set(tests.groups)), 'group')}" if tests.has_studies else ""
         verdict = f"{counted(count, 'finding')} to check; no test is left out" if count else "nothing looks wrong"
         lines = [wrapped(f"{tests.name}: {counted(len(tests), 'valid test')}{studies}; {verdict}.")]
-        for (kind,), found in self.findings.group_by("kind", maintain_order=True):
+        if self.against is not None:
+            lines.append(wrapped(self._comparison_text(self.against)))
+        for (kind,), found in to_check.group_by("kind", maintain_order=True):
             lines += ["", f"{kind.capitalize()} ({found.height})"]
             lines += [wrapped(self._line(row), "  ", "    ") for row in found.head(MAX_SHOWN).iter_rows(named=True)]
             if found.height > MAX_SHOWN:
                 lines.append(f"  ... and {found.height - MAX_SHOWN} more, which the csv format lists.")
         return "\n".join(lines) + "\n"
+
+    def _comparison_text(self, other: Specimens) -> str:
+        agreeing, differing = (self.findings.filter(kind=kind)["specimen"] for kind in (AGREES, DIFFERS))
+        if agreeing.is_empty() and differing.is_empty():
+            return f"None of them is among the {len(other):,} tests of {other.name}."
+        both = pl.concat([agreeing, differing]).n_unique()
+        text = f"{both:,} of them are also in {other.name}: {agreeing.n_unique():,} agree, to rounding"
+        text += f", and {both - agreeing.n_unique():,} differ."
+        return f"{text} The csv format lists every pair."
 
     def _line(self, finding: Mapping[str, Any]) -> str:
         if finding["specimen"] is None:
@@ -85,7 +106,7 @@ class Audit:
         value = finding["value"]
         if value is None:
             return f"{place}: {finding['detail']}"
-        unit = _units(self.specimens)[finding["column"]]
+        unit = units_of(self.specimens)[finding["column"]]
         shown = f"{value:g} ({100 * value:g}%)" if unit == "fraction" else f"{value:g} {unit}".strip()
         return f"{place}: {finding['column']} = {shown}: {finding['detail']}"
 
@@ -93,14 +114,48 @@ class Audit:
         return self.render()
 
 
-def validate(dataset: Source, **keywords: Any) -> Audit:
-    """Audit a file, frame or dataset. Bad cells raise InputError, all at once. Keywords are those of `load`."""
-    specimens = load(dataset, **keywords)
+def validate(dataset: Source, *, against: Source | None = None, **keywords: Any) -> Audit:
+    """Audit a file, frame or dataset. Bad cells raise InputError, all at once. Keywords are those of `load`.
+
+    `against` is another table of the same problem. The findings then begin with the tests that both hold.
+    """
+    settings = Settings.of(Reading, **keywords)
+    catalogue = catalogue_with(settings.plugins)
+    specimens, other = _load_both(dataset, against, catalogue, settings)
     columns = measured_values(specimens)
     for ratio in specimens.problem.ratios:
         columns[ratio.name] = specimens.target / specimens.columns[ratio.divisor]
-    statistics = _statistics(columns, _units(specimens))
-    return Audit(specimens, _findings(specimens), statistics, _correlations(columns), _obstacle(specimens))
+    statistics = _statistics(columns, units_of(specimens))
+    findings = _findings(specimens, other)
+    return Audit(specimens, findings, statistics, _correlations(columns), _obstacle(specimens), other)
+
+
+def _load_both(
+    dataset: Source, against: Source | None, catalogue: Catalogue, settings: Settings
+) -> tuple[Specimens, Specimens | None]:
+    """The options are the first table's. Where either table is a dataset, it gives the other its problem."""
+    reading = settings.reading
+    is_named = isinstance(against, str) and against in catalogue.datasets
+    if is_named and not (reading.problem or reading.target) and not names_its_problem(dataset, catalogue):
+        reading = replace(reading, problem=catalogue.dataset(against).card.problem or None)
+    specimens = load_source(dataset, catalogue, reading)
+    settings.tell(*specimens.notes)
+    if against is None:
+        return specimens, None
+    problem = specimens.problem
+    alike = Reading(problem=problem.name) if problem.name in catalogue.problems else Reading(target=reading.target)
+    try:
+        if names_its_problem(against, catalogue):
+            other = load_source(against, catalogue)
+        else:
+            other = read_specimens(against, Card(table_name(against), read=alike), catalogue, to_score=False)
+    except InputError as error:
+        advice = "Options apply to the first table only. To give the other its own, swap the two or give it a card."
+        raise InputError(f"{error.message}\n{advice}", option="against") from None
+    if other.problem.name != problem.name:
+        raise InputError(f"{other.name} holds tests of {other.problem.name}, not of {problem.name}.", option="against")
+    settings.tell(*other.notes)
+    return specimens, other
 
 
 def _obstacle(specimens: Specimens) -> Note:
@@ -111,15 +166,15 @@ def _obstacle(specimens: Specimens) -> Note:
     return NO_OBSTACLE
 
 
-def _units(specimens: Specimens) -> dict[str, str]:
-    return {column.name: column.unit for column in (*specimens.problem.columns, specimens.problem.target)}
-
-
-def _findings(specimens: Specimens) -> pl.DataFrame:
+def _findings(specimens: Specimens, other: Specimens | None) -> pl.DataFrame:
+    searches = [search(specimens) for search in (duplicates, fills, impossible, doubts, odd_values, misses)]
+    if other is not None:
+        searches.insert(0, shared(specimens, other))
     rows = []
-    for search in (duplicates, doubts, odd_values, misses):
-        for found in sorted(search(specimens), key=lambda finding: (finding.kind, finding.row or 0)):
-            rows.append([found.kind, *_place(specimens, found), found.column, found.value, found.detail])
+    for search in searches:
+        for found in sorted(search, key=lambda finding: (finding.kind, finding.row or 0)):
+            place = _place(specimens, found)
+            rows.append([found.kind, *place, found.column, found.value, found.detail, found.other_specimen])
     return pl.DataFrame(rows, schema=FINDING_COLUMNS, orient="row")
 
 

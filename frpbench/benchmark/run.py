@@ -11,6 +11,7 @@ from frpbench.core.card import PARTS, Card
 from frpbench.core.model import Model
 from frpbench.core.patience import limit_within, time_limit
 from frpbench.core.settings import Settings, as_list
+from frpbench.data.protocol import joined_note
 from frpbench.data.specimens import Specimens
 from frpbench.engine.basis import Basis
 from frpbench.engine.dispatch import execute, workers_ahead
@@ -112,6 +113,8 @@ def compete(bases: Sequence[Basis], wanted: Sequence[str | Model] | None, report
     out, may_replace = settings.saving.out, settings.saving.replace
     for basis, entries in entered.items():
         check_scoring(basis.tests.problem, basis.catalogue.metrics, rank_by, score_on)
+        if joined := joined_note(basis.tests, basis.protocol):
+            settings.tell(caution(joined))
         if out is not None:
             planned = [Planned(entry.description, entry.settings, entry.provenance) for entry in entries]
             check_saving(out, basis.tests, basis.folds, [*planned, *reported], may_replace)

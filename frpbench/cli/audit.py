@@ -28,12 +28,16 @@ class AuditTable(StrEnum):
 def validate(
     dataset: Annotated[str, typer.Argument(metavar="FILE|DATASET")],
     *,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="DATASET|FILE", help="Find the tests that it holds too, and compare them."),
+    ] = None,
     only: Annotated[AuditTable | None, typer.Option(help="Print one table. CSV gives the findings by default.")] = None,
     form: options.FormatOption = Format.table,
     **keywords: Any,
 ) -> None:
-    """Check a table of tests: bad cells, duplicates, unit slips, outliers, and its statistics."""
-    audit = frpbench.validate(dataset, **keywords)
+    """Check a table of tests: bad cells, repeated tests, impossible values, unit slips, and its statistics."""
+    audit = frpbench.validate(dataset, against=against, **keywords)
     print(audit.render(form, [table.value for table in ([only] if only else AuditTable)]), end="")
     if audit.obstacle:
         note(Note(f"Not ready to score: {audit.obstacle.text}", *audit.obstacle.choices))

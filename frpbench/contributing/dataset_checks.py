@@ -5,10 +5,11 @@ from dataclasses import replace
 from frpbench.contributing.report import CheckVerdict, judged, not_made
 from frpbench.contributing.trial_rows import RowsAtHand, varied_examples
 from frpbench.core.card import Card
+from frpbench.core.errata import ERRATA_FILE
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Splitting
-from frpbench.data.protocol import make_folds
+from frpbench.data.protocol import joining_repeats, make_folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import UnavailableError, counted, explain_error, unknown
 from frpbench.reading.loading import load_dataset
@@ -46,7 +47,18 @@ def dataset_verdicts(dataset: Dataset, catalogue: Catalogue) -> list[CheckVerdic
         make_folds(tests, Splitting().settle(tests.has_studies))
     except Exception as error:
         return [card, judged(about, "rows", explain_error(error))]
-    return [card, judged(about, "rows", _size_fault(tests))]
+    return [card, judged(about, "rows", _size_fault(tests) or _repeats_fault(tests))]
+
+
+def _repeats_fault(tests: Specimens) -> str:
+    repeats = joining_repeats(tests, Splitting().settle(tests.has_studies))
+    if not (tests.card.official and repeats):
+        return ""
+    one, other = tests.ids[[repeats[0].other, repeats[0].row]]
+    return (
+        f"it repeats {counted(len(repeats), 'test')} in another study, such as specimens {one} and {other}. "
+        f"`frpbench validate {tests.name}` lists them: in {ERRATA_FILE}, drop each copy or give both one study"
+    )
 
 
 def _card_fault(card: Card, catalogue: Catalogue) -> str:

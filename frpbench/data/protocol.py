@@ -12,6 +12,7 @@ import numpy as np
 
 from frpbench.core.arrays import Array
 from frpbench.core.settings import Protocol
+from frpbench.data.repeats.search import Repeat
 from frpbench.errors import Choice, InputError, counted, unknown
 from frpbench.training.dealing import deal, shuffled
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 MIN_GROUPS = 3
 MIN_ROWS = 10
+MAX_NAMED = 5
 AT_RANDOM = Choice("To split at random, which gives optimistic scores", {"protocol": "random"})
 
 # Under holdout, a row's fold says which part it is in.
@@ -87,9 +89,53 @@ class Folds:
 
 
 def blocks_of(specimens: Specimens, protocol: Protocol) -> Array:
-    """Labels of the sets of rows that no fold, outer or inner, may split."""
+    """Labels of the sets of rows that no fold, outer or inner, may split. Sets that share a test are joined."""
+    labels, block = np.unique(_own_blocks(specimens, protocol), return_inverse=True)
+    parent = list(range(len(labels)))
+
+    def root(member: int) -> int:
+        while parent[member] != member:
+            parent[member] = parent[parent[member]]
+            member = parent[member]
+        return member
+
+    for repeat in joining_repeats(specimens, protocol):
+        kept, merged = sorted((root(block[repeat.row]), root(block[repeat.other])))
+        parent[merged] = kept
+    return np.asarray(labels[[root(member) for member in range(len(labels))]][block])
+
+
+def _own_blocks(specimens: Specimens, protocol: Protocol) -> Array:
     keeps_groups = protocol.holds_out_studies or not specimens.has_studies
     return specimens.groups if keeps_groups else specimens.ids.astype(str)
+
+
+def joining_repeats(specimens: Specimens, protocol: Protocol) -> list[Repeat]:
+    """The pairs of rows that are surely one test, and that the protocol by itself might part."""
+    own = _own_blocks(specimens, protocol)
+    return [repeat for repeat in specimens.repeats if repeat.is_sure and own[repeat.row] != own[repeat.other]]
+
+
+def joined_note(specimens: Specimens, protocol: Protocol) -> str:
+    """What was done about repeated tests; empty if there are none."""
+    repeats = joining_repeats(specimens, protocol)
+    if not repeats:
+        return ""
+    pairs = [f"{specimens.ids[repeat.other]} and {specimens.ids[repeat.row]}" for repeat in repeats]
+    found = f"{specimens.name} has {counted(len(pairs), 'test')} entered twice (specimens {_first_few(pairs)})."
+    if protocol.split:
+        return f"{found} The split is yours, so such a test may be both learnt and scored."
+    if not protocol.holds_out_studies:
+        return f"{found} Both entries stay in one fold."
+    studies: dict[str, list[str]] = {}
+    for block, study in sorted(set(zip(blocks_of(specimens, protocol), specimens.groups, strict=True))):
+        studies.setdefault(block, []).append(study)
+    joined = [" + ".join(names) for names in studies.values() if len(names) > 1]
+    return f"{found} Their studies are joined, and held out together: {_first_few(joined)}."
+
+
+def _first_few(texts: Sequence[str]) -> str:
+    return "; ".join([*texts[:MAX_NAMED], *(["..."] if texts[MAX_NAMED:] else [])])
 
 
 def make_folds(specimens: Specimens, protocol: Protocol) -> Folds:
@@ -104,7 +150,7 @@ def make_folds(specimens: Specimens, protocol: Protocol) -> Folds:
         if protocol.holds_out_studies:
             raise InputError(
                 f"{specimens.name} has {count} {'study' if count == 1 else 'studies'}; scoring on unseen studies needs "
-                f"at least {MIN_GROUPS}.",
+                f"at least {MIN_GROUPS}. {joined_note(specimens, protocol)}".rstrip(),
                 AT_RANDOM,
             )
         raise InputError(f"{specimens.name} has {count} distinct sets of inputs; scoring needs at least {MIN_GROUPS}.")

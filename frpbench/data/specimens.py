@@ -14,11 +14,13 @@ from frpbench.core.arrays import Array, call, complete_rows, is_missing, is_text
 from frpbench.core.card import Card
 from frpbench.core.problem import Assumption, Column, Problem, Ratio
 from frpbench.core.settings import Splitting
-from frpbench.data.assumptions import refuse_broken_assumptions
+from frpbench.data.assumptions import broken_assumptions, refuse_broken_assumptions
 from frpbench.data.design_matrix import Register, Splitter, design_matrix
 from frpbench.data.faults import BadCell, BadCellsError, Fault, dtype_of, to_arrays
 from frpbench.data.protocol import make_folds
 from frpbench.data.read_report import ReadReport
+from frpbench.data.repeats.records import Records
+from frpbench.data.repeats.search import Repeat, find_repeats
 from frpbench.errors import InputError
 from frpbench.registry.corrections import among
 
@@ -38,7 +40,7 @@ class Specimens:
     row_numbers: Sequence[int] = ()  # of each test in the user's file
     numbered_by_position: bool = False  # so a test's number changes when rows of its file are moved
     report: ReadReport = field(default_factory=ReadReport)
-    breaches: Mapping[str, Array] = field(default_factory=dict)  # column -> the rows in which it breaks an assumption
+    breaches: Mapping[str, Array] = field(default_factory=dict)  # what assumptions.breaches found
     learnt: Ratio | None = None  # what learners learn, where it is not the target itself
 
     def __len__(self) -> int:
@@ -100,6 +102,21 @@ class Specimens:
             if (~is_missing(self.columns[column.name]) & ~self.estimated.get(column.name, np.False_)).any()
         ]
 
+    @cached_property
+    def measured(self) -> dict[str, Array]:
+        """The `given` columns, with each estimated cell missing."""
+        columns = {}
+        for name in self.given:
+            missing = "" if is_text(self.columns[name]) else np.nan
+            columns[name] = np.where(self.estimated.get(name, False), missing, self.columns[name])
+        return columns
+
+    @cached_property
+    def repeats(self) -> list[Repeat]:
+        """The pairs of rows that seem to be one test."""
+        studies = self.groups if self.has_studies else np.zeros(len(self))
+        return find_repeats(Records.of(self.measured, self.target, studies))
+
     @property
     def learner_inputs(self) -> list[str]:
         return [name for name in self.problem.learner_inputs if name in self.given]
@@ -118,10 +135,7 @@ class Specimens:
 
     def broken_assumptions(self) -> Iterator[tuple[Assumption, Column, Array]]:
         """Each with a column that shows it, and the rows in which it does. Only specimens to predict have any."""
-        for assumption in self.problem.assumptions:
-            for column, _ in assumption.evidence:
-                if column.name in self.breaches:
-                    yield assumption, column, self.breaches[column.name]
+        return broken_assumptions(self.problem, self.breaches)
 
     def estimates_behind(self, names: Iterable[str]) -> list[str]:
         return [name for name in self.problem.measured_behind(names) if name in self.estimated]

@@ -36,8 +36,18 @@ def load_source(source: Source, catalogue: Catalogue, reading: Reading | None = 
 
     from frpbench.reading.assembly import read_specimens
 
-    name = Path(source).stem if isinstance(source, str | Path) else "table"
-    return read_specimens(source, Card(name, read=reading), catalogue)
+    return read_specimens(source, Card(table_name(source), read=reading), catalogue)
+
+
+def table_name(source: Source) -> str:
+    return Path(source).stem if isinstance(source, str | Path) else "table"
+
+
+def names_its_problem(source: Source, catalogue: Catalogue) -> bool:
+    """True for a dataset in any form, and false for a bare file or frame."""
+    if isinstance(source, str) and (source in catalogue.datasets or not _looks_like_path(source)):
+        return True
+    return Path(source).is_dir() if isinstance(source, str | Path) else isinstance(source, Dataset | Specimens)
 
 
 def load_dataset(dataset: Dataset, catalogue: Catalogue, reading: Reading, download: bool = True) -> Specimens:
@@ -106,7 +116,12 @@ def _refuse_rereading(specimens: Specimens, reading: Reading) -> None:
     """Tests that are loaded already cannot be read in another way."""
     earlier = replace(specimens.card.read, problem=specimens.problem.name)
     for name, value in _given(_added_to(replace(earlier, where=None), reading)).items():
-        was_applied = value in (earlier.where or "") if name == "where" else value == getattr(earlier, name)
+        if name == "where":
+            from frpbench.reading.where import includes
+
+            was_applied = includes(earlier.where or "", value, specimens.frame.columns)
+        else:
+            was_applied = value == getattr(earlier, name)
         if not was_applied:
             raise InputError(f"{specimens.name} is loaded already. Give this option to `load`.", option=name)
 

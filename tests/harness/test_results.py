@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import frpbench
@@ -15,7 +16,7 @@ def test_saved_results_open_with_the_same_scores_and_hold_no_test(tmp_path):
     run = frpbench.run(models=MODELS, out=tmp_path)
     assert frpbench.load_results(tmp_path).scores().equals(run.scores())
     stored = json.loads((tmp_path / "gfrp-cylinders/grouped/linear.json").read_text())
-    assert stored["format"] == 2
+    assert stored["format"] == 3
     assert [len(stored["specimen"]), len(stored["prediction"]), len(stored["fits"])] == [114, 3, 15]
     assert {"data", "folds", "source", "versions"} <= set(stored["provenance"])
     assert "298.9" not in (tmp_path / "gfrp-cylinders/grouped/lam-teng-2003.json").read_text()
@@ -31,6 +32,42 @@ def test_results_and_a_saved_table_of_every_format_open(version):
     assert scores["status"].to_list() == ["ok", "ok"]
 
 
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_leaderboard_from_before_the_errata_opens_with_the_scores_that_it_had(dataset, version):
+    """Each folder holds two results of a released leaderboard, and their lines of its table."""
+    dataset("frp-rc-beam-shear")
+    folder = Path(__file__).with_name(f"leaderboard-format-{version}")
+    opened = frpbench.load_results(folder)
+    card = opened.contests[0].specimens.card
+    assert (card.name, card.version, card.tests, card.official) == ("frp-rc-beam-shear", "1", 571, True)
+    had = pl.read_csv(folder / "frp-rc-beam-shear" / "scores.csv")
+    names = ["n", "r", "mape", "rmse", "ns", "a20", "ia", "dw", "mape_low", "mape_high", "mape_by_study"]
+    names += ["fractile-5"] if version > 1 else []  # its definition changed in 0.2.0
+    assert opened.scores().sort("model")[names].to_numpy() == pytest.approx(had[names].to_numpy(), abs=6e-5)
+
+
+@pytest.mark.parametrize("had_key", [True, False])
+def test_a_saved_run_remembers_the_ratio_that_it_learnt(tmp_path, had_key):
+    frpbench.run(models="linear", target="Ks", repeats=1, out=tmp_path)
+    if not had_key:  # as format 2 saved it
+        table = tmp_path / "gfrp-cylinders" / "dataset.json"
+        table.write_text(table.read_text().replace('"learnt":"Ks",\n', ""))
+    assert frpbench.load_results(tmp_path).contests[0].specimens.learnt.name == "Ks"
+    if had_key:
+        with pytest.raises(frpbench.InputError, match="made with other targets"):
+            frpbench.run(models="ridge", repeats=1, out=tmp_path)
+        frpbench.run(models="unconfined", repeats=1, out=tmp_path)
+        assert frpbench.load_results(tmp_path).contests[0].specimens.learnt.name == "Ks"
+
+
+def test_a_saved_run_remembers_the_tests_that_it_skipped(tmp_path, cylinders):
+    rows = cylinders.frame.select(*cylinders.given, "fcc", study="group")
+    rows = rows.with_columns(rows["D"].scatter(6, -1))
+    frpbench.run(rows, problem="confined-circular", models="unconfined", skip_bad_rows=True, out=tmp_path)
+    skipped = frpbench.load_results(tmp_path).contests[0].specimens.report.skipped
+    assert [(cell.specimen, cell.column) for cell in skipped] == [(7, "D")]
+
+
 def test_results_open_after_their_problem_has_changed_or_gone(tmp_path):
     run, catalogue = frpbench.run(models=MODELS, out=tmp_path), discover()
     problem = catalogue.problem("confined-circular")
@@ -38,7 +75,7 @@ def test_results_open_after_their_problem_has_changed_or_gone(tmp_path):
     for problems in ({problem.name: grown}, {}):
         opened = frpbench.load_results(tmp_path, plugins=replace(catalogue, problems=problems))
         assert opened.scores().equals(run.scores())
-        assert "* Rests on ffu, estimated for 114 tests\n" in str(opened)
+        assert "* Rests on ffu, estimated for 114 tests" in str(opened)
 
 
 def test_a_run_overwrites_only_its_own_unedited_files(tmp_path):
@@ -94,7 +131,7 @@ def test_a_damaged_manifest_stops_saving_but_not_reading(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "cause"), [('"format":2', '"format":3', "format 3"), ("]]\n}", "", "cannot be read")]
+    ("old", "new", "cause"), [('"format":3', '"format":4', "format 4"), ("]]\n}", "", "cannot be read")]
 )
 def test_an_unreadable_result_is_named(tmp_path, old, new, cause):
     frpbench.run(models="unconfined", out=tmp_path)

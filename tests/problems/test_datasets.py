@@ -11,7 +11,7 @@ from scipy.io import savemat
 
 import frpbench
 import frpbench_datasets
-from frpbench.data.protocol import make_folds
+from frpbench.data.protocol import joining_repeats, make_folds
 from frpbench_datasets.grouping import linked_groups, links_by
 from frpbench_datasets.matlab import read_sheet
 
@@ -35,6 +35,7 @@ def test_sizes_groups_and_the_committed_folds(dataset, name):
     assert committed.select("specimen", "group").equals(tests.frame.select("specimen", "group"))
     dealt = make_folds(tests, frpbench.Protocol()).assignment
     assert np.array_equal(committed.select("fold_1", "fold_2", "fold_3").to_numpy().T, dealt)
+    assert tests.card.earlier_version_of or not joining_repeats(tests, frpbench.Protocol())
     assert tests.problem.reference.covers(tests.columns).all()
 
 
