@@ -62,10 +62,10 @@ def test_a_saved_run_remembers_the_ratio_that_it_learnt(tmp_path, had_key):
 
 def test_a_saved_run_remembers_the_tests_that_it_skipped(tmp_path, cylinders):
     rows = cylinders.frame.select(*cylinders.given, "fcc", study="group")
-    rows = rows.with_columns(rows["D"].scatter(6, -1))
+    rows = rows.with_columns(rows["fco"].scatter(6, -1))
     frpbench.run(rows, problem="confined-circular", models="unconfined", skip_bad_rows=True, out=tmp_path)
     skipped = frpbench.load_results(tmp_path).contests[0].specimens.report.skipped
-    assert [(cell.specimen, cell.column) for cell in skipped] == [(7, "D")]
+    assert [(cell.specimen, cell.column) for cell in skipped] == [(7, "fco")]
 
 
 def test_results_open_after_their_problem_has_changed_or_gone(tmp_path):

@@ -28,7 +28,7 @@ def test_planted_faults_are_found(rows, save):
     assert found(audit, "duplicate within a study").select("specimen", "row").rows() == [(115, 116)]
     assert found(audit, "duplicate across studies")["detail"].to_list() == [
         "equals specimen 2 of ref-29",
-        "is within 1% of specimen 3 of ref-29",
+        "repeats specimen 3 of ref-29: they differ only by rounding",
     ]
     assert (20, "fco") in found(audit, "likely unit slip").select("specimen", "column").rows()
     assert 30 in found(audit, "far from the reference")["specimen"]

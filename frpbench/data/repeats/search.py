@@ -19,6 +19,7 @@ PRIOR_BETWEEN_TABLES = 0.5
 LIKELY, SURE = 0.0, 4.0  # log odds
 PROMISING = -8.0  # a pair below this is no part of a series
 MIN_SERIES = 3
+MAX_ENTRIES = 4  # a specimen in more studies than this is a standard one
 NEIGHBOURHOOD = 30  # rows
 NEAR_SHARE = 0.25  # of altered copies, how many stand in their original's neighbourhood
 STEPS = (3, 12)  # how far apart a series' rows may stand, among the later rows and among the earlier
@@ -67,13 +68,22 @@ def find_shared(records: Records, first_rows: int) -> list[Repeat]:
 def _weighed(records: Records, row: Array, other: Array, prior: float) -> _Pairs:
     differs, weights = input_evidence(records, row, other)
     load, load_weight = load_evidence(records, row, other, differs.any(axis=1))
-    is_within = records.study[row] == records.study[other]
+    is_within = (records.study[row] == records.study[other]) | _follow_one_plan(records, row, other, differs)
     weights[is_within] = 0
     rivals = np.full(len(row), float(len(records)))
     rivals[is_within] = _rivals(records, row[is_within], other[is_within], differs[is_within], load[is_within])
     odds = weights.sum(axis=1) + load_weight + np.log(prior / rivals)
     pairs = _Pairs(row, other, load, differs, weights, load_weight, odds)
     return pairs.take((odds > PROMISING) & (~is_within | (load != Load.OTHER)) | (load == Load.EQUAL))
+
+
+def _follow_one_plan(records: Records, row: Array, other: Array, differs: Array) -> Array:
+    """Pairs of a specimen that many studies tested, as in a round robin. Their like inputs are no evidence."""
+    alike = ~differs.any(axis=1) & (records.study[row] != records.study[other])
+    ends, partners = np.concatenate([row[alike], other[alike]]), np.concatenate([other[alike], row[alike]])
+    row_and_study = np.unique(ends * len(records) + records.study[partners])
+    studies = 1 + np.bincount(row_and_study // len(records), minlength=len(records))
+    return np.asarray(np.maximum(studies[row], studies[other]) > MAX_ENTRIES)
 
 
 def _rivals(records: Records, row: Array, other: Array, differs: Array, load: Array) -> Array:
