@@ -69,6 +69,8 @@ def resistance_factors(result: Result, tests: Specimens) -> Listing:
                 f"β at φ = {criteria.phi:g}": own.beta,
                 f"φ for β = {criteria.target:g}": own.phi_for_beta,
                 "95% interval of φ": [own.phi_low, own.phi_high] if has_interval else None,
+                "φ by the whole sample": own.phi_whole_sample,
+                "φ by the lower half": own.phi_lower_half,
                 "EN 1990 characteristic factor": own.characteristic_factor,
                 "EN 1990 design factor": own.design_factor,
                 "Tests below that design value": own.below_design,
@@ -78,7 +80,10 @@ def resistance_factors(result: Result, tests: Specimens) -> Listing:
     formats: dict[str, Format] = {column.name: decimals(2) for column in frame if not column.dtype.is_integer()}
     formats.pop("Members", None)
     formats["95% interval of φ"] = span(decimals(2))
-    captions = ["A factor φ multiplies the prediction, and β is the reliability index. Tests within validity count."]
+    captions = [
+        "A factor φ multiplies the prediction, and β is the reliability index. Each is the safer of two fits: to the "
+        "whole sample, and to its lower half. Tests within validity count."
+    ]
     if not rows:
         captions = []
     if remarks:

@@ -103,7 +103,7 @@ def test_the_leader_without_the_doubtful_tests_has_its_name_in_papers(contest_of
 
 def test_tests_that_were_skipped_are_named(tmp_path):
     lines = [f"s{n % 6},200,300,3,{30 + n},0.01,50,{40 + n}" for n in range(24)]
-    lines[2], lines[9] = lines[2].replace(",300,", ",n/a?,"), lines[9].replace(",200,", ",-1,")
+    lines[2], lines[9] = lines[2].replace(",300,", ",n/a?,"), lines[9].replace(",200,", ",wide,")
     file = tmp_path / "beams.csv"
     file.write_text("\n".join(["study,b,d,a_d,fc,rho,Ef,V", *lines]))
     run = frpbench.run(
