@@ -49,6 +49,7 @@ TRAILING: dict[str, Any] = {
     "non_positive": pl.Int64,
     "estimated": pl.List(pl.String),
     "seconds": pl.Float64,
+    "verified": pl.String,
 }
 DIFFERENCES: dict[str, Any] = {
     **dict.fromkeys(("first", "second"), pl.String),
@@ -167,6 +168,7 @@ class Contest:
             "outside_validity": result.outside_validity.get("any", 0),
             "estimated": list(result.estimated),
             "seconds": result.seconds,
+            "verified": result.model.mark or None,
         }
         if not rows.any():
             return row

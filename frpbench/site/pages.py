@@ -13,6 +13,7 @@ import polars as pl
 import vl_convert
 
 import frpbench
+from frpbench.core.model import is_recalled, verification_words
 from frpbench.figures import field, gallery
 from frpbench.figures.chapter import Chapter, overall_ranking
 from frpbench.figures.figure import Figure
@@ -58,6 +59,8 @@ class Site:
         )
         self.templates.filters |= {"file_name": file_name, "marks": marks_of, "quoted": quote, "number": number}
         self.templates.filters |= {"drawing": drawing_html, "symbol": symbol_of, "unit": unit_text}
+        self.templates.filters["verification_words"] = verification_words
+        self.templates.tests["recalled"] = is_recalled
         self.templates.globals |= {
             "forms": DOWNLOADS,
             "protocol_names": PROTOCOL_NAMES,

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from frpbench.core.metric import Metric
+from frpbench.core.model import is_recalled
 from frpbench.core.problem import Problem
 from frpbench.data.protocol import Folds
 from frpbench.data.specimens import Specimens
@@ -139,6 +140,8 @@ def _footnotes(contest: Contest, scores: pl.DataFrame, rank_by: Sequence[str]) -
         how = "; ".join(e.note for e in specimens.problem.estimates if e.column == name and not e.exact)
         rests = f"* Rests on {name}, estimated for {specimens.estimated[name].sum()} tests"
         notes.append(f"{rests}: {how}" if how else rests)
+    if any(is_recalled(result.model) and result.has_predictions for result in contest.results):
+        notes.append("? Our formula is recalled, and not checked against the standard or paper.")
     if (scores["kind"] == "self-reported").any():
         notes.append("+ Self-reported: made elsewhere, so nothing shows that the folds were respected.")
     notes += [f"{result.model.name} is {settings_text(result)}." for result in contest.results if result.settings]

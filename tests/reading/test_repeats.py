@@ -40,9 +40,7 @@ def with_copy(rows, spoiler, position=18, **changes):
 
 def pairs(source, kind="duplicate", **options):
     found = frpbench.validate(source, **options).findings.filter(pl.col("kind").str.contains(kind))
-    return {
-        (specimen, other): detail for specimen, other, detail in found["specimen", "other_specimen", "detail"].rows()
-    }
+    return dict(zip(found["specimen", "other_specimen"].rows(), found["detail"], strict=True))
 
 
 @pytest.mark.parametrize("fault", SPOILERS)
@@ -89,15 +87,15 @@ def test_a_run_keeps_both_entries_in_one_fold_and_says_so(fault, protocol):
     assert any("1 test entered twice (specimens 19 and 193)" in note and said in note for note in map(str, notes))
 
 
-def test_check_fails_an_official_dataset_with_a_copy_in_another_study(tmp_path, command):
+def test_check_fails_an_official_dataset_with_a_copy_in_another_study(tmp_path):
     card = 'format = 3\nname = "own"\nproblem = "beam-shear"\nfile = "tests.csv"\nofficial = true\n'
     (tmp_path / "card.toml").write_text(card + 'source = "Invented"\ncredit = "Nobody"\ngrouping = "By series"')
     with_copy(beams(), SPOILERS["cube"], study=pl.lit("Another")).write_csv(tmp_path / "tests.csv")
-    done = command("check", tmp_path)
-    assert done.returncode == 1
-    assert "such as specimens 19 and 193" in " ".join(done.stdout.split())
+    verdict = frpbench.check(frpbench.Dataset.from_folder(tmp_path)).verdicts[-1]
+    assert verdict.status == "failed"
+    assert "such as specimens 19 and 193" in verdict.message
     (tmp_path / "errata.csv").write_text("specimen,column,value,reason\n193,(row),drop,The same test as No. 19.")
-    assert command("check", tmp_path).returncode == 0
+    assert frpbench.check(frpbench.Dataset.from_folder(tmp_path)).verdicts[-1].status == "passed"
 
 
 def test_two_tables_are_paired_one_to_one_and_their_differences_shown(tmp_path, command):
@@ -157,4 +155,3 @@ def test_nine_in_ten_of_the_known_repeats_are_found(dataset, name, across, count
     found = {specimen for pair in pairs(published) for specimen in pair if set(pair) <= known.get(specimen, set())}
     assert len(known) == count
     assert len(found) >= 0.9 * count
-    print(len(found))
