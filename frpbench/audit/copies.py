@@ -30,15 +30,15 @@ def duplicates(tests: Specimens) -> Iterator[Finding]:
         if other != row and row not in explained:
             pairs[row, other] = Repeat(row, other, Load.EQUAL, (), 1, is_sure=False)
     for repeat in pairs.values():
-        other = f"specimen {tests.ids[repeat.other]}"
+        partner = f"specimen {tests.ids[repeat.other]}"
         if not tests.has_studies:
             kind = "duplicate"
         elif tests.groups[repeat.row] == tests.groups[repeat.other]:
             kind = "duplicate within a study"
         else:
             kind = "duplicate across studies"
-            other += f" of {tests.groups[repeat.other]}"
-        detail = _repeat_text(repeat, other, _differences(tests, repeat.row, tests, repeat.other))
+            partner += f" of {tests.groups[repeat.other]}"
+        detail = _repeat_text(repeat, partner, _differences(tests, repeat.row, tests, repeat.other))
         yield Finding(kind, repeat.row, None, None, detail, int(tests.ids[repeat.other]))
 
 

@@ -15,7 +15,7 @@ from frpbench.data.specimens import Specimens
 MIN_VALUES = 8
 FAR = 3.5  # robust standard deviations, on a log scale
 MAX_BY_LABEL = 20  # no material sets a column further apart than this; a unit does
-DECIMAL_SLIPS = {
+DECIMAL_SLIPS: dict[float, str] = {
     1000: "a thousand, as from a misplaced decimal mark",
     100: "100, as from a misplaced decimal mark",
     10: "10, as from a misplaced decimal mark",

@@ -137,7 +137,7 @@ def _load_both(
     reading = settings.reading
     is_named = isinstance(against, str) and against in catalogue.datasets
     if is_named and not (reading.problem or reading.target) and not names_its_problem(dataset, catalogue):
-        reading = replace(reading, problem=catalogue.dataset(against).card.problem or None)
+        reading = replace(reading, problem=catalogue.dataset(str(against)).card.problem or None)
     specimens = load_source(dataset, catalogue, reading)
     settings.tell(*specimens.notes)
     if against is None:

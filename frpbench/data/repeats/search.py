@@ -67,7 +67,7 @@ def find_shared(records: Records, first_rows: int) -> list[Repeat]:
 
 def _weighed(records: Records, row: Array, other: Array, prior: float) -> _Pairs:
     differs, weights = input_evidence(records, row, other)
-    load, load_weight = load_evidence(records, row, other, differs.any(axis=1))
+    load, load_weight = load_evidence(records, row, other, np.asarray(differs.any(axis=1)))
     is_within = (records.study[row] == records.study[other]) | _follow_one_plan(records, row, other, differs)
     weights[is_within] = 0
     rivals = np.full(len(row), float(len(records)))
@@ -111,7 +111,7 @@ def _repeats(records: Records, pairs: _Pairs) -> Iterator[Repeat]:
     for members in _series(pairs):
         if len(members) == 1 and pairs.odds[members[0]] <= LIKELY:
             continue
-        series = pairs.take(members)
+        series = pairs.take(np.array(members))
         together = _series_odds(records, series) if len(members) > 1 else -math.inf
         is_series = together > LIKELY and len(members) >= MIN_SERIES
         faults = series.differs.sum(axis=1) + np.isin(series.load, (Load.DOUBLED, Load.OTHER))
