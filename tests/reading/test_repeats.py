@@ -87,7 +87,8 @@ def test_a_run_keeps_both_entries_in_one_fold_and_says_so(fault, protocol):
     assert any("1 test entered twice (specimens 19 and 193)" in note and said in note for note in map(str, notes))
 
 
-def test_check_fails_an_official_dataset_with_a_copy_in_another_study(tmp_path):
+def test_check_fails_an_official_dataset_with_a_copy_in_another_study(tmp_path, monkeypatch):
+    monkeypatch.undo()  # `check` adds to the catalogue, which the other tests share
     card = 'format = 3\nname = "own"\nproblem = "beam-shear"\nfile = "tests.csv"\nofficial = true\n'
     (tmp_path / "card.toml").write_text(card + 'source = "Invented"\ncredit = "Nobody"\ngrouping = "By series"')
     with_copy(beams(), SPOILERS["cube"], study=pl.lit("Another")).write_csv(tmp_path / "tests.csv")
