@@ -44,19 +44,15 @@ def _broken(problem: Problem, rows: pl.DataFrame) -> Iterator[tuple[Assumption, 
 
 
 def breaches(problem: Problem, rows: pl.DataFrame) -> dict[str, Array]:
-    """Each column that shows an assumption to be broken, with the rows in which it does."""
-    found: dict[str, Array] = {}
-    for _, column, _, breaking in _broken(problem, rows):
-        found[column.name] = breaking | found.get(column.name, False)
-    return found
+    """Each condition of the assumptions that is broken, with the rows that break it."""
+    return {holds: breaking for _, _, holds, breaking in _broken(problem, rows)}
 
 
 def broken_assumptions(problem: Problem, found: Mapping[str, Array]) -> Iterator[tuple[Assumption, Column, Array]]:
     """What `breaches` found: each assumption, with a column that shows it to be broken and the rows."""
-    for assumption in problem.assumptions:
-        for column, _ in assumption.evidence:
-            if column.name in found:
-                yield assumption, column, found[column.name]
+    for assumption, column, holds, _ in _evidence(problem):
+        if holds in found:
+            yield assumption, column, found[holds]
 
 
 def refuse_broken_assumptions(

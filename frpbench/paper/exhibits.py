@@ -14,7 +14,7 @@ from frpbench.output.phrases import listed, name_and_unit
 from frpbench.output.tables import Format, Table, decimals, figures, span
 from frpbench.paper.document import Exhibit, Inline, Text, plain_text
 from frpbench.paper.references import Bibliography
-from frpbench.paper.views import PaperView
+from frpbench.paper.views import RECALLED, PaperView
 from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.model_error import RATIO
 from frpbench.scoring.statistics import describe
@@ -25,7 +25,11 @@ from frpbench.wording.worked import working_of
 STATISTICS = {"min": "Min", "max": "Max", "mean": "Mean", "median": "Median", "sd": "SD"}
 SHAPE = {"skewness": "Skewness", "kurtosis": "Kurtosis"}
 SHORT_PARTS = {"training": "Train", "validation": "Val.", "testing": "Test", "all": "All"}
-MARKS = {"*": "Rests on an estimated input.", "+": "Self-reported: its predictions were made elsewhere."}
+MARKS = {
+    "*": "Rests on an estimated input.",
+    "+": "Self-reported: its predictions were made elsewhere.",
+    RECALLED: "The formula was written from recall, and not checked against the standard or paper.",
+}
 
 
 def statistics(tests: Shown) -> Exhibit:
@@ -142,7 +146,7 @@ def _in_order(view: PaperView, part: str) -> pl.DataFrame:
 
 def _remarks(view: PaperView, models: Sequence[str]) -> list[str]:
     signs = "".join(view.starred(model).removeprefix(view.names[model]) for model in models)
-    remarks = [f"{sign} {meaning}" for sign, meaning in MARKS.items() if sign in signs]
+    remarks = [f"{sign.strip()} {meaning}" for sign, meaning in MARKS.items() if sign in signs]
     unranked: dict[str, list[str]] = {}
     for model, row in view.rows().items():
         if row["status"] != "ok":

@@ -6,6 +6,7 @@ from importlib.metadata import version
 import numpy as np
 
 from frpbench.core.model import is_recalled, verification_words
+from frpbench.data.protocol import joined_note
 from frpbench.data.specimens import Specimens
 from frpbench.errors import counted
 from frpbench.output.phrases import listed
@@ -42,6 +43,7 @@ def methods(tests: Specimens, view: PaperView, whole: Contest, sources: Bibliogr
     sentences = [
         *_corrections(whole.specimens),
         _protocol(tests, view),
+        *_joined(whole, view),
         *_fitting(view),
         *_learnt(whole.specimens, view),
         *_additions(view, whole.results),
@@ -117,6 +119,13 @@ def _protocol(tests: Specimens, view: PaperView) -> str:
             "new study."
         )
     return f"{split} No group had tests on both sides of a split."
+
+
+def _joined(whole: Contest, view: PaperView) -> list[str]:
+    note = joined_note(whole.specimens, whole.folds.protocol)
+    if note and view.tests.withheld:  # the note names single tests
+        return ["Some tests were entered twice. Where frpbench made the split, it kept both entries on one side."]
+    return [note] if note else []
 
 
 def _fitting(view: PaperView) -> list[str]:

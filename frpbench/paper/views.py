@@ -20,6 +20,7 @@ from frpbench.wording.leaders import other_leader
 from frpbench.wording.marks import marks_of
 
 DRAWN = 9  # models, unless the user names them
+RECALLED = " (recalled)"  # in words, as a table may be read without its notes
 
 
 class PaperTests(Shown):
@@ -65,7 +66,8 @@ class PaperView(View):
 
     def starred(self, model: str) -> str:
         """With a symbol for each of its marks, which a table's notes explain."""
-        return self.names[model] + "".join(mark.symbol for mark in marks_of(self.scored[model]))
+        signs = [RECALLED if mark.word == "recalled" else mark.symbol for mark in marks_of(self.scored[model])]
+        return self.names[model] + "".join(signs)
 
     @cached_property
     def other_leader(self) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from frpbench.core.model import is_recalled, verification_words
 from frpbench.scoring.metric_names import MAPE
-from frpbench.scoring.result import Result
+from frpbench.scoring.result import ModelInfo, Result
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,9 @@ def marks_of(row: Mapping[str, Any]) -> list[Mark]:
         marks.append(Mark("self-reported", "self-reported", "+"))
     if row["estimated"]:
         marks.append(Mark("estimated", f"estimated {', '.join(row['estimated'])}", "*"))
+    model = ModelInfo(row["model"], family=row["family"], mark=row["verified"] or "")
+    if is_recalled(model):
+        marks.append(Mark("recalled", f"formula {verification_words(model)}", "?"))
     return marks
 
 

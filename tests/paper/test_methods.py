@@ -78,6 +78,9 @@ def test_a_recalled_formula_is_called_so_beside_each_of_its_numbers(contest_of):
     view = PaperView(PaperTests(contest.specimens), contest)
     lines = exhibits.formulas(view, contest.specimens, discover(), Bibliography()).table.frame.rows()
     assert ("code", "This formula is recalled, not checked against the standard.") in lines
+    metrics = exhibits.metrics(view, contest.metrics_named(["mape"])).table
+    assert metrics.frame["Model"].to_list() == ["mine", "code (recalled)", "seen"]
+    assert any(note.startswith("(recalled) The formula") for note in metrics.notes)
     assert ("seen", "This formula is taken from a survey, not the original.") in lines
 
 

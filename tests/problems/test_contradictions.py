@@ -8,6 +8,7 @@ import frpbench
 from frpbench import Assumption, Card, Column, InputError, Problem, optional
 from frpbench.core.arrays import arguments
 from frpbench.data.specimens import build
+from frpbench.prediction.reading import read_new
 from frpbench.reading.headers import key
 
 FRP = {"Ef": 200, "ffu": 3000, "eps_fu": 0.015}
@@ -172,3 +173,14 @@ def test_a_plate_end_failure_breaks_one_assumption_and_its_way_on_works(installe
     assert len(set(lines)) == len(lines)
     way_on = refusal.value.choices[0].options
     assert len(frpbench.load(table, problem="strengthened-flexure", plugins=installed, **way_on)) == 4
+
+
+@pytest.mark.parametrize(
+    ("label", "words"),
+    [("PE", "No failure at the FRP's end"), ("shear", "No failure in shear"), ("melted", "has a known label")],
+)
+def test_a_member_to_predict_is_refused_for_the_one_assumption_that_it_breaks(installed, label, words):
+    beam = dict(MEMBERS)["strengthened-flexure"] | {"failure": label}
+    new, _ = read_new(beam, installed.problem("strengthened-flexure"), installed, frpbench.Reading())
+    ((assumption, _, rows),) = new.broken_assumptions()
+    assert words in assumption.text and rows.all()
