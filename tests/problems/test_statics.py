@@ -49,6 +49,21 @@ def test_a_bound_lies_where_a_hand_calculation_puts_it(specimens, problem, membe
     assert sorted(sides) == [False, True]
 
 
+@pytest.mark.parametrize(
+    ("problem", "member", "bound"),
+    [
+        ("beam-flexure", BEAM | {"Af": 200}, 54),
+        ("sheet-bond", {"bc": 150, "fc": 35, "Ef": 230, "tf": 0.2, "bf": 50, "lf": 150, "ffu": 3000}, 30),
+        ("bar-bond", {"fc": 40, "db": 12, "l_db": 20, "ffu": 800}, 10),
+    ],
+)
+def test_a_prediction_gets_no_margin_over_the_frps_strength(specimens, problem, member, bound):
+    tests = specimens(problem, member, member)
+    (rule,) = tests.problem.design_checks
+    predicted = {tests.problem.target.name: bound * np.array([0.999, 1.001])}
+    assert rule.met(tests.columns | predicted).tolist() == [True, False]
+
+
 @pytest.mark.parametrize(("name", "count"), [("frp-rc-beam-shear-as-published", 33), ("frp-rc-beam-shear", 3)])
 def test_the_bars_moment_finds_the_slips_in_the_real_beams(dataset, name, count):
     tests = dataset(name)

@@ -147,6 +147,12 @@ PROBLEM = Problem(
         Assumption("Failure by pull-out or splitting.", [(FAILURE, "failure IN ('pull-out', 'splitting')")]),
     ],
     not_covered="rupture of the bar | splices and hooks | ageing and heat",
+    design_checks=[
+        Rule(
+            "the bar's stress, 4*tau*l_db, is over ffu, which breaks the bar first",
+            lambda tau, l_db, ffu: 4 * tau * l_db <= ffu,
+        )
+    ],
     stronger_with="fc | c_db",
     priors=equation.named(
         "aci-440-11-22-bond | aci-440-1r-15-bond | aci-440-1r-03-bond | csa-s806-12-bond | okelo-yuan-2005 | "

@@ -94,6 +94,12 @@ PROBLEM = Problem(
         Assumption("An unaged joint.", [materials.NO_CYCLES]),
     ],
     not_covered="rupture of the FRP | peeling | ageing and fatigue",
+    design_checks=[
+        Rule(
+            "this load is over ffu*tf*bf, which breaks the FRP first",
+            lambda Pu, ffu, tf, bf: 1000 * Pu <= ffu * tf * bf,
+        )
+    ],
     stronger_with="fc | Ef | tf | bf | lf",
     priors=equation.named("chen-teng-2001 | maeda-1997 | khalifa-1998 | neubauer-rostasy-1997"),
     features=[

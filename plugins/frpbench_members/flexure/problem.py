@@ -84,6 +84,9 @@ PROBLEM = Problem(
         Assumption("Bars in compression add nothing."),
     ],
     not_covered="shear | slip of the bars | creep rupture",
+    design_checks=[
+        Rule("this moment is over Af*ffu*d, which breaks the bars first", lambda M, Af, ffu, d: Af * ffu * d >= 1e6 * M)
+    ],
     stronger_with="b | d | fc | Af | ffu",
     priors=equation.named(
         "aci-440-11-22-flexure | csa-s806-12-flexure | jsce-1997-flexure | fib-40-flexure | bmcs-bilinear"
