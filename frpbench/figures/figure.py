@@ -1,6 +1,8 @@
 """A figure is a Vega-Lite specification whose data are still arrays: a page shares them, and a file spells them out."""
 
 import json
+import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -9,10 +11,17 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from frpbench.core.arrays import Array
+from frpbench.output.tables import cell
 
 Spec: TypeAlias = dict[str, Any]
 
 DIGITS = 6
+# Vega shortens a long label between the two halves that JavaScript makes of such a character.
+SUPPLEMENTARY = re.compile("[\U00010000-\U0010ffff]")
+# Vega looks texts up in JavaScript objects, which all hold these names already.
+BUILT_IN_NAMES = re.compile(
+    r"constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|to\w*String|valueOf|__\w+__"
+)
 
 
 class Rows:
@@ -48,7 +57,25 @@ def standalone(spec: Spec) -> Spec:
         records = zip(*map(cells, rows.columns.values()), strict=True)
         return {"values": [dict(zip(rows.columns, record, strict=True)) for record in records]}
 
-    return json.loads(json.dumps(spec, default=spelled_out))
+    return drawable(json.loads(json.dumps(spec, default=spelled_out)))
+
+
+def drawable(part: Any) -> Any:
+    """JSON with each text as Vega and SVG can take it. One that they cannot may abort the whole process."""
+    if isinstance(part, dict):
+        return {key: drawable(value) for key, value in part.items()}
+    if isinstance(part, list):
+        return list(map(drawable, part))
+    if not isinstance(part, str):
+        return part
+    text = SUPPLEMENTARY.sub(_plain_character, cell(part))
+    return f"{text} " if BUILT_IN_NAMES.fullmatch(text) else text
+
+
+def _plain_character(found: re.Match[str]) -> str:
+    """The ordinary letter for a mathematical one, as Word's equations have them; or else the code point."""
+    plain = unicodedata.normalize("NFKC", found[0])
+    return f"[U+{ord(found[0]):X}]" if SUPPLEMENTARY.search(plain) else plain
 
 
 def layer(data: Rows, mark: Spec, **encoding: Any) -> Spec:
@@ -79,5 +106,7 @@ def label(field: str, **more: Any) -> Spec:
 
 
 def hover(**titles: str) -> list[Spec]:
+    # Vega-Lite writes a title into an expression, where a backslash would start an escape.
+    escaped = {field: drawable(title).replace("\\", "\\\\") for field, title in titles.items()}
     # The colon keeps an input named "image" from being taken for the address of one.
-    return [{"field": field, "type": "nominal", "title": f"{title}:"} for field, title in titles.items()]
+    return [{"field": field, "type": "nominal", "title": f"{title}:"} for field, title in escaped.items()]

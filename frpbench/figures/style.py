@@ -36,7 +36,8 @@ THEME: dict[str, Any] = {
         "labelLimit": 220,
     },
     "legend": {**_LABELS, "orient": "bottom", "labelLimit": 260},
-    "mark": {"color": BLUE},
+    # Vega-Lite's own description of a mark is an expression that holds the axes' titles, and so users' text, unescaped.
+    "mark": {"color": BLUE, "description": ""},
     "text": {"color": INK, "fontSize": 11},
     "range": {"category": PALETTE, "heatmap": {"scheme": SEQUENTIAL}},
 }

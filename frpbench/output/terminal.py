@@ -4,11 +4,11 @@ import re
 import shutil
 import textwrap
 
-CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
-    """Control characters spelled out, so that a name in a file cannot move the cursor."""
+    """With the characters spelled out that could move a cursor, or that XML (Word, Excel, SVG) cannot hold."""
     return CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 

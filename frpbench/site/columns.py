@@ -9,7 +9,7 @@ import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 
 from frpbench.core.arrays import Array, is_text
-from frpbench.figures.figure import DIGITS, Rows, Spec, cells
+from frpbench.figures.figure import DIGITS, Rows, Spec, cells, drawable
 
 STYLES = ("mark", "encoding")  # much the same on every model's page
 DRAWN_DIGITS = 4  # the tests themselves keep more, for the reader who looks one up
@@ -47,7 +47,7 @@ class Columns:
         if isinstance(part, list):
             return list(map(self._with_keys, part))
         if not isinstance(part, dict):
-            return part
+            return drawable(part)
         return {name: self._share(own) if name in STYLES else self._with_keys(own) for name, own in part.items()}
 
     def _share(self, style: Spec) -> str:
@@ -63,7 +63,7 @@ class Columns:
         self.shared.seen.add(key)
         if is_text(values):
             labels, codes = np.unique(values, return_inverse=True)
-            holder.held[key] = {"labels": labels.tolist(), "codes": codes.tolist()}
+            holder.held[key] = {"labels": drawable(labels.tolist()), "codes": codes.tolist()}
         else:
             holder.held[key] = cells(values, digits)
         return key
