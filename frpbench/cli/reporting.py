@@ -37,7 +37,9 @@ def report(
         list[str] | None,
         typer.Option(metavar="GLOB,...", help="Whose own figures to write, and whom the paper draws."),
     ] = None,
-    figure_formats: Annotated[str, typer.Option(metavar="FORMAT,...", help="Of those files.")] = "svg,png,pdf",
+    figure_formats: Annotated[
+        list[str] | None, typer.Option(metavar="FORMAT,...", help="Of those files; svg,png,pdf by default.")
+    ] = None,
     paper: Annotated[bool, typer.Option("--paper", help="Also write a results section, in LaTeX and Word.")] = False,
     chosen: Annotated[
         str | None, typer.Option(metavar="MODEL", help="The paper's own model; the most accurate by default.")

@@ -17,6 +17,7 @@ from frpbench.figures.files import FORMATS, figure_files
 from frpbench.output.files import OutputFolder, file_name
 from frpbench.registry.catalogue import Catalogue
 from frpbench.registry.discovery import catalogue_with
+from frpbench.scoring.result import ModelInfo
 from frpbench.scoring.store import TABLE_FILE
 from frpbench.site.pages import Site
 from frpbench.wording.standings import by_dataset
@@ -34,7 +35,7 @@ def report(
     rank_by: Sequence[str] | None = None,
     figures: Sequence[str] = (),
     models: Sequence[str] = (),
-    formats: Sequence[str] = FORMATS,
+    formats: Sequence[str] | None = None,
     paper: bool = False,
     chosen: str | None = None,
     metrics: Sequence[str] = (),
@@ -46,14 +47,22 @@ def report(
 
     A published site shows no single test of a dataset that has no licence. By default that holds for results that were
     saved without their tests, as the official board is. `band` is the error band in per cent. `figures` names those to
-    write as files too, or is "all"; a model's own are drawn for `models`, by default the advised ones.
+    write as files too, or is "all"; a model's own are drawn for `models`, by default the advised ones. `formats`
+    are those of the files, by default all.
 
     `paper` also writes the folder paper, which compares the `chosen` model with the best published one, draws `models`
     and shows `metrics`. `sweep` adds a figure for each parameter, as in {"ann.neurons": range(2, 13)}.
     """
     if not 0 < band < 100:
         raise InputError(f"The band is in per cent, above 0 and below 100, not {band:g}.", option="band")
-    figures, models, formats = map(as_list, (figures, models, formats))
+    for option, value in {"models": models, "formats": formats}.items():
+        if value and not (figures or paper):
+            raise InputError(
+                "This is for figures that are written as files, and none is asked for.",
+                Choice("To write them all", {"figures": "all"}),
+                option=option,
+            )
+    figures, models, formats = map(as_list, (figures, models, FORMATS if formats is None else formats))
     for kind, names, known in (("figure", figures, (*gallery.NAMES, "all")), ("figure format", formats, FORMATS)):
         if wrong := [name for name in names if name not in known]:
             raise unknown(kind, wrong[0], known)
@@ -71,7 +80,8 @@ def report(
         chapters.append(Chapter(contests, is_published, rank_by, run.score_on, band))
     chapters.sort(key=lambda chapter: (not chapter.card.default, chapter.card.part))
     _refuse_tests_in(folder, chapters)
-    drawn = _matching(chapters, models, bool(figures) or paper)
+    scored = [result.model for contest in run.contests for result in contest.results]
+    drawn = {name for pattern in models for name in _matching(scored, pattern)}
 
     files: dict[str, str | bytes] = {}
     if paper:
@@ -79,7 +89,12 @@ def report(
         from frpbench.paper.request import Request
 
         execution = Execution(progress=progress)
-        request = Request(chosen, drawn, as_list(metrics), sweep or {}, formats, rank_by, band, execution)
+        chosen = chosen and _own_name(scored, chosen)
+        swept = {}
+        for name, values in (sweep or {}).items():
+            model, dot, parameter = name.partition(".")
+            swept[f"{_own_name(scored, model)}{dot}{parameter}"] = values
+        request = Request(chosen, drawn, as_list(metrics), swept, formats, rank_by, band, execution)
         withheld = {chapter.card.name for chapter in chapters if chapter.tests.withheld}
         for name, content in paper_files(run.contests, withheld, run.score_on, request, catalogue).items():
             files[f"paper/{name}"] = content
@@ -101,21 +116,20 @@ def _refuse_tests_in(folder: OutputFolder, chapters: Sequence[Chapter]) -> None:
             )
 
 
-def _matching(chapters: Sequence[Chapter], patterns: Sequence[str], any_figures: bool) -> set[str]:
-    if patterns and not any_figures:
-        raise InputError(
-            "This chooses whose figures are written as files, and none is asked for.",
-            Choice("To write them all", {"figures": "all"}),
-            option="models",
-        )
-    names = {model for chapter in chapters for model in chapter.results}
-    matched = set()
-    for pattern in patterns:
-        found = {name for name in names if name == pattern or fnmatchcase(name, pattern)}
-        if not found:
-            raise unknown("model", pattern, names)
-        matched |= found
-    return matched
+def _matching(models: Sequence[ModelInfo], pattern: str) -> set[str]:
+    """A self-reported model may have any name, even one that reads as a glob."""
+    names = {(name, model.name) for model in models for name in (model.name, *model.aliases)}
+    found = {own for name, own in names if name == pattern or fnmatchcase(name, pattern)}
+    if not found:
+        raise unknown("model", pattern, {model.name for model in models})
+    return found
+
+
+def _own_name(models: Sequence[ModelInfo], name: str) -> str:
+    """The name for which an alias stands. Any other is left as it is."""
+    if any(model.name == name for model in models):
+        return name
+    return next((model.name for model in models if name in model.aliases), name)
 
 
 def _figures(chapter: Chapter, models: set[str]) -> Iterator[tuple[str, Figure]]:

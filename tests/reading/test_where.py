@@ -141,6 +141,9 @@ def test_tests_that_are_loaded_already_ignore_no_option(cylinders):
         frpbench.load(cylinders, where="fco < 40")
     some = frpbench.load("gfrp-cylinders", where="fco < 40")
     assert frpbench.load(some, where="fco < 40", problem="confined-circular") is some
+    for loaded in ("fco < 40 OR fco > 60", "fco < 400", "NOT fco < 40"):
+        with pytest.raises(frpbench.InputError, match="loaded already"):
+            frpbench.run(frpbench.load("gfrp-cylinders", where=loaded), where="fco < 40", models="lam-teng-2003")
 
 
 @pytest.mark.parametrize(

@@ -112,3 +112,13 @@ def test_the_command_writes_figures_in_three_formats(command, monkeypatch, tmp_p
     for stem in ("taylor", "lam-teng-2003/ratio"):
         for suffix, start in (("svg", b"<svg"), ("png", b"\x89PNG"), ("pdf", b"%PDF")):
             assert (tmp_path / f"site/figures/gfrp-cylinders/grouped/{stem}.{suffix}").read_bytes().startswith(start)
+
+
+def test_an_alias_serves_wherever_a_report_takes_a_models_name(cylinders, tmp_path, monkeypatch):
+    monkeypatch.setattr("frpbench.figures.journal.DOTS_PER_INCH", 20)  # only to draw sooner
+    mine = frpbench.Equation("mine", lambda fco, k=2.0: k * fco, "confined-circular", aliases=["other-name"])
+    run = frpbench.run(cylinders, models=[mine, "mean"], repeats=1, folds=2, jobs=1)
+    named = {"models": "other-*", "chosen": "other-name", "sweep": {"other-name.k": [1, 2]}}
+    frpbench.report(run, tmp_path, figures="predicted", formats="svg", paper=True, plugins=[mine], **named)
+    assert {path.parent.name for path in tmp_path.glob("figures/*/*/*/predicted.svg")} == {"mine"}
+    assert "against its parameter k" in (tmp_path / "paper/paper.tex").read_text(encoding="utf-8")
