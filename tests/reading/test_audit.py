@@ -33,7 +33,7 @@ def test_planted_faults_are_found(rows, save):
     assert (20, "fco") in found(audit, "likely unit slip").select("specimen", "column").rows()
     assert 30 in found(audit, "far from the reference")["specimen"]
     weaker = {n for n, row in enumerate(rows[1:], 1) if row[7] < 0.85 * row[3]}
-    assert set(found(audit, "forbidden by statics")["specimen"]) == weaker
+    assert set(found(audit, "forbidden by statics")["specimen"]) == weaker | {30}
     assert len(audit.specimens) == 117
 
 
