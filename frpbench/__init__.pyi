@@ -45,6 +45,7 @@ from .core.problem import spelt as spelt
 from .core.reading import Reading as Reading
 from .core.reference import Reference as Reference
 from .core.settings import Protocol as Protocol
+from .data.schema import schema as schema
 from .data.specimens import Specimens as Specimens
 from .errors import Choice as Choice
 from .errors import FrpbenchWarning as FrpbenchWarning

@@ -1,7 +1,9 @@
 """A problem's Pandera schema, and the faults that it finds in a frame."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import pandera.polars as pandera
 import polars as pl
@@ -11,33 +13,56 @@ from pandera.errors import SchemaErrors
 from frpbench.core.arrays import arguments
 from frpbench.core.problem import Column, Problem, Rule
 from frpbench.data.faults import Fault, bounds_text, dtype_of, to_arrays
+from frpbench.registry.discovery import catalogue_with
 
 
-def _column_schema(column: Column, is_test: bool) -> pandera.Column:
-    def admitted(data: pandera.PolarsData) -> pl.LazyFrame:
-        cells = data.lazyframe.select(column.name).collect()
-        is_missing = cells.to_series().is_null().to_numpy()
-        return pl.LazyFrame({column.name: is_missing | column.admits(to_arrays(cells)[column.name])})
+def schema(problem: str | Problem, *, with_target: bool = True, plugins: Iterable[Any] = ()) -> pandera.DataFrameSchema:
+    """The Pandera schema of a polars frame of tests, in the problem's column names and units.
 
-    check = pandera.Check(admitted, error=f"must be {bounds_text(column)}")
-    return pandera.Column(dtype_of(column), check, nullable=not (column.required and is_test))
-
-
-def _rule_check(rule: Rule) -> pandera.Check:
-    def holds(data: pandera.PolarsData) -> pl.LazyFrame:
-        return pl.LazyFrame({"holds": rule.met(to_arrays(data.lazyframe.collect()))})
-
-    return pandera.Check(holds, error=rule.text)
-
-
-def schema(problem: Problem, with_target: bool = True) -> pandera.DataFrameSchema:
-    """The schema of a frame that holds every column of the problem, in the problem's units."""
+    Optional columns may be absent, and other columns are ignored. Without the target, it is the schema of members
+    to predict, which may lack any input.
+    """
+    if isinstance(problem, str):
+        problem = catalogue_with(plugins).problem(problem)
     columns = [*problem.columns, problem.target] if with_target else problem.columns
     return pandera.DataFrameSchema(
-        {column.name: _column_schema(column, with_target) for column in columns},
-        checks=[_rule_check(rule) for rule in problem.rules],
+        {column.name: _column_schema(column, column.required and with_target) for column in columns},
+        checks=[_rule_check(rule, columns) for rule in problem.rules],
         name=problem.name,
+        title=problem.title,
     )
+
+
+def _column_schema(column: Column, is_required: bool) -> pandera.Column:
+    return pandera.Column(
+        dtype_of(column),
+        _value_checks(column),
+        nullable=not is_required,
+        required=is_required,
+        coerce=True,  # whole numbers, as in b = 200
+        title=column.label,
+        description=column.meaning,
+    )
+
+
+def _value_checks(column: Column) -> list[pandera.Check]:
+    if column.categories is not None:
+        return [pandera.Check.isin(list(column.categories)) if column.categories else pandera.Check.ne("")]
+    include_min = column.low_allowed and math.isfinite(column.low)
+    include_max = math.isfinite(column.high)
+    return [pandera.Check.in_range(column.low, column.high, include_min=include_min, include_max=include_max)]
+
+
+def _rule_check(rule: Rule, columns: Sequence[Column]) -> pandera.Check:
+    """A rule across columns is a function of the plugin's, so no built-in check can stand for it."""
+
+    def holds(data: pandera.PolarsData) -> pl.LazyFrame:
+        frame = data.lazyframe.collect()
+        blank = pl.repeat(None, len(frame), eager=True)
+        cells = [frame.get_column(own.name, default=blank).cast(dtype_of(own)).alias(own.name) for own in columns]
+        return pl.LazyFrame({"holds": rule.met(to_arrays(pl.DataFrame(cells)))})
+
+    return pandera.Check(holds, name=rule.text, error=rule.text)
 
 
 @contextmanager
@@ -56,17 +81,22 @@ def find_faults(problem: Problem, frame: pl.DataFrame, with_target: bool = True)
     """Every cell that breaks the schema, in row order."""
     try:
         with _every_check():
-            schema(problem, with_target).validate(frame, lazy=True)
+            schema(problem, with_target=with_target).validate(frame, lazy=True)
     except SchemaErrors as errors:
         cases = errors.failure_cases
     else:
         return []
-    blamed = {rule.text: next(iter(arguments(rule.holds))) for rule in problem.rules}
-    faults = []
-    for column, check, row in cases.select("column", "check", "index").iter_rows():
+    first_argument = {rule.text: next(iter(arguments(rule.holds))) for rule in problem.rules}
+    columns = {column.name: column for column in (*problem.columns, problem.target)}
+    faults: dict[tuple[int, str, str], Fault] = {}
+    for name, check, row in cases.select("column", "check", "index").iter_rows():
         if row is None:
             raise ValueError(f"The schema of {problem.name} could not be applied: {cases['failure_case'][0]}")
-        column = blamed.get(check, column)
-        value = frame[row, column] if column in frame.columns else None
-        faults.append(Fault(row, column, value, "is required" if check == "not_nullable" else check))
-    return sorted(faults, key=lambda fault: fault.row)
+        name = first_argument.get(check, name)
+        value = frame[row, name] if name in frame.columns else None
+        if check in first_argument:
+            rule = check
+        else:
+            rule = "is required" if value is None else f"must be {bounds_text(columns[name])}"
+        faults[row, name, rule] = Fault(row, name, value, rule)
+    return sorted(faults.values(), key=lambda fault: fault.row)

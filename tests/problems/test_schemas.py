@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from pandera.errors import SchemaErrors
 from pytest import approx
 
 import frpbench
@@ -158,3 +159,23 @@ def test_each_piece_of_evidence_can_break_its_assumption_and_can_keep_it(install
                 values = [*column.categories, None]
             assert any(assumption.text in refusal(column, value) for value in values), column.name
             assert any(not refusal(column, value) for value in [*values, None]), column.name
+
+
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_a_contributor_validates_a_frame_with_the_problems_schema(specimens, example, problem):
+    tests = specimens(problem, example(problem))
+    frame = tests.frame.select(*tests.given, tests.problem.target.name, note=pl.lit("any other column"))
+    assert frpbench.schema(problem).validate(frame).height == 1
+    for impossible in (-1.0, np.inf, np.nan, None):
+        with pytest.raises(SchemaErrors, match=tests.problem.target.name):
+            wrong = frame.with_columns(pl.lit(impossible, pl.Float64).alias(tests.problem.target.name))
+            frpbench.schema(problem).validate(wrong, lazy=True)
+
+
+def test_a_schema_shows_its_bounds_and_holds_the_rules_across_columns():
+    schema = frpbench.schema(BOND)
+    assert [check.name for check in schema.columns["fc"].checks] == ["in_range"]
+    frame = pl.DataFrame({"bc": 150, "fc": 30, "Ef": 230, "tf": 0.17, "bf": [50, 200], "lf": 150, "Pu": 12})
+    with pytest.raises(SchemaErrors) as refusal:
+        schema.validate(frame, lazy=True)
+    assert refusal.value.failure_cases["index"].to_list() == [1]
