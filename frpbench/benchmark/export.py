@@ -8,6 +8,7 @@ from frpbench.core.reading import Reading
 from frpbench.core.settings import Settings, Splitting
 from frpbench.data.protocol import PARTS, Folds, make_folds
 from frpbench.data.specimens import Specimens
+from frpbench.errors import InputError
 from frpbench.reading.loading import Source, load_source
 from frpbench.reading.marks import ESTIMATED
 from frpbench.registry.discovery import catalogue_with
@@ -20,6 +21,8 @@ def export(dataset: Source, **keywords: Any) -> pl.DataFrame:
     """
     settings = Settings.of(Splitting, Reading, **keywords)
     tests = load_source(dataset, catalogue_with(settings.plugins), settings.reading)
+    if tests.learnt:
+        raise InputError(f"an export always holds {tests.problem.target.name}, and not a ratio.", option="target")
     folds = make_folds(tests, settings.splitting.settle(tests.has_studies))
     settings.tell(*tests.notes)
     leading = ["specimen", "group", *tests.learner_inputs, tests.problem.target.name]

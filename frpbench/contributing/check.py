@@ -22,7 +22,7 @@ from frpbench.data.specimens import Specimens
 from frpbench.engine.dispatch import run_tasks
 from frpbench.engine.obstacles import argument_fault, obstacle
 from frpbench.engine.work import problem_for, sample_for
-from frpbench.errors import InputError, unknown
+from frpbench.errors import Choice, InputError, unknown
 from frpbench.reading.loading import Source, load_source
 from frpbench.registry.catalogue import Catalogue, Plugin, matches
 from frpbench.registry.dataset import Dataset
@@ -31,6 +31,7 @@ from frpbench.training.dealing import deal
 from frpbench.training.job import Job
 
 EFFORT = Effort(trials=3, inner_folds=2)
+NAME_TESTS = Choice("To try the models on a file", {"dataset": ...})
 MIN_ROWS = 10
 MAX_LEARNER_ROWS = 150
 
@@ -54,6 +55,8 @@ def check(
     if not plugins:
         raise InputError("Name a plugin to check.")
     settings = Settings.of(Execution, Reading, timeout=timeout, **keywords)
+    if dataset is None and (given := [name for name, value in vars(settings.reading).items() if value]):
+        raise InputError("says how to read tests, and none are named.", NAME_TESTS, option=given[0])
     with time_limit(timeout):
         catalogue = discover()
         checked = dict.fromkeys(plugin for given in plugins for plugin in plugins_meant(given, catalogue))

@@ -137,6 +137,9 @@ class Execution:
 
     def __post_init__(self) -> None:
         _require(self.jobs is None or self.jobs >= 1, "jobs", "must be at least 1.")
+        _require(
+            not (self.jobs and self.scheduler), "jobs", "is for this computer. A Dask cluster has its own workers."
+        )
         _require(0 < self.timeout < math.inf, "timeout", "must be a number of seconds above 0.")
 
 
