@@ -55,13 +55,12 @@ def report(
     """
     if not 0 < band < 100:
         raise InputError(f"The band is in per cent, above 0 and below 100, not {band:g}.", option="band")
-    for option, value in {"models": models, "formats": formats}.items():
-        if value and not (figures or paper):
-            raise InputError(
-                "This is for figures that are written as files, and none is asked for.",
-                Choice("To write them all", {"figures": "all"}),
-                option=option,
-            )
+    if (models or formats) and not (figures or paper):
+        raise InputError(
+            "This is for figures that are written as files, and none is asked for.",
+            Choice("To write them all", {"figures": "all"}),
+            option="models" if models else "formats",
+        )
     figures, models, formats = map(as_list, (figures, models, FORMATS if formats is None else formats))
     for kind, names, known in (("figure", figures, (*gallery.NAMES, "all")), ("figure format", formats, FORMATS)):
         if wrong := [name for name in names if name not in known]:
