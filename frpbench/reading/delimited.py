@@ -7,22 +7,25 @@ from collections import Counter
 from collections.abc import Iterator
 
 from frpbench.errors import Choice, InputError
-from frpbench.reading.grid import Cell, Grid, check_size, gather
+from frpbench.reading.grid import MAX_PIECE_MB, Cell, Grid, Tally, check_size, gather
 from frpbench.reading.numbers import is_number
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
 DELIMITERS = [",", ";", "\t", "|"]
 SNIFFED_LINES = 60
+WEB_PAGE = re.compile(r"\s*(<(\?xml|!doctype|!--|html|head|meta|style|body|div|table)\b|MIME-Version:)", re.I)
 
 
 def read_text(content: bytes, encoding: str | None) -> Grid:
     text, guessed = _decoded(content, encoding)
+    if WEB_PAGE.match(text):  # as programs on the web save "Excel" files
+        raise InputError("it is a web page or XML, and no workbook. Open it in Excel, and save it as xlsx")
     if declared := re.match(r"sep=(.)\r?\n", text):  # Excel's own way to name a delimiter; it shows no such row
         delimiter, text = declared[1], text[declared.end() :]
     else:
         delimiter = _delimiter(text)
     text = text.rstrip(f"{delimiter}\r\n")  # Excel may save a million blank rows
-    check_size(rows=text.count("\n") // 10)  # quick, and allows for blank rows and line breaks within cells
+    check_size(rows=max(map(text.count, "\r\n")) // 10)  # quick, and allows for blank rows and line breaks within cells
     text = _with_dittos_quoted(text, delimiter)
     widths: list[int] = []
 
@@ -33,7 +36,7 @@ def read_text(content: bytes, encoding: str | None) -> Grid:
                 raise InputError(f'row {len(widths)} opens a quote (") that it does not close')
             yield [field.strip() for field in fields]
 
-    return Grid(gather(enumerate(lines())), delimiter=delimiter, encoding=guessed, widths=tuple(widths))
+    return Grid(gather(enumerate(lines()), Tally()), delimiter=delimiter, encoding=guessed, widths=tuple(widths))
 
 
 def _decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
@@ -66,7 +69,19 @@ def _delimiter(text: str) -> str:
 
 
 def _records(text: str, delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    held = 0  # characters of the record that is being read, which may span lines
+
+    def lines() -> Iterator[str]:
+        nonlocal held
+        for line in io.StringIO(text, newline=""):
+            held += len(line)
+            if held > MAX_PIECE_MB * 2**20:
+                raise InputError(f"one row takes more than {MAX_PIECE_MB} MB, the most that frpbench reads")
+            yield line
+
+    for fields in csv.reader(lines(), delimiter=delimiter, skipinitialspace=True):
+        held = 0
+        yield fields
 
 
 def _with_dittos_quoted(text: str, delimiter: str) -> str:

@@ -9,8 +9,8 @@ import polars as pl
 from frpbench.core.reading import Reading
 from frpbench.errors import InputError, explain_error
 from frpbench.reading.delimited import read_text
-from frpbench.reading.grid import MAX_FILE_MB, Grid, check_size, gather, to_cell
-from frpbench.reading.workbooks import read_xls, read_xlsx
+from frpbench.reading.grid import MAX_FILE_MB, Grid, Tally, check_size, gather, to_cell
+from frpbench.reading.parquet import read_parquet
 
 
 def open_grids(source: Any, reading: Reading) -> list[Grid]:
@@ -23,7 +23,10 @@ def open_grids(source: Any, reading: Reading) -> list[Grid]:
         return _file_grids(Path(source), reading) if is_path else [_frame_grid(source)]
     except InputError as error:
         raise InputError(f"{name} cannot be read: {error.message.rstrip('.')}.", *error.choices) from None
-    except Exception as error:  # a damaged file can raise anything in the library that parses it
+    except (
+        Exception,
+        pl.exceptions.PanicException,
+    ) as error:  # a damaged file can raise anything in its parser
         raise InputError(f"{name} cannot be read: {explain_error(error).rstrip('.')}.") from None
 
 
@@ -32,13 +35,17 @@ def _file_grids(path: Path, reading: Reading) -> list[Grid]:
         raise InputError(f"it is larger than {MAX_FILE_MB} MB, the most that frpbench reads")
     content = path.read_bytes()
     if content.startswith(b"PK\x03\x04"):
+        from frpbench.reading.xlsx import read_xlsx  # each library takes time to import
+
         return read_xlsx(content, reading.sheet)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
+        from frpbench.reading.xls import read_xls
+
         return read_xls(content, reading.sheet)
+    if content.startswith(b"MATLAB "):
+        raise InputError("it is a MAT-file. In MATLAB, put the tests in a table and save it with writetable")
     if content.startswith(b"PAR1"):
-        table = pl.scan_parquet(content)
-        _check_shape(table.select(pl.len()).collect().item(), table.collect_schema().len())
-        return [_frame_grid(table.collect())]
+        return [_frame_grid(read_parquet(content))]
     return [read_text(content, reading.encoding)]
 
 
@@ -46,11 +53,23 @@ def _check_shape(rows: int, columns: int) -> None:
     check_size(rows, columns, rows * columns)
 
 
+def _text_size(column: pl.Series) -> int:
+    if column.dtype == pl.Binary:
+        sizes = column.bin.size()
+    elif column.dtype == pl.String:
+        sizes = column.str.len_bytes()
+    else:
+        sizes = column.cat.len_bytes()
+    return int(sizes.cast(pl.Int64).sum())
+
+
 def _frame_grid(frame: Any) -> Grid:
     if isinstance(frame, pl.LazyFrame):
         frame = frame.collect()
     if isinstance(frame, pl.DataFrame):
         _check_shape(*frame.shape)
+        texts = frame.select(pl.col(pl.String, pl.Categorical, pl.Enum, pl.Binary))
+        check_size(text=sum(map(_text_size, texts)))  # before each cell gets a copy of its own
         # Through text, a single-precision 0.0174 stays 0.0174.
         rows = frame.with_columns(pl.col(pl.Float32).cast(pl.String).cast(pl.Float64)).iter_rows()
     elif hasattr(frame, "itertuples"):
@@ -60,4 +79,4 @@ def _frame_grid(frame: Any) -> Grid:
     else:
         raise InputError(f"it is a {type(frame).__name__}; give a file's path, or a polars or pandas frame")
     lines = (list(map(to_cell, row)) for row in chain([frame.columns], rows))
-    return Grid(gather(enumerate(lines)), is_frame=True)
+    return Grid(gather(enumerate(lines), Tally()), is_frame=True)

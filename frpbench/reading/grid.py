@@ -13,11 +13,15 @@ from frpbench.errors import InputError
 
 MAX_FILE_MB = 50
 MAX_UNPACKED_MB = 200
+MAX_PIECE_MB = 8  # of what a parser must hold at once, such as one row
+MAX_SHEETS = 500
 MAX_ROWS = 100_000  # of tests
 SPARE_ROWS = 5_000  # for titles, headers and notes
-LAST_ROW = 2**20  # of a sheet in Excel
+LAST_ROW, LAST_COLUMN = 2**20, 2**14  # of a sheet in Excel
 MAX_COLUMNS = 500
 MAX_CELLS = 3_000_000
+MAX_CELL_TEXT = 32_767  # characters, as in Excel
+MAX_TEXT = 50_000_000  # characters
 
 Cell: TypeAlias = str | float  # "" is a blank
 NO_RESULT = "=..."  # stands for a formula that was saved without its result
@@ -104,30 +108,57 @@ def index_of(letters: str) -> int:
     return number - 1
 
 
-def check_size(rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+def check_size(rows: int = 0, columns: int = 0, cells: int = 0, text: int = 0) -> None:
     """`rows` counts titles and notes too, so the tests are counted again once they are known."""
     for count, limit, what in (
         (rows - SPARE_ROWS, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
         (cells, MAX_CELLS, "cells"),
+        (text, MAX_TEXT, "characters of text"),
     ):
         if count > limit:
             raise InputError(f"it has more than {limit:,} {what}, the most that frpbench reads")
 
 
-def gather(lines: Iterable[tuple[int, list[Cell]]]) -> list[list[Cell]]:
+def check_unpacked(size: int) -> None:
+    if size > MAX_UNPACKED_MB * 2**20:
+        raise InputError(f"it unpacks to more than {MAX_UNPACKED_MB} MB, the most that frpbench reads")
+
+
+@dataclass
+class Tally:
+    """What has been read of a file, in all its sheets. A small file may repeat one long text in every cell."""
+
+    cells: int = 0
+    text: int = 0
+
+    def add(self, cells: int, contents: Iterable[Cell]) -> None:
+        self.cells += cells
+        self.text += sum(len(cell) for cell in contents if isinstance(cell, str))
+        check_size(cells=self.cells, text=self.text)
+
+
+def gather(lines: Iterable[tuple[int, list[Cell]]], tally: Tally) -> list[list[Cell]]:
     """Rows, each given with its position, without their trailing blanks. Stops as soon as a limit is passed."""
     rows: list[list[Cell]] = []
-    filled = cells = 0
+    filled = 0
     for position, row in lines:
         while row and row[-1] == "":
             row.pop()
-        if row:
-            filled += 1
-            cells += len(row)
-            check_size(filled, len(row), cells)
-            rows += [[] for _ in range(position + 1 - len(rows))]
-            if rows[position]:
-                raise InputError(f"it holds row {position + 1} twice")
-            rows[position] = row
+        if not row:
+            continue
+        filled += 1
+        check_size(filled, len(row))
+        for index, cell in enumerate(row):
+            if isinstance(cell, str) and len(cell) > MAX_CELL_TEXT:
+                raise InputError(
+                    f"cell {letter(index)}{position + 1} has more than {MAX_CELL_TEXT:,} characters, the most that "
+                    "frpbench reads"
+                )
+        blank_rows = max(position - len(rows), 0)
+        tally.add(len(row) + blank_rows, row)
+        rows += [[] for _ in range(position + 1 - len(rows))]
+        if rows[position]:
+            raise InputError(f"it holds row {position + 1} twice")
+        rows[position] = row
     return rows

@@ -66,6 +66,7 @@ def _with_remark(name: str, unit: str) -> Header:
 @lru_cache(maxsize=2**12)
 def symbol(name: str) -> str:
     """A name without what varies between writers: spaces, primes, subscript marks, Greek. Its case is kept."""
+    name = re.sub("[¹²³⁰⁴-⁹]+", r"#\g<0>", name)  # d with a footnote mark 2 is not d2
     name = unicodedata.normalize("NFKD", name).translate(str.maketrans(GREEK))
     name = re.sub(r"\\(mathrm|text|rm|prime)|[ʹʼʻ]", "", name)
     name = re.sub("(var)?epsilon", "eps", name, flags=re.I)

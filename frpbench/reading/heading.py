@@ -41,7 +41,7 @@ def read_heading(grid: Grid, recognise: Recognise) -> Heading:
     for index in range(max(map(len, grid.rows))):
         text, upper, stated = (text_of(cell_at(cells, index)) for cells in (names, above, units))
         lacks_name = not text or unit_named(_unbracketed(text))
-        if upper and lacks_name and recognise(upper):
+        if upper and lacks_name and (recognise(upper) or _names_column(grid, upper, index, end)):
             text, start = f"{upper} {text}".strip(), top - 1
         header = _with_stated_unit(text, stated, index)
         if not header.unit and (shared := split_header(upper).unit):
@@ -49,6 +49,11 @@ def read_heading(grid: Grid, recognise: Recognise) -> Heading:
         texts.append(text)
         headers.append(header)
     return Heading(top, range(start, end), texts, headers)
+
+
+def _names_column(grid: Grid, upper: str, index: int, first_row: int) -> bool:
+    """Whether a text above the row of names has cells below it, as a title over a blank column has not."""
+    return not is_number(upper) and any(cell_at(row, index) != "" for row in grid.rows[first_row:][:HEADER_WITHIN])
 
 
 def header_row(grid: Grid, recognise: Recognise) -> int:

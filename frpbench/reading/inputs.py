@@ -32,9 +32,10 @@ BOOKKEEPING = {"year", "date", "doi", "url", "title", "journal", "fold", "split"
 REMARKS = {"note", "notes", "remark", "remarks", "comment", "comments"}
 OUTCOME = {"failure", "failed", "fail", "mode", "deflection", "displacement", "crack", "cracking", "ductility", "slip"}
 PREDICTION = re.compile(
-    r"\w{0,3}(pred|calc|theo|estimat)\w*|\w{0,2}(aci|csa|jsce|cnr|fib|fem|fea|ana|cal)|ann|eurocode|ec|model|code|eq|"
+    r"\w{0,3}(pred|calc|theo|estimat)\w*|\w{0,2}(aci|csa|jsce|cnr|fib|fem|fea|ana|cal)|ann|eurocode|model|code|eq|"
     r"analy\w+|error|residual|\w{0,3}(exp|test)|experimental|measured"
 )
+EUROCODE = re.compile(r"(?<![A-Z])EC(?![A-Za-z])|(?i:(?<![a-z])ec[-_ ]?[2-8]\b)")  # Ec is the concrete's modulus
 
 
 def as_column(table: Table, source: FileColumn, reading: Reading) -> Column:
@@ -169,7 +170,8 @@ def _suspect_name(source: FileColumn, target: FileColumn, lexicon: Lexicon) -> s
     parts = [key(part) for part in source.header.name.split("/")]
     if len(parts) > 1 and key(target.header.name) in parts:
         return "is named as a ratio with the target"
-    if any(map(PREDICTION.fullmatch, words(source.header.name))) or lexicon.names_model(source, target):
+    has_word = any(map(PREDICTION.fullmatch, words(source.header.name))) or EUROCODE.search(source.header.name)
+    if has_word or lexicon.names_model(source, target):
         return "is named like a prediction or a test result"
     return ""
 

@@ -7,14 +7,18 @@ from collections.abc import Iterable, Mapping
 from frpbench.reading.headers import key
 
 ACCENTS = re.compile("[\u0300-\u036f]")
+# Letters that Unicode does not split into a plain one and an accent, as they are typed without their own key.
+PLAIN_LETTERS = str.maketrans({"ı": "i", "ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "æ": "ae", "œ": "oe"})
+FOOTNOTE = re.compile(r"(?<=\d{4})(\)?)[¹²³⁰⁴-⁹]+")  # after a year
 BETWEEN_NAMES = re.compile(r"&|(?<=[^\W\d])(\s+(and|und|et|y)\s+|[-‐‑–])(?=[^\W\d])")
 AND_OTHERS = re.compile(r"(?<=[^\W\d]),?\s+(et\.?\s?al|and others|u\.\s?a)\b\.?")
-PUNCTUATION = re.compile(r"[\s.,;()\[\]]+(?!(?<=\d.)\d)")  # but not the point of 1.5
+PUNCTUATION = re.compile(r"[\s.,;'’()\[\]]+(?!(?<=\d.)\d)")  # but not the point of 1.5
 
 
 def folded(label: str) -> str:
     """Without case, accents, punctuation, "et al." or the "and" of two authors: "Lam & Teng (2004)" is lamteng2004."""
-    plain = ACCENTS.sub("", unicodedata.normalize("NFKD", label)).casefold()
+    decomposed = unicodedata.normalize("NFKD", FOOTNOTE.sub(r"\1", label))
+    plain = ACCENTS.sub("", decomposed).casefold().translate(PLAIN_LETTERS)
     return PUNCTUATION.sub("", BETWEEN_NAMES.sub(" ", AND_OTHERS.sub(" ", plain)))
 
 

@@ -10,10 +10,10 @@ from frpbench.core.reading import Reading
 from frpbench.errors import Choice, InputError, Note, caution, counted
 from frpbench.reading.body import looks_like_test, sort_rows
 from frpbench.reading.formats import open_grids
-from frpbench.reading.grid import MAX_ROWS, Grid, cell_at, letter
+from frpbench.reading.grid import MAX_CELLS, MAX_ROWS, MAX_TEXT, Cell, Grid, cell_at, letter
 from frpbench.reading.heading import Heading, Recognise, read_heading
 from frpbench.reading.marks import carry_dittos, without_estimates
-from frpbench.reading.numbers import OTHER_MARK, mostly_numbers
+from frpbench.reading.numbers import OTHER_MARK, mostly_numbers, roughly
 from frpbench.reading.sheets import choose_sheet
 from frpbench.reading.table import FileColumn, Table, rows_text
 
@@ -30,10 +30,13 @@ def read_table(source: Any, reading: Reading, recognise: Recognise, all_numbers_
     heading = read_heading(grid, recognise)
     meanings = [recognise(text) if text else None for text in heading.texts]
     below = [row for row in grid.filled if row >= heading.span.stop]
+    _check_area(len(below), len(heading.texts), name)
     beside = [] if grid.is_frame or reading.range else _beside(grid, heading.texts, meanings, below)
     inside = [index for index, text in enumerate(heading.texts) if text and index not in beside]
 
     numeric = [index for index in inside if mostly_numbers(grid.column(index, below))]
+    if not grid.is_frame:
+        _check_header(grid.rows[heading.row], numeric, name)
     known = [index for index in numeric if meanings[index] not in (None, STUDY)]
     telling = numeric or inside
     if len(known) > 1 and not all_numbers_count:
@@ -53,6 +56,8 @@ def read_table(source: Any, reading: Reading, recognise: Recognise, all_numbers_
             column, carried = carry_dittos(column)
             notes += carried
         columns.append(column)
+
+    _check_texts(columns, tests, name)
 
     whole = next(sheet for sheet in sheets if sheet.sheet == grid.sheet)
     notes = [_place(grid, heading, tests), *notes, *_unread_rows(whole, grid, heading, tests, left_out)]
@@ -90,6 +95,36 @@ def _beside(grid: Grid, texts: Sequence[str], meanings: Sequence[str | None], be
             if is_short or is_long_list:
                 beside += block
     return beside
+
+
+def _check_header(row: Sequence[Cell], numeric: Sequence[int], name: str) -> None:
+    """Numbers above the columns of numbers are a test, unless they only count the columns, as pandas writes them."""
+    heads = [roughly(cell_at(row, index)) for index in numeric]
+    offsets = {None if head is None else head - index for head, index in zip(heads, numeric, strict=True)}
+    if 2 * heads.count(None) < len(heads) and offsets not in ({0}, {1}):
+        raise InputError(f"{name} has no header: it begins with a test. Add a row above it that names each column.")
+
+
+def _check_area(rows: int, columns: int, name: str) -> None:
+    """A blank cell within the table takes as much room as a filled one."""
+    if rows * columns > MAX_CELLS:
+        raise InputError(
+            f"{name} has {rows:,} rows of {columns} columns: more than {MAX_CELLS:,} cells, the most that frpbench "
+            "reads."
+        )
+
+
+def _check_texts(columns: Sequence[FileColumn], tests: Sequence[int], name: str) -> None:
+    """In an array, each text of a column takes the room of the longest."""
+    lengths = {column: [len(cell) if isinstance(cell, str) else 0 for cell in column.cells] for column in columns}
+    longest = {column: max(found) for column, found in lengths.items()}
+    if len(tests) * sum(longest.values()) > MAX_TEXT:
+        column = max(columns, key=longest.__getitem__)
+        row = tests[lengths[column].index(longest[column])] + 1
+        raise InputError(
+            f"{name} has more than {MAX_TEXT:,} characters of text, the most that frpbench reads, when each cell "
+            f"counts as the longest of its column. Shorten those of {column.label}: row {row} has {longest[column]:,}."
+        )
 
 
 def _check_tests(grid: Grid, heading: Heading, tests: Sequence[int], known: Sequence[int], name: str) -> None:

@@ -7,7 +7,7 @@ from frpbench.errors import Note, caution
 from frpbench.reading.grid import text_of
 from frpbench.reading.table import FileColumn
 
-DITTO = re.compile(r"[\"“”〃„″]|''|ditto|同上", re.I)
+DITTO = re.compile(r"[-–— ]*([\"“”„‟〃〞″ʺ＂]|['‘’′,/]{2})[-–— ]*|ditto|同上", re.I)
 ESTIMATED = "estimated"  # the column in which an export names each test's estimated columns
 
 

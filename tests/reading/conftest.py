@@ -1,5 +1,6 @@
 import csv
 import io
+import zipfile
 
 import pytest
 
@@ -67,6 +68,22 @@ def _fill(sheets, add_sheet, style):
                     sheet.write(r, c, cell[0], style(cell[1]))
                 elif cell not in ("", None):
                     sheet.write(r, c, cell)
+
+
+@pytest.fixture
+def rewritten():
+    def rewrite(path, change, only=None):
+        """The workbook as another program would write it."""
+        with zipfile.ZipFile(path) as book:
+            parts = {name: book.read(name).decode() for name in book.namelist()}
+        changed = {name: change(xml) if only in (None, name) else xml for name, xml in parts.items()}
+        assert changed != parts
+        with zipfile.ZipFile(path, "w") as book:
+            for name, xml in changed.items():
+                book.writestr(name, xml)
+        return path
+
+    return rewrite
 
 
 @pytest.fixture

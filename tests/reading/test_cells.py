@@ -1,10 +1,7 @@
 """Every filled row is a test or is named as not read, and no cell changes meaning unseen."""
 
-import gc
 import random
 import re
-import zipfile
-from concurrent.futures import ThreadPoolExecutor
 
 import openpyxl
 import pandera.config
@@ -30,18 +27,6 @@ def choices(load, source, **options):
     with pytest.raises(frpbench.InputError) as raised:
         load(source, **options)
     return [choice.options for choice in raised.value.choices]
-
-
-def rewritten(path, change, only=None):
-    """The workbook as another program would write it."""
-    with zipfile.ZipFile(path) as book:
-        parts = {name: book.read(name).decode() for name in book.namelist()}
-    changed = {name: change(xml) if only in (None, name) else xml for name, xml in parts.items()}
-    assert changed != parts
-    with zipfile.ZipFile(path, "w") as book:
-        for name, xml in changed.items():
-            book.writestr(name, xml)
-    return path
 
 
 def rows_named(tests):
@@ -122,16 +107,20 @@ DIALECTS = {
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
-def test_workbooks_of_other_programs_keep_their_rows_and_formats(dialect, rows, save, load, cylinders):
+def test_workbooks_of_other_programs_keep_their_rows_and_formats(dialect, rows, save, rewritten, load, cylinders):
     rows[0][4] = "eps_h (%)"
     for row in rows[1:]:
         row[4] = (row[4], "0.00%")
     assert load(rewritten(save(rows, "xlsx"), DIALECTS[dialect])).digest == cylinders.digest
 
 
-def with_formula(rows, save, cell, awaits_calculation):
-    path = rewritten(save(rows, "xlsx"), lambda xml: re.sub('<c r="E3".*?</c>', cell, xml), SHEET)
-    return path if awaits_calculation else rewritten(path, lambda xml: xml.replace(' fullCalcOnLoad="1"', ""))
+@pytest.fixture
+def with_formula(rows, save, rewritten):
+    def write(cell, awaits_calculation):
+        path = rewritten(save(rows, "xlsx"), lambda xml: re.sub('<c r="E3".*?</c>', cell, xml), SHEET)
+        return path if awaits_calculation else rewritten(path, lambda xml: xml.replace(' fullCalcOnLoad="1"', ""))
+
+    return write
 
 
 @pytest.mark.parametrize(
@@ -143,15 +132,15 @@ def with_formula(rows, save, cell, awaits_calculation):
         ('<c r="E3"><f t="shared" si="0"/><v/></c>', False),
     ],
 )
-def test_a_formula_that_was_never_calculated_is_a_bad_cell(cell, awaits_calculation, rows, save, refusal):
-    message = refusal(with_formula(rows, save, cell, awaits_calculation))
+def test_a_formula_that_was_never_calculated_is_a_bad_cell(cell, awaits_calculation, with_formula, refusal):
+    message = refusal(with_formula(cell, awaits_calculation))
     assert 'row 3, column E "eps_h" = =...: is a formula with no saved result' in message
 
 
-def test_a_calculated_formula_gives_its_result(rows, save, load, refusal):
-    assert load(with_formula(rows, save, '<c r="E3"><f>1/50</f><v>0.02</v></c>', True)).frame[1, "eps_h"] == 0.02
-    assert load(with_formula(rows, save, '<c r="E3" t="str"><f>""</f><v></v></c>', False)).frame[1, "eps_h"] is None
-    assert '"eps_h" = 0: must be' in refusal(with_formula(rows, save, '<c r="E3"><f>1-1</f><v>0</v></c>', False))
+def test_a_calculated_formula_gives_its_result(with_formula, load, refusal):
+    assert load(with_formula('<c r="E3"><f>1/50</f><v>0.02</v></c>', True)).frame[1, "eps_h"] == 0.02
+    assert load(with_formula('<c r="E3" t="str"><f>""</f><v></v></c>', False)).frame[1, "eps_h"] is None
+    assert '"eps_h" = 0: must be' in refusal(with_formula('<c r="E3"><f>1-1</f><v>0</v></c>', False))
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "xls"])
@@ -303,18 +292,25 @@ def test_an_export_keeps_its_estimates_marked(lacking, rows, save, load, command
     assert pl.read_csv(out)["eps_h"].null_count() == 0
 
 
-def test_a_workbook_that_is_refused_halfway_leaves_no_reader_for_another_thread(save, rows, load, monkeypatch):
-    complaints = []
-    monkeypatch.setattr("sys.unraisablehook", complaints.append)
-    monkeypatch.setattr(grid, "MAX_CELLS", 50)
-    with ThreadPoolExecutor(1) as thread:
-        refusal = thread.submit(load, save(rows, "xlsx")).exception()
-    assert "cells" in str(refusal)
-    del refusal
-    gc.collect()
-    assert complaints == []
+@pytest.mark.parametrize("options", [{"target": "H"}, {"problem": "confined-circular"}])
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_a_first_test_is_not_taken_for_the_header(suffix, options, rows, save):
+    with pytest.raises(frpbench.InputError, match="has no header"):
+        frpbench.load(save(rows[1:], suffix), **options)
 
 
-def test_a_sheet_that_breaks_off_between_two_rows_is_refused(save, rows, refusal):
-    path = rewritten(save(rows, "xlsx"), lambda xml: xml[: xml.index('<row r="60"')], only="xl/worksheets/sheet1.xml")
-    assert "cut short" in refusal(path)
+def test_a_header_that_counts_the_columns_is_one(rows, save):
+    assert len(frpbench.load(save([[0, 1, 2], *(row[1:4] for row in rows[1:])]), target="C", inputs="A,B")) == 114
+
+
+def test_a_name_in_the_upper_header_row_alone_names_its_column(rows, save):
+    upper = ["Source", "Section", "", "Concrete", "Coating", "Result"]
+    table = [[*row[:4], ["sand", "none"][number % 2], row[7]] for number, row in enumerate(rows)]
+    table[0][4] = ""
+    assert frpbench.load(save([upper, *table]), target="fcc").learner_inputs == ["D", "t", "fco", "Coating"]
+
+
+def test_a_footnote_mark_makes_no_header_another(load):
+    beams = pl.DataFrame({"c¹": [300], "shape": ["circular"], "d": [150], "fc": [40], "rho": [0.01], "Ef": [50]})
+    with pytest.raises(frpbench.InputError, match="needs c1"):
+        load(beams.with_columns(V=400), problem="slab-punching")

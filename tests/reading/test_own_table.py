@@ -120,3 +120,10 @@ def test_a_header_with_a_comma_can_be_named(beams, command, tmp_path):
         assert "Learners see: b, d, fc,cyl, Bars." in command("validate", path, "--target=V", "--inputs", inputs).stderr
     both = beams.with_columns(pl.col("No.").alias("b,d"))
     assert "one column or 2" in refused(both, inputs="b,d").message
+
+
+@pytest.mark.parametrize("header", ["Ec", "Ec (GPa)", "Concrete modulus Ec"])
+def test_the_concretes_modulus_is_no_eurocode(header, beams):
+    modulus = 4.7 * pl.col("fc").sqrt()
+    assert len(frpbench.load(beams.with_columns(modulus.alias(header)), target="V").learner_inputs) == 5
+    assert "named like a prediction" in refused(beams.with_columns(V_EC2=modulus)).message

@@ -1,0 +1,200 @@
+"""An xlsx workbook's sheets, read by openpyxl's parsers one row at a time.
+
+`load_workbook` would not do. In full it has no bound on memory: it makes an object for each cell of a merged range.
+Read-only, it shows no merged or hidden cells and no raised digits in a sheet's own texts, and drops a row that is out
+of order. Either way it fails on styles, filters and charts that hold no value.
+"""
+
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from lxml import etree
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
+from openpyxl.utils import range_boundaries
+from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+from openpyxl.xml.constants import ARC_STYLE, ARC_WORKBOOK, REL_NS, SHARED_STRINGS, SHEET_MAIN_NS
+
+from frpbench.errors import InputError
+from frpbench.reading.grid import (
+    LAST_COLUMN,
+    MAX_CELLS,
+    MAX_COLUMNS,
+    MAX_PIECE_MB,
+    NO_RESULT,
+    Cell,
+    Grid,
+    Tally,
+    check_size,
+    check_unpacked,
+    gather,
+    put,
+)
+from frpbench.reading.workbooks import DAMAGED, read_sheets, shifted, shown, unmerge
+
+# "Strict Open XML", one of Excel's ways to save, differs from the usual form in its namespaces.
+STRICT = {
+    b"http://purl.oclc.org/ooxml/spreadsheetml/main": SHEET_MAIN_NS.encode(),
+    b"http://purl.oclc.org/ooxml/officeDocument/relationships": REL_NS.encode(),
+}
+EAST_ASIAN_DATES = dict.fromkeys([*range(27, 37), *range(50, 59)], "yyyy-mm-dd")  # built in, and unknown to openpyxl
+TRUE = ("1", "true")
+CHUNK = 2**16
+TOO_LARGE = f"one row, text or list of sheets takes more than {MAX_PIECE_MB} MB, the most that frpbench reads"
+
+
+def read_xlsx(content: bytes, wanted: str | None) -> list[Grid]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about features that hold no values
+            book = _Workbook(content)
+            return read_sheets(list(book.sheets), wanted, partial(book.grid, Tally()))
+    except (zipfile.BadZipFile, etree.XMLSyntaxError, LookupError, ValueError):
+        raise InputError(DAMAGED) from None
+
+
+class _Archive(zipfile.ZipFile):
+    def read(self, name: Any, pwd: bytes | None = None) -> bytes:
+        """What openpyxl calls for a part that it parses whole."""
+        if self.getinfo(name).file_size > MAX_PIECE_MB * 2**20:
+            raise InputError(TOO_LARGE)
+        return self._xml(name)
+
+    def elements(self, name: str, *tags: str) -> Iterator[Any]:
+        """Each element with one of these tags. Whatever stands before it is then let go."""
+        parser = etree.XMLPullParser(
+            tag=[f"{{{SHEET_MAIN_NS}}}{tag}" for tag in tags], resolve_entities=False, remove_comments=True
+        )
+        held = 0
+        for chunk in iter(partial(io.BytesIO(self._xml(name)).read, CHUNK), b""):
+            parser.feed(chunk)
+            held += len(chunk)
+            for _, element in parser.read_events():
+                yield element
+                _release(element)
+                held = 0
+            if held > MAX_PIECE_MB * 2**20:
+                raise InputError(TOO_LARGE)
+        parser.close()
+
+    def _xml(self, name: str) -> bytes:
+        with self.open(name) as part:
+            xml = part.read(self.getinfo(name).file_size)
+        for strict, usual in STRICT.items():
+            xml = xml.replace(strict, usual, 1)
+        return xml
+
+
+def _release(element: Any) -> None:
+    element.clear()
+    while (parent := element.getparent()) is not None:
+        while element.getprevious() is not None:
+            del parent[0]
+        element = parent
+
+
+class _Workbook:
+    def __init__(self, content: bytes) -> None:
+        self._archive = archive = _Archive(io.BytesIO(content))
+        check_unpacked(sum(member.file_size for member in archive.infolist()))
+        if ARC_WORKBOOK not in archive.namelist():
+            raise InputError("it is not an xlsx workbook. Save it as xlsx or CSV")
+        reader = ExcelReader(io.BytesIO(content), keep_links=False)
+        reader.archive = archive
+        reader.read_manifest()
+        reader.read_workbook()
+        self.sheets = {
+            sheet.name: (link.target, sheet.state)
+            for sheet, link in reader.parser.find_sheets()
+            if link.Type.endswith("/worksheet")
+        }
+        self._epoch = reader.wb.epoch
+        # openpyxl takes this to be true where the file does not say.
+        asked = [settings.get("fullCalcOnLoad") in TRUE for settings in archive.elements(ARC_WORKBOOK, "calcPr")]
+        self._awaits_calculation = any(asked)
+        strings = reader.package.find(SHARED_STRINGS)
+        self._strings = self._read_strings(strings.PartName[1:]) if strings else []
+        self._formats = self._read_formats() if ARC_STYLE in archive.namelist() else {}
+        self._dates = {style for style, code in self._formats.items() if is_date_format(code)}
+
+    def _read_strings(self, part: str) -> list[str]:
+        strings = []
+        for element in self._archive.elements(part, "si"):
+            strings.append(_text(CellRichText.from_tree(element)))
+            check_size(cells=len(strings))
+        return strings
+
+    def _read_formats(self) -> dict[int, str]:
+        """The number format of each style of cell."""
+        codes, numbers = {**BUILTIN_FORMATS, **EAST_ASIAN_DATES}, []
+        for element in self._archive.elements(ARC_STYLE, "numFmt", "xf", "font", "dxf", "cellStyle"):
+            group = etree.QName(element.getparent()).localname
+            if group == "numFmts":
+                codes[int(element.get("numFmtId"))] = element.get("formatCode")
+            elif group == "cellXfs":
+                numbers.append(int(element.get("numFmtId", 0)))
+            check_size(cells=len(codes) + len(numbers))
+        return {style: codes[number] for style, number in enumerate(numbers) if number in codes}
+
+    def grid(self, tally: Tally, name: str) -> Grid:
+        part, state = self.sheets[name]
+        parser = WorkSheetParser(None, self._strings, True, self._epoch, self._dates, rich_text=True)
+        merged: list[tuple[int, int, int]] = []
+        hidden_rows: set[int] = set()
+        hidden_columns: set[int] = set()
+
+        def lines() -> Iterator[tuple[int, list[Cell]]]:
+            # The last three are asked for only so that long lists of them are let go.
+            tags = ("row", "col", "mergeCell", "hyperlink", "conditionalFormatting", "dataValidation")
+            for element in self._archive.elements(part, *tags):
+                tag, is_hidden = etree.QName(element).localname, element.get("hidden") in TRUE
+                if tag == "row":
+                    position, row = self._row(parser, element)
+                    if row and is_hidden:
+                        hidden_rows.add(position)
+                    yield position, row
+                elif tag == "col" and is_hidden:
+                    first, last = int(element.get("min")), int(element.get("max"))
+                    hidden_columns.update(range(MAX_COLUMNS)[first - 1 : last])
+                elif tag == "mergeCell":
+                    left, top, _, bottom = range_boundaries(element.get("ref"))
+                    if top and left and bottom > top and len(merged) <= MAX_CELLS:
+                        merged.append((top - 1, bottom, left - 1))
+
+        rows = gather(lines(), tally)
+        check_size(cells=len(merged))
+        unmerge(rows, merged, tally)
+        return Grid(rows, name, state != "visible", hidden_rows, hidden_columns)
+
+    def _row(self, parser: WorkSheetParser, element: Any) -> tuple[int, list[Cell]]:
+        if len(element) > LAST_COLUMN:
+            raise InputError(DAMAGED)
+        number, cells = parser.parse_row(element)
+        parser.row_dimensions.clear()  # it would keep those of a million blank rows
+        row: list[Cell] = []
+        for cell, source in zip(cells, element, strict=True):
+            value = cell["value"]
+            if value in (None, 0) and source.find(FORMULA_TAG) is not None and self._lacks_result(cell):
+                value = NO_RESULT
+            elif isinstance(value, CellRichText | str) and cell["data_type"] == "s":
+                value = _text([value] if isinstance(value, str) else value)
+            if value is not None:
+                put(row, cell["column"] - 1, shown(value, self._formats.get(cell["style_id"])))
+                number = cell["row"]
+        if number < 1:
+            raise InputError(DAMAGED)
+        return number - 1, row
+
+    def _lacks_result(self, formula: dict[str, Any]) -> bool:
+        """A program that cannot calculate saves nothing or 0 as a result, and asks Excel to calculate on opening."""
+        is_empty_text = formula["data_type"] == "str"
+        return self._awaits_calculation or (formula["value"] is None and not is_empty_text)
+
+
+def _text(runs: Any) -> str:
+    texts = [shifted(run.text, run.font.vertAlign) if isinstance(run, TextBlock) else run for run in runs]
+    return "".join(texts).replace("_x000D_", "\r")  # as Excel saves a carriage return
