@@ -77,10 +77,21 @@ def sheets_of(file: Path, reading: Reading, catalogue: Catalogue, outcome: Speci
     vocabularies = [Vocabulary(problem)] if problem else Lexicon(catalogue).vocabularies
     recognise = recogniser(reading, [] if reading.target and not problem else vocabularies)
     read = {column.letter: column for column in outcome.report.columns} if isinstance(outcome, Specimens) else {}
-    bad = outcome.cells if isinstance(outcome, BadCellsError) else ()
+    bad = _bad_cells(outcome)
     try:
         chosen, _ = choose_sheet(grids, reading, recognise, file.name)
     except InputError:
         return [Sheet(grid, header_row(grid, recognise), {}, ()) for grid in grids]
     whole = next(grid for grid in grids if grid.sheet == chosen.sheet)  # with the cells outside a chosen range
     return [Sheet(whole, header_row(chosen, recognise), read, bad)]
+
+
+def _bad_cells(outcome: Specimens | Exception) -> Sequence[BadCell]:
+    """Those that stopped the reading, or whose tests were left out."""
+    if not isinstance(outcome, Specimens):
+        return outcome.cells if isinstance(outcome, BadCellsError) else ()
+    letters = {column.header: column.letter for column in outcome.report.columns}
+    return [
+        BadCell(cell.row, letters.get(cell.column, ""), cell.column, None, cell.reason)
+        for cell in outcome.report.skipped
+    ]

@@ -9,6 +9,7 @@ from frpbench.errors import Choice, Note, caution
 from frpbench.reading.layout import STUDY
 from frpbench.reading.plan import Plan
 from frpbench.reading.studies import possible_studies
+from frpbench.reading.suggestions import NEAR, choice_of, suggestions
 from frpbench.reading.values import Values
 
 
@@ -56,6 +57,16 @@ def scoring_notes(specimens: Specimens, plan: Plan) -> Iterator[str]:
             "learners.",
             *possible_studies(plan.table, plan.unread),
         )
+
+
+def unread_inputs(specimens: Specimens, plan: Plan) -> Iterator[Note]:
+    """Optional inputs that learners go without, while a header is near to theirs."""
+    problem = plan.problem
+    absent = [problem.quantities[name] for name in problem.learner_inputs if not specimens.frame[name].count()]
+    wanted = [column for column in absent if isinstance(column, Column)]
+    ways = [way for column in wanted for way in suggestions(problem, column, plan.supplied, plan.unread)]
+    if near := [choice_of(plan.table, *way) for way in ways if all(own.spelling >= NEAR for own in way)]:
+        yield caution("Some columns that were not used may be inputs.", *near)
 
 
 def assumed_units(plan: Plan, units: Mapping[str, str]) -> Iterator[Note]:

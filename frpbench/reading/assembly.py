@@ -1,6 +1,6 @@
 """From a user's file to validated specimens, with an account of how each column was read."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
@@ -8,29 +8,34 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frpbench.core.arrays import Array
+from frpbench.core.arrays import Array, any_of, arguments
 from frpbench.core.card import Card
+from frpbench.core.errata import DROP, ERRATA_FILE, Erratum
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
 from frpbench.data.assumptions import breaches, refuse_broken_assumptions
-from frpbench.data.faults import Fault
+from frpbench.data.faults import BadCellsError, Fault
 from frpbench.data.specimens import Specimens, checked, from_checked, unchecked
-from frpbench.errors import Choice, InputError, Note, caution
-from frpbench.reading.account import assumed_units, report_of, scoring_notes
+from frpbench.errors import Choice, InputError, Note, caution, counted
+from frpbench.reading.account import assumed_units, report_of, scoring_notes, unread_inputs
 from frpbench.reading.bad_cells import BadCells
+from frpbench.reading.estimates import sized_like_estimates
 from frpbench.reading.grid import Measure
 from frpbench.reading.headers import Header, key
 from frpbench.reading.inputs import IDENTIFIER
+from frpbench.reading.lacking import ask_for_lacking, refuse_ratio_for_its_part
 from frpbench.reading.layout import STUDY
 from frpbench.reading.lexicon import Lexicon
+from frpbench.reading.lookalikes import ask_of_lookalikes
 from frpbench.reading.matching import pass_over
-from frpbench.reading.plan import Kept, Plan, plan_own_table, plan_problem, which_problem
+from frpbench.reading.plan import Kept, Plan, for_learners, plan_own_table, plan_problem, which_problem
 from frpbench.reading.studies import read_studies
 from frpbench.reading.table import FileColumn
 from frpbench.reading.units import factor
 from frpbench.reading.unread import refuse_telling_columns
 from frpbench.reading.values import Values, read_values
 from frpbench.registry.catalogue import Catalogue
+from frpbench.registry.corrections import among, marked, with_new_values
 
 NO_STUDY = Note("names no study", Choice("To give the rows with no study one", {"missing": {STUDY: ...}}))
 
@@ -44,6 +49,7 @@ class _Cells:
     units: Mapping[str, str]  # the file's, for each of those that it holds
     faults: Sequence[Fault]  # cells that could not be read
     notes: Sequence[str]
+    dropped: Collection[int] = ()  # the positions of the rows that errata leave out
 
 
 def read_specimens(
@@ -63,29 +69,39 @@ def read_specimens(
     """
     if problem is None and (name := card.read.problem or card.problem):
         problem = catalogue.problem(name)
-    plan = _plan(source, card.read, problem, Lexicon(catalogue), with_target)
+    lexicon = Lexicon(catalogue)
+    try:
+        plan = _plan(source, card.read, problem, lexicon, with_target)
+    except InputError as error:
+        if with_target and not card.file and (names := lexicon.datasets_from(source)):
+            hint = f"This is the source file of {' and of '.join(names)}. Give that name in place of the file."
+            raise InputError(f"{error.message}\n{hint}", *error.choices, option=error.option) from None
+        raise
     cells = _read_cells(plan)
+    if card.errata:
+        cells = _corrected(cells, card.errata)
     kept, judged_by, where_notes = _kept(plan, cells)
     rows = cells.rows[list(kept.positions)]
-    if with_target:
-        misread = _if_misread(plan)
-        refuse_broken_assumptions(plan.problem, rows, card.read.where, catalogue.problems, kept.row_numbers, misread)
     frame, faults = checked(plan.problem, rows, with_target)
     bad = BadCells(kept, cells.values, _all_faults(kept, cells, faults, judged_by))
+    if with_target:
+        _refuse_other_members(card.name, rows, bad, catalogue)
     notes = [*plan.notes, *cells.notes, *where_notes]
+    if bad.stop_the_reading:
+        raise bad.error(card.name)
     if bad.faults:
-        if not (card.read.skip_bad_rows and bad.can_be_skipped):
-            raise bad.error(card.name)
         is_sound = [position not in bad.positions for position in kept.positions]
         kept = Kept(plan, list(compress(kept.positions, is_sound)))
         rows, frame = rows.filter(is_sound), frame.filter(is_sound)
         notes.append(bad.warning())
     specimens = from_checked(replace(card, problem=plan.problem.name), plan.problem, rows, frame)
     specimens = replace(specimens, breaches=breaches(plan.problem, rows))
+    notes += sized_like_estimates(specimens, kept, lexicon)
     if with_target:
         notes += assumed_units(plan, cells.units)
     if with_target and to_score:
         refuse_telling_columns(specimens, kept, catalogue.problems)
+        notes += unread_inputs(specimens, plan)
         notes += scoring_notes(specimens, plan)
     report = report_of(card.name, plan, cells.values, cells.units, notes)
     report = replace(report, skipped=tuple(bad.skipped(cells.rows["specimen"].to_list())))
@@ -106,17 +122,27 @@ def _own_label(plan: Plan, kept: Kept) -> dict[str, Array]:
 
 
 def _plan(source: Any, reading: Reading, problem: Problem | None, lexicon: Lexicon, with_target: bool) -> Plan:
-    if problem is not None:
-        return plan_problem(source, reading, problem, lexicon, with_target)
-    if reading.target:
+    if problem is None and reading.target:
         return plan_own_table(source, reading, lexicon)
-    raise which_problem(source, reading, lexicon)
+    if problem is None:
+        raise which_problem(source, reading, lexicon)
+    plan = plan_problem(source, reading, problem, with_target)
+    refuse_ratio_for_its_part(plan, [plan.name_of(name, "unit") for name in reading.unit])
+    lacking = ask_for_lacking(plan, lexicon) if with_target else None  # a prediction needs only what its model reads
+    if asked := [question for question in (*plan.questions, lacking, ask_of_lookalikes(plan)) if question]:
+        choices = [choice for question in asked for choice in question.choices]  # one more command can answer all
+        raise InputError("\n".join(question.message for question in asked), *choices)
+    return for_learners(plan, lexicon) if with_target else plan
 
 
 def _read_cells(plan: Plan) -> _Cells:
     table, columns = plan.table, plan.vocabulary.columns
     for name in plan.reading.categorical:
-        table.find(name, "categorical")
+        source = table.find(name, "categorical")
+        own = plan.names[source]
+        if plan.sources.get(own) is source and columns[own].categories is None:
+            message = f"{source.label} is {own}, which {plan.problem.name} takes as a number."
+            raise InputError(message, option="categorical")
     fills = {plan.name_of(name, "missing"): str(value) for name, value in plan.reading.missing.items()}
     told_units = {**plan.units, **{plan.name_of(name, "unit"): unit for name, unit in plan.reading.unit.items()}}
     if idle := [name for name in told_units if name in columns and name not in plan.sources]:
@@ -140,6 +166,20 @@ def _read_cells(plan: Plan) -> _Cells:
             faults += [Fault(row, STUDY, None, NO_STUDY) for row, label in enumerate(labels) if label is None]
     units = {name: told_units.get(name) or _unit_shown(source) for name, source in plan.sources.items()}
     return _Cells(pl.DataFrame(series), values, units, faults, notes)
+
+
+def _corrected(cells: _Cells, errata: Sequence[Erratum]) -> _Cells:
+    def positions(rows: pl.Expr) -> set[int]:
+        return set(cells.rows.select(rows).to_series().arg_true())
+
+    fixed = {(row, erratum.column) for erratum in errata for row in positions(among(erratum.specimen))}
+    return replace(
+        cells,
+        rows=with_new_values(cells.rows, errata),
+        faults=[fault for fault in cells.faults if (fault.row, fault.column) not in fixed],
+        notes=[*cells.notes, f"Applied {counted(len(errata), 'erratum', 'errata')} from {ERRATA_FILE}."],
+        dropped=positions(marked(errata, DROP)),
+    )
 
 
 def _unit_shown(source: FileColumn) -> str:
@@ -167,7 +207,7 @@ def _are_stand_ins(labels: Sequence[str | None], ids: Sequence[int]) -> bool:
 def _kept(plan: Plan, cells: _Cells) -> tuple[Kept, set[str], list[str]]:
     """The rows that `where` keeps or, for a bad cell, cannot judge; the columns that it reads; and notes."""
     if not plan.reading.where:
-        return Kept(plan, range(len(cells.rows))), set(), []
+        return Kept(plan, [row for row in range(len(cells.rows)) if row not in cells.dropped]), set(), []
     from frpbench.reading.where import select
 
     frame, estimated = unchecked(plan.problem, cells.rows)
@@ -181,7 +221,8 @@ def _kept(plan: Plan, cells: _Cells) -> tuple[Kept, set[str], list[str]]:
     unjudged = [fault.row for fault in cells.faults if fault.column in read and fault.value is not None]
     notes = [_in_other_unit(plan, cells, name) for name in selection.names if _scale(plan, cells, name) != 1]
     notes += _namesakes(plan, selection.names)
-    return Kept(plan, sorted({*selection.met.arg_true(), *unjudged})), read, [*selection.notes, *notes]
+    positions = {*selection.met.arg_true(), *unjudged}.difference(cells.dropped)
+    return Kept(plan, sorted(positions)), read, [*selection.notes, *notes]
 
 
 def _headers(plan: Plan, read: Sequence[str], taken: Sequence[str]) -> dict[str, str]:
@@ -226,6 +267,22 @@ def _in_other_unit(plan: Plan, cells: _Cells, name: str) -> Note:
     return caution(text if header == name else f'{text} For that unit, write its header: "{header}".')
 
 
+def _refuse_other_members(name: str, rows: pl.DataFrame, bad: BadCells, catalogue: Catalogue) -> None:
+    """Tests that break an assumption, together with the bad cells of the rest: one more command can answer both."""
+    kept, plan = bad.kept, bad.kept.plan
+    try:
+        misread = _if_misread(plan)
+        refuse_broken_assumptions(plan.problem, rows, plan.reading.where, catalogue.problems, kept.row_numbers, misread)
+    except InputError as broken:
+        breaking = any_of(breaches(plan.problem, rows).values(), rows.height)
+        rest = bad.among(list(compress(kept.positions, ~breaking)))
+        if not rest.stop_the_reading:
+            raise
+        error = rest.error(f"The rest of {name}")
+        message = f"{broken.message}\n{error.message}"
+        raise BadCellsError(message, *broken.choices, *error.choices, cells=error.cells) from None
+
+
 def _if_misread(plan: Plan) -> dict[str, Choice]:
     columns = plan.vocabulary.columns
     return {
@@ -239,8 +296,11 @@ def _all_faults(kept: Kept, cells: _Cells, invalid: Sequence[Fault], judged_by: 
     positions, columns = set(kept.positions), {*cells.values, STUDY, *judged_by}
     faults = [fault for fault in cells.faults if fault.row in positions and fault.column in columns]
     reported = {(fault.row, fault.column) for fault in faults}
+    compared = {rule.text: arguments(rule.holds) for rule in kept.plan.problem.rules}
+    impossible = {(fault.row, fault.column) for fault in invalid if fault.rule not in compared}
     for fault in invalid:
         row = kept.positions[fault.row]
-        if (row, fault.column) not in reported:
+        follows_from_another = any((fault.row, name) in impossible for name in compared.get(fault.rule, ()))
+        if (row, fault.column) not in reported and not follows_from_another:
             faults.append(replace(fault, row=row))
     return faults

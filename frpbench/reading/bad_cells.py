@@ -12,12 +12,14 @@ from frpbench.data.read_report import SkippedCell
 from frpbench.errors import Choice, Note, caution, counted
 from frpbench.reading.grid import text_of
 from frpbench.reading.layout import STUDY
+from frpbench.reading.matching import pass_over
 from frpbench.reading.plan import Kept, Plan
 from frpbench.reading.table import FileColumn, spans
 from frpbench.reading.values import Values, unit_advice
 
 MAX_ALIKE_SHOWN = 50  # faults of one column and rule; the rest are given by row number alone
 MAX_VALUE_SHOWN = 60
+MIN_FOR_ONE_MISTAKE = 10
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,19 @@ class BadCells:
         doubts_unit = any(note.choices for name, note in self._advice.items() if name not in stated)
         return not doubts_unit and len(self.positions) < len(self.kept.positions)
 
+    @property
+    def stop_the_reading(self) -> bool:
+        return bool(self.faults) and not (self.kept.plan.reading.skip_bad_rows and self.can_be_skipped)
+
+    def among(self, positions: Sequence[int]) -> "BadCells":
+        rows = set(positions)
+        return BadCells(Kept(self.kept.plan, positions), self.values, [f for f in self.faults if f.row in rows])
+
     def error(self, name: str) -> BadCellsError:
         plan = self.kept.plan
         notes = dict.fromkeys([*(fault.rule for fault in self.faults), *self._advice.values()])
         choices = [choice for note in notes if isinstance(note, Note) for choice in note.choices]
+        choices += self._ignoring_columns()
         choices += _ending_sooner(plan, self.values, self.faults)
         lines = self._lines()
         if self.can_be_skipped:
@@ -60,6 +71,20 @@ class BadCells:
 
     def warning(self) -> Note:
         return caution("\n".join([f"Left out, for bad cells: {self._share}.", *self._lines()]))
+
+    def _ignoring_columns(self) -> list[Choice]:
+        plan = self.kept.plan
+        needed = {column.name for column in plan.vocabulary.missing(())}
+        return [
+            pass_over(plan.table, source, f"To ignore {source.label}")
+            for name, source in plan.sources.items()
+            if name in self._mostly_bad and name not in needed and name not in self._advice
+        ]
+
+    @cached_property
+    def _mostly_bad(self) -> set[str]:
+        counts = Counter(fault.column for fault in self.faults)
+        return {name for name, count in counts.items() if 2 * count > len(self.kept.positions) > MIN_FOR_ONE_MISTAKE}
 
     @property
     def _share(self) -> str:
@@ -83,8 +108,9 @@ class BadCells:
         for fault, cell in self._cells:
             label = sources[fault.column].label if fault.column in sources else fault.column
             alike[label, fault.rule] += 1
-            # A whole column in the wrong unit is one mistake, and must not bury the others.
-            is_one_mistake = fault.column in self._advice and faults_of[fault.column] > 10
+            # A whole column in the wrong unit, or of another meaning, is one mistake, and must not bury the others.
+            has_other_unit = fault.column in self._advice and faults_of[fault.column] > MIN_FOR_ONE_MISTAKE
+            is_one_mistake = has_other_unit or fault.column in self._mostly_bad
             if alike[label, fault.rule] > (3 if is_one_mistake else MAX_ALIKE_SHOWN):
                 unlisted[label, cell.rule].append(cell.row)
                 continue

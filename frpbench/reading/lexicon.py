@@ -1,15 +1,21 @@
 """What the installed problems and models call things: a hint of what a column holds, where no problem reads it."""
 
+import hashlib
 from functools import cached_property
 from itertools import takewhile
+from pathlib import Path
 
 from frpbench.core.model import Learner, Model
+from frpbench.reading.grid import MAX_FILE_MB
 from frpbench.reading.headers import key, words
 from frpbench.reading.matching import Vocabulary
 from frpbench.reading.table import FileColumn, Table
 from frpbench.registry.catalogue import Catalogue
 
 MIN_LETTERS = 4  # Ma, Wu and Lu are symbols as well as surnames
+MAX_NEAREST = 3
+# A column of text whose header has one of these words describes the member.
+PROPERTIES = {"type", "kind", "shape", "material", "fibre", "fiber", "surface", "bar", "bars", "reinforcement"}
 
 
 class Lexicon:
@@ -29,6 +35,26 @@ class Lexicon:
                 recognised[vocabulary.problem.name] = len(found)
         return [name for name, count in recognised.items() if count == max(recognised.values())]
 
+    def nearest(self, table: Table) -> list[str]:
+        """Of the problems whose required columns the headers mostly name, those that they fit best."""
+        fits = {}
+        for vocabulary in self.vocabularies:
+            found = {name for column in table.columns for name in vocabulary.meanings(column.text)}
+            lacking, required = len(vocabulary.missing(found)), len(vocabulary.missing(()))
+            if 2 * lacking < required:
+                fits[vocabulary.problem.name] = len(found & set(vocabulary.problem.quantities))
+        return sorted(fits, key=fits.__getitem__, reverse=True)[:MAX_NEAREST]
+
+    def datasets_from(self, source: object) -> list[str]:
+        """The installed datasets that are read from this very file."""
+        if not (isinstance(source, str | Path) and Path(source).is_file()):
+            return []
+        if Path(source).stat().st_size > MAX_FILE_MB * 2**20:
+            return []
+        digest = hashlib.sha256(Path(source).read_bytes()).hexdigest()
+        cards = [dataset.card for dataset in self._catalogue.datasets.values()]
+        return [card.name for card in cards if card.sha256 == digest and not (card.based_on or card.earlier_version_of)]
+
     def is_input(self, source: FileColumn) -> bool:
         """Whether the header is that of a measured input, such as a width."""
         for vocabulary in self.vocabularies:
@@ -37,7 +63,11 @@ class Lexicon:
                 return True
         return False
 
-    def holds_categories(self, source: FileColumn) -> bool:
+    def describes_member(self, source: FileColumn) -> bool:
+        """Whether a column of text is a property of the member, by its header or by its labels."""
+        return self.is_input(source) or bool(words(source.header.name) & PROPERTIES) or self._holds_categories(source)
+
+    def _holds_categories(self, source: FileColumn) -> bool:
         """Whether most of a column's labels are a problem's own, such as fibres or shapes."""
         known: set[str] = set()
         for vocabulary in self.vocabularies:

@@ -1,33 +1,34 @@
 """Headers that are not recognised, but read like a column whose neglect would change the scores unseen."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from frpbench.core.arrays import arguments
 from frpbench.core.problem import Column
 from frpbench.errors import InputError
-from frpbench.reading.headers import key, words
+from frpbench.reading.estimates import question, spelt_like_estimates
+from frpbench.reading.headers import key
 from frpbench.reading.labels import labels_by_key
-from frpbench.reading.matching import Vocabulary, pass_over, read_as
-from frpbench.reading.table import FileColumn, Table
+from frpbench.reading.matching import Vocabulary
+from frpbench.reading.plan import Plan
+from frpbench.reading.suggestions import NEAR, Candidate, singular_words
+from frpbench.reading.table import FileColumn
 from frpbench.reading.units import factor
 
 
-def refuse_lookalikes(
-    table: Table, vocabulary: Vocabulary, sources: Mapping[str, FileColumn], spare: Sequence[FileColumn]
-) -> None:
-    """Ask about each spare column whose header holds every word of a spelling, as "Layer count" holds "layers"."""
-    neutral = dict(taken_for_granted(vocabulary, sources))
-    wanted = [vocabulary.columns[name] for name in neutral if name not in sources]
-    lines, choices = [], []
-    for source in spare:
+def ask_of_lookalikes(plan: Plan) -> InputError | None:
+    ways = [*spelt_like_estimates(plan), *([candidate] for candidate in _holding_words(plan))]
+    return question(plan.table, ways) if ways else None
+
+
+def _holding_words(plan: Plan) -> Iterator[Candidate]:
+    """Each unread column whose header holds every word of a spelling, as "Layer count" holds "layers"."""
+    neutral = dict(taken_for_granted(plan.vocabulary, plan.sources))
+    wanted = [plan.vocabulary.columns[name] for name in neutral if name not in plan.sources]
+    for source in plan.unread:
         for column in wanted:
             if _reads_like(source, column) and _could_hold(source, column, neutral[column.name]):
-                lines.append(f"{source.label} may be {column.name} ({column.meaning}).")
-                choices.append(read_as(table, source, column.name, f"If column {source.letter} is {column.name}"))
-                choices.append(pass_over(table, source, "If it is not"))
+                yield Candidate(source, column, spelling=NEAR, distance=0)
                 break
-    if lines:
-        raise InputError("\n  ".join(["Passing over these columns could make the results wrong:", *lines]), *choices)
 
 
 def taken_for_granted(vocabulary: Vocabulary, sources: Mapping[str, FileColumn]) -> Iterator[tuple[str, float]]:
@@ -46,13 +47,9 @@ def taken_for_granted(vocabulary: Vocabulary, sources: Mapping[str, FileColumn])
                 yield from ((name, 1) for name in sorted(factors - meanings) if name in vocabulary.columns)
 
 
-def _singular(text: str) -> set[str]:
-    return {word.removesuffix("s") if len(word) > 3 else word for word in words(text)}
-
-
 def _reads_like(source: FileColumn, column: Column) -> bool:
-    header = _singular(source.header.name)
-    spellings = map(_singular, (column.name, *column.aliases))
+    header = singular_words(source.header.name)
+    spellings = map(singular_words, (column.name, *column.aliases))
     return any(spelling <= header for spelling in spellings if any(len(word) > 2 for word in spelling))
 
 

@@ -11,6 +11,7 @@ from frpbench.reading.headers import key, split_header, symbol
 from frpbench.reading.layout import STUDY
 from frpbench.reading.numbers import roughly
 from frpbench.reading.table import FileColumn, Table
+from frpbench.reading.units import factor
 
 STUDY_HEADER = re.compile(
     r"(data|literature|nameof)?(study|studies|ref|refs|references?|sources?|authors?|research(ers?)?|investigators?|"
@@ -101,8 +102,11 @@ class Vocabulary:
 
 def match_columns(
     table: Table, vocabulary: Vocabulary, told: Mapping[str, FileColumn], taken: Sequence[FileColumn], ignored: set[str]
-) -> dict[str, FileColumn]:
-    """The file's column for each of the problem's. `told` are the user's own, and `ignored` are not looked for."""
+) -> tuple[dict[str, FileColumn], list[InputError]]:
+    """The file's column for each of the problem's, and a question for each that has rivals.
+
+    `told` are the user's own, and `ignored` are not looked for.
+    """
     senses = {}
     for column in table.columns:
         if column not in taken and column not in told.values():
@@ -120,7 +124,9 @@ def match_columns(
         free = [name for name in senses[column] if name not in claims] or senses[column][:1]
         name = free[0] if len(free) == 1 else _settle(table, vocabulary, column, free, claims)
         claims[name].append(column)
-    return {name: _only(table, vocabulary, name, columns) for name, columns in claims.items()}
+    rivals = {name: _rivals(vocabulary.columns[name], columns) for name, columns in claims.items()}
+    questions = [_which(table, vocabulary.columns[name], found) for name, found in rivals.items() if len(found) > 1]
+    return {name: columns[0] for name, columns in rivals.items()}, questions
 
 
 def _settle(
@@ -147,13 +153,18 @@ def _is_per_item(column: FileColumn, count: FileColumn) -> bool:
     return len({f"{value / n:.3g}" for value, n in known}) > len({f"{value:.3g}" for value, _ in known})
 
 
-def _only(table: Table, vocabulary: Vocabulary, name: str, columns: list[FileColumn]) -> FileColumn:
+def _rivals(wanted: Column, columns: list[FileColumn]) -> list[FileColumn]:
+    """Of the columns whose headers stand for one quantity, those between which only the user can choose."""
     columns = [column for column in columns if any(column.texts)] or columns[:1]
-    exact = [column for column in columns if column.header.name == name]
-    if len(exact) == 1 and all(c.header.name.lower() == name.lower() for c in columns):
-        return exact[0]
-    if len({(column.header.unit, *column.texts) for column in columns}) > 1:
-        labels = " or ".join(column.label for column in columns)
-        choices = [read_as(table, column, name, f"If it is {column.label}") for column in columns]
-        raise InputError(f"{name} ({vocabulary.columns[name].meaning}) could be {labels}.", *choices)
-    return columns[0]
+    columns = [c for c in columns if not c.header.unit or factor(c.header.unit, wanted.unit)] or columns
+    exact = [column for column in columns if column.header.name == wanted.name]
+    if len(exact) == 1 and all(c.header.name.lower() == wanted.name.lower() for c in columns):
+        return exact
+    are_alike = len({(column.header.unit, *column.texts) for column in columns}) == 1
+    return columns[:1] if are_alike else columns
+
+
+def _which(table: Table, wanted: Column, columns: Sequence[FileColumn]) -> InputError:
+    labels = " or ".join(column.label for column in columns)
+    choices = [read_as(table, column, wanted.name, f"If {wanted.name} is {column.label}") for column in columns]
+    return InputError(f"{wanted.name} ({wanted.meaning}) could be {labels}.", *choices)

@@ -13,7 +13,6 @@ from frpbench.reading.heading import Recognise
 from frpbench.reading.inputs import as_column, leak_cautions, own_problem, with_inputs
 from frpbench.reading.layout import STUDY, read_table
 from frpbench.reading.lexicon import Lexicon
-from frpbench.reading.lookalikes import refuse_lookalikes
 from frpbench.reading.matching import UNUSED, Vocabulary, is_study, match_columns, pass_over, read_as
 from frpbench.reading.studies import study_columns, study_in_blocks
 from frpbench.reading.table import FileColumn, Table
@@ -32,6 +31,7 @@ class Plan:
     studies: Sequence[FileColumn]
     notes: Sequence[str] = ()
     units: Mapping[str, str] = field(default_factory=dict)  # where a header's bracket names a rare one
+    questions: Sequence[InputError] = ()  # until they are answered, `sources` holds the first of rival columns
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -42,6 +42,11 @@ class Plan:
         """The columns of which neither the problem nor the user has said anything."""
         spoken_for = [*self.sources.values(), *self.studies, *self.table.matching_any(self.reading.map)]
         return [c for c in self.table.columns if c not in spoken_for and not self.vocabulary.meanings(c.text)]
+
+    @cached_property
+    def supplied(self) -> set[str]:
+        """The problem's columns that the file holds, or to which the user gave a value."""
+        return {*self.sources, *(self.name_of(name, "missing") for name in self.reading.missing)}
 
     @cached_property
     def names(self) -> dict[FileColumn, str]:
@@ -97,18 +102,17 @@ def plan_own_table(source: Any, reading: Reading, lexicon: Lexicon) -> Plan:
     return Plan(table, reading, problem, sources, studies, [*guess_notes, *notes])
 
 
-def plan_problem(source: Any, reading: Reading, problem: Problem, lexicon: Lexicon, with_target: bool) -> Plan:
+def plan_problem(source: Any, reading: Reading, problem: Problem, with_target: bool) -> Plan:
     vocabulary = Vocabulary(problem)
     table = read_table(source, reading, recogniser(reading, [vocabulary]))
-    plan = _matched(table, _rejoined(table, reading), vocabulary, with_target)
-    if with_target:  # a specimen to predict need give only what its model reads
-        _refuse_lacking(plan, lexicon)
-    refuse_lookalikes(table, vocabulary, plan.sources, plan.unread)
-    if not with_target:
-        return plan
+    return _matched(table, _rejoined(table, reading), vocabulary, with_target)
+
+
+def for_learners(plan: Plan, lexicon: Lexicon) -> Plan:
+    """A problem's plan, with the inputs that the user chose and with studies that no header names."""
     plan = _with_chosen_inputs(plan, lexicon)
     if not plan.studies:
-        studies, notes = study_in_blocks(table, plan.unread, lexicon)
+        studies, notes = study_in_blocks(plan.table, plan.unread, lexicon)
         plan = replace(plan, studies=studies, notes=[*plan.notes, *notes])
     return replace(plan, notes=[*_ratio_notes(plan), *plan.notes])
 
@@ -176,11 +180,11 @@ def _matched(table: Table, reading: Reading, vocabulary: Vocabulary, with_target
     else:
         studies, ignored = [], outcomes
         told = {name: column for name, column in told.items() if name not in outcomes}
-    sources = match_columns(table, vocabulary, told, [*mapped, *studies], ignored)
+    sources, questions = match_columns(table, vocabulary, told, [*mapped, *studies], ignored)
     if problem.target.name in sources:
         for ratio in problem.ratios:
             sources.pop(ratio.name, None)
-    plan = Plan(table, reading, problem, sources, studies)
+    plan = Plan(table, reading, problem, sources, studies, questions=questions)
     settled = {*told, *(plan.name_of(name, "unit") for name in reading.unit)}
     remarked = [name for name, column in sources.items() if name not in settled and vocabulary.has_remark(column)]
     return replace(plan, units={name: _remark_as_unit(plan, name) for name in remarked})
@@ -244,35 +248,6 @@ def _remark_as_unit(plan: Plan, name: str) -> str:
     return source.header.remark
 
 
-def _refuse_lacking(plan: Plan, lexicon: Lexicon) -> None:
-    table, vocabulary = plan.table, plan.vocabulary
-    supplied = [plan.name_of(name, "missing") for name in plan.reading.missing]
-    absent = vocabulary.missing([*plan.sources, *supplied])
-    if not absent:
-        return
-    needs = ", ".join(f"{column.name} ({column.meaning})" for column in absent)
-    lines, choices = [f"{plan.problem.name} needs {needs}, and no header says so."], []
-    spare = [column for column in table.columns if column not in (*plan.sources.values(), *plan.studies)]
-    for column in absent:
-        likely = [source for source in spare if _has_word_for(column, source, vocabulary)][:3]
-        for name, source in plan.sources.items():
-            if key(source.header.name) == key(column.name):
-                lines.append(f"{source.label} was read as {name} ({vocabulary.columns[name].meaning}).")
-                likely.insert(0, source)
-        choices += [read_as(table, source, column.name, f"If {source.label} is {column.name}") for source in likely]
-    if spare:
-        lines.append("Columns not recognised: " + ", ".join(c.label.removeprefix("column ") for c in spare[:40]) + ".")
-    others = [name for name in lexicon.fitting(table) if name != plan.problem.name]
-    choices += [Choice("The headers fit another problem", {"problem": name}) for name in others]
-    choices.append(Choice("To name a column by its header or letter", {"map": {...: absent[0].name}}))
-    choices.append(Choice("To name the table's cells", {"range": ...}))
-    raise InputError("\n".join([*lines, *table.notes[:1]]), *choices, *table.encoding_choices)
-
-
-def _has_word_for(column: Column, source: FileColumn, vocabulary: Vocabulary) -> bool:
-    return any(column.name in vocabulary.meanings(word) for word in source.header.name.split())
-
-
 def _ratio_notes(plan: Plan) -> list[str]:
     """A ratio that the user gave as the target, under another spelling than its own, does not set the scale."""
     target, notes = plan.reading.target, list[str]()
@@ -329,6 +304,7 @@ def which_problem(source: Any, reading: Reading, lexicon: Lexicon) -> InputError
     table = read_table(source, reading, recogniser(reading, lexicon.vocabularies))
     choices = [Choice("The headers seem to fit", {"problem": name}) for name in lexicon.fitting(table)]
     if not choices:
+        choices = [Choice("The headers come near", {"problem": name}) for name in lexicon.nearest(table)]
         known = ", ".join(vocabulary.problem.name for vocabulary in lexicon.vocabularies)
         choices.append(Choice(f"For one of {known}", {"problem": ...}))
     choices.append(Choice("For any other table, the column to predict", {"target": ...}))

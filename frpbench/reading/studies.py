@@ -13,11 +13,12 @@ from frpbench.reading.inputs import describes_test
 from frpbench.reading.labels import folded
 from frpbench.reading.layout import STUDY
 from frpbench.reading.lexicon import Lexicon
+from frpbench.reading.marks import DITTO
 from frpbench.reading.matching import is_study, pass_over
 from frpbench.reading.numbers import is_missing
 from frpbench.reading.table import FileColumn, Table, rows_text
 
-DITTO = re.compile(r"[\"“”〃„]|''|ditto|idem|ibid\.?|same( as above)?|同上", re.I)
+SAME_STUDY = re.compile(rf"{DITTO.pattern}|idem|ibid\.?|same( as above)?", re.I)
 DEFUSED = re.compile(r"^'(?=\s*[=+\-@])")  # the apostrophe with which frpbench keeps a label from being a formula
 CITATION = re.compile(r"[^\W\d_]{2}\D*(\bet al\b|[ (](19|20)\d\d[a-z]?\)?$)")  # "Lam et al. [7]", "Wu (2009)"
 UNNAMED = "-"
@@ -42,9 +43,8 @@ def study_columns(table: Table, named: Sequence[str], taken: Sequence[FileColumn
 def study_in_blocks(table: Table, spare: Sequence[FileColumn], lexicon: Lexicon) -> tuple[list[FileColumn], list[str]]:
     """Where no header names the study, text that runs in blocks does: tables are compiled one paper after another."""
     texts = [column for column in spare if not column.is_numeric and not describes_test(column)]
-    found = [
-        column for column in texts if _runs_in_blocks(column, TEXT_IN_BLOCKS) and not lexicon.holds_categories(column)
-    ]
+    in_blocks = [column for column in texts if _runs_in_blocks(column, TEXT_IN_BLOCKS)]
+    found = [column for column in in_blocks if not lexicon.describes_member(column)]
     studies = _one_of(table, found, Choice("If none is", {"map": {table.address(column): "-" for column in found}}))
     if not studies:
         return [], []
@@ -112,12 +112,14 @@ def _filled_down(column: FileColumn) -> list[str | None]:
     labels: list[str | None] = []
     for text in texts:
         above = labels[-1] if labels else None
-        if DITTO.fullmatch(text):
+        if SAME_STUDY.fullmatch(text):
             labels.append(above)
         elif not text:
             labels.append(above if is_named_once else None)
-        else:
-            labels.append(UNNAMED if is_missing(text) else text)
+        elif is_missing(text):
+            labels.append(UNNAMED)
+        else:  # a sign such as an arrow may be one more ditto mark, and is no name
+            labels.append(text if any(map(str.isalnum, text)) else None)
     return labels
 
 

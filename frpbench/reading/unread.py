@@ -57,7 +57,7 @@ def refuse_telling_columns(specimens: Specimens, kept: Kept, installed: Collecti
             links.append(link)
     if not links:
         return
-    lines = [f"Passing over these columns could make the results wrong, as the error of {reference.name} follows them:"]
+    lines = [f"Ignoring these columns could make the results wrong, as the error of {reference.name} follows them:"]
     for link in links:
         lines.append(
             f"  {link.source.label}: measured over predicted is {link.factor:.2f} times as large {link.words}."

@@ -130,7 +130,7 @@ def unit_advice(values: Values, column: Column, refused: list[int]) -> Note | No
     best = max(fit.values(), default=0)
     if best >= 0.9 and best > column.admits(known * values.scale).mean() and 5 * len(bad) >= len(known):
         fitting = [unit for unit in fit if fit[unit] == best][:3]
-        choices = [Choice(f"If it is in {unit}", {"unit": {column.name: unit}}) for unit in fitting]
+        choices = [Choice(f"If {column.name} is in {unit}", {"unit": {column.name: unit}}) for unit in fitting]
         return Note(f"{column.name} looks as if it is in {' or '.join(fitting)}. Say so in its header.", *choices)
     if likely := [unit for unit, scale in scales.items() if column.admits(bad * scale).all()]:
         return Note(f"{column.name}: the refused values would be possible in {likely[0]}. Does the column mix units?")

@@ -153,9 +153,10 @@ def test_a_typed_value_may_carry_its_unit():
 def test_a_typed_thickness_beside_plies_is_spelt_out_and_doubted():
     notes = []
     sheet = {"bc": 150, "fc": 30, "Ef": 230, "tf": 0.165, "plies": 2, "bf": 50, "lf": 200}
-    table = frpbench.predict(sheet, "maeda-1997", note=notes.append)
-    assert "tf = 0.165 mm (total FRP thickness)" in notes[0]
-    assert "one ply's thickness" in table["outside_tests"][0][0]
+    tests = frpbench.load(table("sheet-bond", {"tf (mm)": 0.3 + N % 4 / 20}), problem="sheet-bond")
+    predicted = frpbench.predict(sheet, "maeda-1997", dataset=tests, note=notes.append)
+    assert any("tf = 0.165 mm (total FRP thickness)" in note for note in notes)
+    assert any("one ply's thickness" in doubt for doubt in predicted["outside_tests"][0])
 
 
 def test_predictions_are_labelled_by_specimen_rather_than_study():
@@ -179,7 +180,7 @@ def test_a_broken_assumption_names_the_column_that_may_have_been_misread(refusal
 
 def test_a_missing_column_is_looked_for_among_the_words_of_other_headers(refusal):
     tests = table(PRISMS).rename({"rc": "Rounding of edges, rc (mm)"})
-    assert "is r: --map D=r" in refusal(tests, problem=PRISMS)
+    assert "is r (corner radius): --map D=r" in refusal(tests, problem=PRISMS)
 
 
 def test_a_fibre_may_be_named_with_its_form(load):

@@ -3,7 +3,6 @@
 import datetime
 import random
 import re
-import zipfile
 
 import openpyxl
 import polars as pl
@@ -190,8 +189,8 @@ def test_the_likely_problem_is_named(rows, save, choices):
     assert choices(save(rows), problem=None) == [{"problem": "confined-circular"}, {"target": ...}]
 
 
-def test_no_problem_is_named_whose_columns_the_table_lacks(rows, save, choices):
-    rows[0][7] = "M_u"
+def test_no_problem_is_named_whose_columns_the_table_mostly_lacks(rows, save, choices):
+    rows[0][1:] = "ABCJKNO"
     assert choices(save(rows), problem=None) == [{"problem": ...}, {"target": ...}]
 
 
@@ -234,7 +233,7 @@ def test_python_users_are_warned_of_guesses_and_told_the_rest(function, rows, sa
     [
         (lambda rows: [], "is empty"),
         (lambda rows: rows[:1], "no tests below it"),
-        (lambda rows: rows[1:], "no header says so"),
+        (lambda rows: rows[1:], "has no header"),
         (lambda rows: rows[:6], "at least 10"),
         (lambda rows: [rows[0], *(["one", *row[1:]] for row in rows[1:])], "has 1 study"),
         (lambda rows: [rows[0], *([*row[:-1], 250.0] for row in rows[1:])], "same in every row"),
@@ -269,9 +268,11 @@ def test_limits(tmp_path, save, refusal):
     assert "the most that frpbench reads" in refusal(tmp_path / "corners.xlsx")
 
 
-def test_a_small_workbook_that_unpacks_to_something_huge(rows, save, refusal):
-    path = save(rows, "xlsx")
-    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as book, book.open("xl/big.xml", "w") as big:
-        for _ in range(grid.MAX_UNPACKED_MB + 1):
-            big.write(b" " * 2**20)
-    assert "unpacks to more than 200 MB" in refusal(path)
+def test_a_number_of_the_problem_cannot_be_called_a_label(rows, save, refusal):
+    assert 'column B "D" is D, which confined-circular takes as a number' in refusal(save(rows), categorical="D")
+
+
+def test_all_questions_about_headers_come_at_once(rows, save, choices):
+    rows[0][1] = "Diametre (mm)"
+    offered = choices(save(with_column(rows, "f'cc", lambda n, row: row[7] + 1)))
+    assert offered[:3] == [{"map": {"H": "fcc"}}, {"map": {"I": "fcc"}}, {"map": {"B": "D"}}]

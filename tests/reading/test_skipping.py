@@ -85,3 +85,20 @@ def test_a_card_and_the_command_line_take_it(spoilt, save, command, tmp_path):
     assert len(frpbench.load(tmp_path)) == 111
     done = command("export", path, "--problem", "confined-circular", "--skip-bad-rows", "--out", tmp_path / "o.csv")
     assert (done.returncode, pl.read_csv(tmp_path / "o.csv").height) == (0, 111)
+
+
+def test_a_cards_errata_fix_bad_cells_and_drop_tests_before_the_checks(spoilt, save, tmp_path):
+    save(spoilt)
+    (tmp_path / "card.toml").write_text('format = 3\nname = "mine"\nproblem = "confined-circular"\nfile = "tests.csv"')
+    errata = [
+        "specimen,column,value,reason",
+        "3,(row),drop,Lost",
+        "5,fco,38,Paper",
+        "5,D,150,Paper",
+        "6,study,Own,Paper",
+    ]
+    (tmp_path / "errata.csv").write_text("\n".join(errata))
+    tests = frpbench.load(tmp_path, where="specimen < 8")
+    assert tests.ids.tolist() == [1, 2, 4, 5, 6, 7]
+    assert (tests.frame[3, "fco"], tests.frame[3, "D"], tests.groups[4]) == (38, 150, "Own")
+    assert "Applied 4 errata from errata.csv." in tests.notes

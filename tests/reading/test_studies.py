@@ -39,6 +39,8 @@ def test_surnames_are_no_input(labels):
     ("header", "labels"),
     [
         ("Faser", in_blocks(["carbon", "glass", "aramid", "basalt"])),
+        ("Fiber type", in_blocks("NHCS")),
+        ("Bar surface", in_blocks(["ribbed", "sanded", "wound", "plain"])),
         ("Failure", in_blocks(["crushing", "peeling", "splitting", "yield"])),
         ("Set", in_blocks(["train", "train", "validation", "test"])),
         ("Kind", pl.Series(NAMES * 4)),
@@ -78,6 +80,11 @@ def test_numbers_in_blocks_are_only_offered(rows, save, load):
         ("Berthet et al. (2005)", "Berthet 2005", True),
         ("Lam und Teng 2004", "LAM-TENG, 2004", True),
         ("Müller et al. 2010", "Muller et al 2010", True),
+        ("Yılmaz 2010", "YILMAZ 2010", True),
+        ("İlki 2008", "Ilki 2008", True),
+        ("Kałuża and Sørensen", "Kaluza & Sorensen", True),
+        ("O’Neil 2001", "O'Neil 2001", True),
+        ("Lam (2004)¹", "Lam 2004", True),
         ("Lam 2004a", "Lam 2004b", False),
         ("Series 1.5", "Series 15", False),
         ("ref-1-2", "ref-12", False),
@@ -91,3 +98,14 @@ def test_spellings_of_a_study(one, other, are_one):
 def test_and_and_an_ampersand_name_one_study():
     labels = pl.Series(["Lam and Teng", "Lam & Teng"] * 2 + in_blocks(NAMES[1:]).to_list())
     assert len(set(frpbench.load(beams(Study=labels), target="Mu").groups)) == 4
+
+
+@pytest.mark.parametrize("mark", ["″", "〃", "”", "＂", "''", "′′", '-"-', "-//-", "Ditto", "idem"])
+def test_a_ditto_mark_is_the_study_above(mark):
+    labels = pl.Series([mark if n % 4 else NAMES[n // 4] for n in range(16)])
+    assert frpbench.load(beams(Study=labels), target="Mu").groups.tolist() == in_blocks(NAMES).to_list()
+
+
+def test_an_unknown_sign_is_no_study_of_its_own(refusal):
+    labels = pl.Series(["↑" if n % 4 else NAMES[n // 4] for n in range(16)])
+    assert "↑: names no study" in refusal(beams(Study=labels), problem=None, target="Mu")
