@@ -17,7 +17,7 @@ from frpbench.prediction.wording import THREE_FIGURES
 from frpbench.reading.grid import MAX_FILE_MB
 from frpbench.registry.dataset import Dataset
 from frpbench.wording.drawing import drawing_html
-from frpbench.wording.typeset import axis_label, formula_of, legend_of, symbol_of, unit_text
+from frpbench.wording.typeset import axis_label, formula_of, legend_of, steps_of, symbol_of, unit_text
 
 JOBS = {"/rank": "Rank my tests", "/check": "Check a member", "/runs": "My runs"}
 HEAD = """<link rel="stylesheet" href="/site/site.css">
@@ -27,7 +27,7 @@ HEAD = """<link rel="stylesheet" href="/site/site.css">
 _templates = Environment(loader=PackageLoader("frpbench.app"), autoescape=True, undefined=StrictUndefined)
 _templates.filters["cell"] = cell
 _templates.globals["three"] = THREE_FIGURES
-for _function in (axis_label, counted, drawing_html, formula_of, legend_of, symbol_of, unit_text):
+for _function in (axis_label, counted, drawing_html, formula_of, legend_of, steps_of, symbol_of, unit_text):
     _templates.globals[_function.__name__] = _function
 
 ui.button.default_props("no-caps unelevated")

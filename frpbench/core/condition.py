@@ -2,40 +2,16 @@
 
 import ast
 import inspect
-import operator
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, reduce
-from typing import Any
+from functools import cache
 
 import numpy as np
 
 from frpbench.core.arrays import Array, Arrays, Formula, call, complete_rows, take
+from frpbench.core.expression import OPERATORS, value_of
 from frpbench.errors import InputError
 
-OPERATORS: dict[type, Callable[..., Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.Pow: operator.pow,
-    ast.USub: operator.neg,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.In: np.isin,
-    ast.And: np.logical_and,
-    ast.Or: np.logical_or,
-}
-FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "abs": np.abs,
-    "sqrt": np.sqrt,
-    "min": lambda *values: reduce(np.minimum, values),
-    "max": lambda *values: reduce(np.maximum, values),
-}
+FUNCTIONS = ("abs", "sqrt", "min", "max")
 _SYNTAX = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.Name, ast.Load, ast.Constant, ast.Tuple, *OPERATORS)
 
 
@@ -46,14 +22,18 @@ class Comparison:
     text: str
 
     @property
+    def tree(self) -> ast.expr:
+        return _parsed(self.text)
+
+    @property
     def __signature__(self) -> inspect.Signature:
-        names = [node for node in ast.walk(_parsed(self.text)) if isinstance(node, ast.Name)]
+        names = [node for node in ast.walk(self.tree) if isinstance(node, ast.Name)]
         names.sort(key=lambda node: node.col_offset)
         quantities = dict.fromkeys(node.id for node in names if node.id not in FUNCTIONS)
         return inspect.Signature([inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in quantities])
 
     def __call__(self, /, **columns: Array) -> Array:
-        return _value(_parsed(self.text), columns)
+        return value_of(self.tree, columns.__getitem__)
 
 
 @cache
@@ -74,25 +54,6 @@ def _parsed(text: str) -> ast.expr:
 
 def _is_test(node: ast.expr) -> bool:
     return all(map(_is_test, node.values)) if isinstance(node, ast.BoolOp) else isinstance(node, ast.Compare)
-
-
-def _value(node: ast.expr, columns: Arrays) -> Any:
-    parts = [_value(part, columns) for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)]
-    match node:
-        case ast.Constant():
-            return node.value
-        case ast.Name():
-            return FUNCTIONS[node.id] if node.id in FUNCTIONS else columns[node.id]
-        case ast.Call():
-            return parts[0](*parts[1:])
-        case ast.UnaryOp() | ast.BinOp():
-            return OPERATORS[type(node.op)](*parts)
-        case ast.BoolOp():
-            return reduce(OPERATORS[type(node.op)], parts)
-        case ast.Compare():
-            links = [OPERATORS[type(sign)](*parts[at : at + 2]) for at, sign in enumerate(node.ops)]
-            return reduce(np.logical_and, links)
-    return parts
 
 
 @dataclass(frozen=True, init=False)

@@ -34,8 +34,8 @@ SHORT_MARKS = {
 LARGEST_PREDICTION = 1e100
 
 Sees: TypeAlias = Literal["matrix", "frame", "mechanics"]
-# For each of a formula's own symbols: its meaning, or its meaning and its unit.
-Meanings: TypeAlias = Mapping[str, str | tuple[str, str]]
+# For each of a formula's own symbols: its meaning, or its meaning and its unit. A function may add its value's name.
+Meanings: TypeAlias = Mapping[str, str | tuple[str, str] | tuple[str, str, str]]
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Equation(_Described):
         self._require(isinstance(self.other_member, str), "other_member must be text")
         self._require(_is_list_of(self.validity, Condition | str), "validity must be a list of Range or comparisons")
         self._require(isinstance(self.scope, Condition | str | None), "scope must be a Range or a comparison")
-        self._require(_are_meanings(self.meanings), "meanings must give each symbol a text, or (text, unit)")
+        self._require(_are_meanings(self.meanings), "meanings must be text, (text, unit) or (text, unit, name)")
         self._require(self.mark in ("", *MARKS), f"mark must be one of {', '.join(MARKS)}")
         self._require(_is_list_of(self.checks, Check), "checks must be a list of Check(expected, inputs)")
         self._require(isinstance(self.scores, Mapping), "scores must be a dict by dataset")
@@ -235,7 +235,11 @@ def _as_range(condition: Range | str) -> Range:
 def _are_meanings(given: Any) -> bool:
     if not isinstance(given, Mapping):
         return False
-    return all(isinstance(one, str) or (_is_list_of(one, str) and len(one) == 2) for one in given.values())
+    return all(isinstance(one, str) or _is_meaning_and_unit(one) for one in given.values())
+
+
+def _is_meaning_and_unit(given: Any) -> bool:
+    return _is_list_of(given, str) and len(given) in (2, 3) and all(name.isidentifier() for name in given[2:])
 
 
 def _is_list_of(items: Any, kind: Any) -> bool:

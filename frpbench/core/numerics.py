@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from frpbench.core.arrays import Array
-from frpbench.core.notation import in_words
 
 HALVINGS = 60  # enough to reach the last digit of a float
 
@@ -15,7 +14,6 @@ def agree(one: Array, other: Array, tolerance: float) -> Array:
     return np.abs(one - other) <= tolerance * np.maximum(np.abs(one), np.abs(other))
 
 
-@in_words
 def numbered(labels: Array, table: Mapping[str, float]) -> Array:
     """The number that the table gives each label.
 
@@ -24,7 +22,6 @@ def numbered(labels: Array, table: Mapping[str, float]) -> Array:
     return np.array([table.get(label, np.nan) for label in labels], dtype=float)
 
 
-@in_words
 def bisect(function: Callable[[Array], Array], low: Array | float, high: Array | float) -> Array:
     """The value between low and high at which the function is zero.
 

@@ -5,7 +5,6 @@ import keyword
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from graphlib import TopologicalSorter
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,15 @@ import polars as pl
 
 from frpbench.core.arrays import arguments
 from frpbench.core.model import Equation
-from frpbench.core.notation import Definition, UnprintableError, as_text
 from frpbench.core.problem import Column, Derived, Problem, Ratio
 from frpbench.core.symbols import symbol_for
+from frpbench.formulas.parsing import calculation_of
+from frpbench.formulas.text import as_text, parse
+from frpbench.formulas.tree import Step, UnprintableError, names_in
 from frpbench.output.escaping import latex_text
 from frpbench.output.phrases import name_and_unit
 from frpbench.output.terminal import printable
-from frpbench.scoring.model_info import definitions_of, describe_model
+from frpbench.scoring.model_info import describe_model
 from frpbench.training.encoding import Encoding, Scale
 from frpbench.training.estimators import estimators_in
 from frpbench.training.fit import Fitted
@@ -128,16 +129,22 @@ def formula(fitted: Fitted, problem: Problem, learnt: Ratio | None = None) -> st
 def as_latex(lines: str, problem: Problem) -> str:
     """What `formula` wrote, as a display, and then the meaning and unit of each symbol."""
     code = "\n".join(line for line in lines.splitlines() if not line.startswith("#"))
-    used = set(re.findall(r"\w+", code))
+    try:
+        steps = parse(code)
+        used = names_in(steps)
+    except UnprintableError:  # an equation in its author's own words
+        steps, used = [], set(re.findall(r"\w+", code))
     is_numbered = problem.target.name not in used and not problem.target_names & used
     names = _python_names(problem) if is_numbered else {}
     quantities: list[Column | Derived | Ratio] = [*problem.ratios, problem.target, *problem.quantities.values()]
     shown = {names.get(quantity.name, quantity.name): quantity for quantity in quantities}
     shown = {name: quantity for name, quantity in shown.items() if name in used}
     spellings = {name: "" if is_numbered else quantity.symbol for name, quantity in shown.items()}
-    for name, member, own in re.findall(r"\b(m(\d+)_(z_out|h\d+_\d+))\b", code):
-        spellings[name] = f"{symbol_for(own)},m{member}"
-    spellings = distinct(spellings, code)
+    for step in steps:
+        member, _, own = step.name.partition("_")
+        if member.startswith("m") and re.fullmatch(OUR_SYMBOLS, step.name):
+            spellings[step.name] = f"{symbol_for(own)},{member}"
+    spellings = distinct(spellings, used)
     terms = []
     for name, quantity in shown.items():
         symbol = typeset_symbol(spellings.get(name) or symbol_for(name)).latex
@@ -145,9 +152,14 @@ def as_latex(lines: str, problem: Problem) -> str:
         unit = unit_text(getattr(quantity, "unit", ""))
         terms.append(f"${symbol}$: {latex_text(name_and_unit(meaning, unit))}")
     legend = ";\n".join(terms) + ".\n"
-    if re.search(r"(?m)^[uz]_\d+ = .* == ", code):
+    if any(map(_counts_a_comparison, steps)):
         legend += "A comparison in brackets is 1 where it holds, and otherwise 0.\n"
     return f"{latex_block(typeset(code, spellings, DIGITS))}{{\\raggedright\n{legend}\\par}}\n"
+
+
+def _counts_a_comparison(step: Step) -> bool:
+    nodes = ast.walk(step.value) if step.value else ()
+    return any(isinstance(node, ast.BinOp) and isinstance(node.left, ast.Compare) for node in nodes)
 
 
 def _trend_lines(trend: Trend) -> list[str]:
@@ -218,8 +230,8 @@ def _equation(equation: Equation, fitted: Fitted, problem: Problem) -> str:
     inputs = problem.measured_behind(arguments(equation.formula))
     lines = _legend(inputs, _python_names(problem), problem)
     try:
-        definitions = definitions_of(replace(equation, params=fitted.params), problem)
-        lines.append(as_text(_in_working_order(definitions)).replace("^", "**"))
+        calculation = calculation_of(replace(equation, params=fitted.params), problem)
+        lines.append(as_text([*calculation.assumed, *calculation.steps], power="**"))
     except UnprintableError:
         coefficients = parameters_of(equation, problem) | dict(fitted.params)
         lines += [f"{name} = {value!r}" for name, value in coefficients.items()]
@@ -227,16 +239,3 @@ def _equation(equation: Equation, fitted: Fitted, problem: Problem) -> str:
             lines.append("# The values above replace any that stand below.")
         lines.append(describe_model(equation, problem).formula)
     return "\n".join([*lines, ""])
-
-
-def _in_working_order(definitions: Sequence[Definition]) -> list[Definition]:
-    """Each symbol before its first use."""
-    place_of: dict[str, int] = {}
-    for place, definition in enumerate(definitions):
-        place_of |= dict.fromkeys(definition.left.partition("(")[0].split(", "), place)
-    needs = {}
-    for place, definition in enumerate(definitions):
-        is_function = "(" in definition.left
-        nodes = () if is_function or definition.value is None else ast.walk(definition.value)
-        needs[place] = [place_of[node.id] for node in nodes if isinstance(node, ast.Name) and node.id in place_of]
-    return [definitions[place] for place in TopologicalSorter(needs).static_order()]

@@ -1,6 +1,6 @@
 """A paper's tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -19,7 +19,7 @@ from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.model_error import RATIO
 from frpbench.scoring.statistics import describe
 from frpbench.wording.score_table import INTERVAL, label_of, score_table
-from frpbench.wording.typeset import formula_of, legend_of, symbol_of, unit_text
+from frpbench.wording.typeset import Term, formula_of, legend_of, steps_of, symbol_of, unit_text
 from frpbench.wording.worked import working_of
 
 STATISTICS = {"min": "Min", "max": "Max", "mean": "Mean", "median": "Median", "sd": "SD"}
@@ -67,6 +67,8 @@ def formulas(view: PaperView, tests: Specimens, catalogue: Catalogue, sources: B
     for model in models:
         working = working_of(view.results[model.name], tests, catalogue)
         lines: list[Text] = [[line] for line in formula_of(model, working.constants)]
+        if own := steps_of(model):
+            lines.append(_explained(own))
         if working.constants:
             lines.append([working.fitted_on])
         lines = lines or [[model.description]]
@@ -76,12 +78,13 @@ def formulas(view: PaperView, tests: Specimens, catalogue: Catalogue, sources: B
         rows += [{"Model": name, "Formula": plain_text(line)} for line in lines]
         typeset["Model"] += [[name, *sources.of_model(model)], *([] for _ in lines[1:])]
         typeset["Formula"] += lines
-    legend: list[Inline] = []
     terms = {term.name: term for model in models for term in legend_of(model) if term.meaning}
-    for term in terms.values():
-        legend += [term.symbol, f": {name_and_unit(term.meaning, term.unit)}. "]
     table = Table(pl.DataFrame(rows), "The models and their formulas.", name="formulas")
-    return Exhibit(table, typeset=typeset, legend=legend)
+    return Exhibit(table, typeset=typeset, legend=_explained(terms.values()))
+
+
+def _explained(terms: Iterable[Term]) -> list[Inline]:
+    return [part for term in terms for part in (term.symbol, f": {name_and_unit(term.meaning, term.unit)}. ")]
 
 
 def constants(frames: Mapping[str, pl.DataFrame], notes: Sequence[str]) -> Exhibit:

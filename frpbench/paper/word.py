@@ -19,8 +19,8 @@ from docx.shared import Mm, Pt, RGBColor
 from frpbench.output.page_fit import GAP, SMALL_POINTS
 from frpbench.output.tables import cell
 from frpbench.paper.document import PAGE_MM, TEXT_MM, Block, Cite, Exhibit, Heading, Paragraph, Picture, Text
-from frpbench.paper.word_maths import equation, fragment
-from frpbench.wording.typeset import Typeset
+from frpbench.paper.word_maths import equation
+from frpbench.wording.typeset import PHONE, Typeset
 
 TABLE_TEXT = "Table Text"
 TYPE_SIZES = {"Normal": 10, "Heading 1": 14, "Heading 2": 12, "Caption": 9, TABLE_TEXT: SMALL_POINTS}
@@ -179,11 +179,11 @@ class _Writer:
 
 def _add_maths(paragraph: Any, maths: Typeset) -> None:
     """A long line is several equations, between which it may break."""
-    if len(maths.rows()) == 1:
-        paragraph._p.append(equation(maths.mathml))
+    if len(maths.broken()) == 1:
+        paragraph._p.append(equation(maths.maths.row))
         return
-    for mathml in maths.html.split("<wbr>"):
-        paragraph._p.append(fragment(mathml))
+    for row in maths.maths.rows(PHONE):
+        paragraph._p.append(equation(row))
         paragraph.add_run(" ")
 
 

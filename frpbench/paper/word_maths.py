@@ -1,32 +1,16 @@
-"""MathML as a native equation of Word."""
+"""Boxes of mathematics as a native equation of Word."""
 
 from collections.abc import Iterable
 from typing import Any
-from xml.etree.ElementTree import Element, fromstring
 
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 
-# MathML's element: Word's, and the names that Word gives to its children.
-SCRIPTS = {
-    "mfrac": ("f", "num", "den"),
-    "msub": ("sSub", "e", "sub"),
-    "msup": ("sSup", "e", "sup"),
-    "msubsup": ("sSubSup", "e", "sub", "sup"),
-}
-FENCES = {"(": ")", "[": "]", "{": "}", "|": "|", "⌊": "⌋", "⌈": "⌉"}
+from frpbench.formulas.boxes import Box, Cases, Fenced, Fraction, Root, Row, Script, Token
 
 
-def equation(mathml: str) -> Any:
-    return _node("oMath", _converted(fromstring(mathml)))
-
-
-def fragment(mathml: str) -> Any:
-    """Part of a line. Its signs and brackets may lack their other side, so they are set as text."""
-    root = fromstring(mathml)
-    for sign in root.iterfind("*/{*}mo"):
-        sign.set("mathvariant", "normal")
-    return _node("oMath", _converted(root))
+def equation(row: Row) -> Any:
+    return _slot("oMath", row)
 
 
 def _node(name: str, children: Iterable[Any] = (), value: str | None = None) -> Any:
@@ -37,41 +21,38 @@ def _node(name: str, children: Iterable[Any] = (), value: str | None = None) -> 
     return node
 
 
-def _converted(element: Element) -> list[Any]:
-    tag = element.tag.rpartition("}")[2]
-    if tag in SCRIPTS:
-        name, *slots = SCRIPTS[tag]
-        return [_node(name, [_node(slot, _converted(child)) for slot, child in zip(slots, element, strict=True)])]
-    if tag == "msqrt":
-        no_degree = _node("radPr", [_node("degHide", value="1")])
-        return [_node("rad", [no_degree, _node("deg"), _node("e", _row(list(element)))])]
-    if tag == "mroot":
-        return [_node("rad", [_node("deg", _converted(element[1])), _node("e", _converted(element[0]))])]
-    if tag == "mtable":
-        return [_node("m", [_node("mr", [_node("e", _converted(cell)) for cell in row]) for row in element])]
-    if tag == "mspace":
-        return [_run("\u2009", is_upright=True)]
-    if element.text and not len(element):
-        is_word = len(element.text) > 1 and element.text.isalpha()
-        return [_run(element.text, is_word or tag == "mtext" or element.get("mathvariant") == "normal")]
-    return _row(list(element))
+def _slot(name: str, row: Row) -> Any:
+    """LibreOffice parses each row, and gives up at a sign that lacks an operand. Such a sign is set as text."""
+    boxes = list(row)
+    for end in (0, -1):
+        box = boxes[end]
+        if isinstance(box, Token) and box.kind == "sign" and (end, box.text) != (0, "−"):
+            boxes[end] = Token("word", box.text)
+    return _node(name, map(_converted, boxes))
 
 
-def _row(children: list[Element]) -> list[Any]:
-    """Brackets around a whole row grow with it."""
-    texts = [child.text or "" for child in children]
-    if len(children) > 1 and texts[0] in FENCES:
-        opening, closing = texts[0], FENCES[texts[0]]
-        if opening not in texts[1:-1] and texts[-1] == closing:
-            return [_fenced(opening, closing, children[1:-1])]
-        if closing not in texts[1:]:
-            return [_fenced(opening, "", children[1:])]
-    return [node for child in children for node in _converted(child)]
+def _converted(box: Box) -> Any:
+    match box:
+        case Token(kind, text):  # a bracket whose partner is on another line is text too
+            return _run(text, is_upright=kind not in ("letter", "number", "sign"))
+        case Script(base, below, above):
+            scripts = [_slot(name, row) for name, row in (("sub", below), ("sup", above)) if row]
+            return _node("s" + "Sub" * bool(below) + "Sup" * bool(above), [_slot("e", [base]), *scripts])
+        case Fraction(above, below):
+            return _node("f", [_slot("num", above), _slot("den", below)])
+        case Root(inside):
+            no_degree = _node("radPr", [_node("degHide", value="1")])
+            return _node("rad", [no_degree, _node("deg"), _slot("e", inside)])
+        case Fenced(left, inside, right):
+            return _fenced(left, _slot("e", inside), right)
+        case Cases(rows):
+            table = _node("m", [_node("mr", [_slot("e", cell) for cell in row]) for row in rows])
+            return _fenced("{", _node("e", [table]), "")
 
 
-def _fenced(opening: str, closing: str, inside: list[Element]) -> Any:
-    ends = _node("dPr", [_node("begChr", value=opening), _node("endChr", value=closing)])
-    return _node("d", [ends, _node("e", _row(inside))])
+def _fenced(left: str, inside: Any, right: str) -> Any:
+    ends = _node("dPr", [_node("begChr", value=left), _node("endChr", value=right)])
+    return _node("d", [ends, inside])
 
 
 def _run(text: str, is_upright: bool) -> Any:

@@ -1,15 +1,17 @@
 """A model in words."""
 
 import inspect
-import re
 import textwrap
-from collections.abc import Container
+from collections.abc import Sequence
 from contextlib import suppress
 
-from frpbench.core.arrays import REQUIRED, arguments
+from frpbench.core.arrays import arguments
 from frpbench.core.model import MARKS, Equation, Model
-from frpbench.core.notation import Definition, Printer, UnprintableError, as_text, constant, source_lines
 from frpbench.core.problem import Derived, Problem
+from frpbench.formulas.parsing import calculation_of, derivation_of, described
+from frpbench.formulas.source import source_lines
+from frpbench.formulas.text import as_text, parse
+from frpbench.formulas.tree import Step, UnprintableError
 from frpbench.scoring.result import ModelInfo
 from frpbench.training.fit import needs_fitting
 from frpbench.training.job import plain
@@ -41,7 +43,7 @@ def describe_model(model: Model, problem: Problem | None, origin: str = "") -> M
         )
     quantities = problem.quantities if problem else {}
     verification = MARKS.get(model.mark, "not stated by its contributor") if model.family != "baseline" else ""
-    formula = _formula_text(model, problem)
+    formula, steps = _formula(model, problem)
     symbols = _symbols(model, problem) if problem else {}
     return ModelInfo(
         **shared,
@@ -55,7 +57,7 @@ def describe_model(model: Model, problem: Problem | None, origin: str = "") -> M
         inputs={name: quantities[name].unit for name in arguments(model.formula) if name in quantities},
         free=[name for name in model.free if name not in model.params],
         symbols=symbols,
-        steps=_steps(model, formula, symbols),
+        steps={step.name: [step.meaning, step.unit] for step in steps if step.meaning and step.name not in symbols},
         scope=model.scope.text if model.scope else "",
         validity=[limit.text for limit in model.ranges],
     )
@@ -71,19 +73,20 @@ def _symbols(equation: Equation, problem: Problem) -> dict[str, list[str]]:
     return {quantity.name: [quantity.symbol, quantity.meaning, quantity.unit] for quantity in shown}
 
 
-def _steps(equation: Equation, formula: str, symbols: Container[str]) -> dict[str, list[str]]:
-    """The meanings of what the lines of the formula define, in their order. `symbols` have theirs from the problem."""
-    lefts = re.findall(r"(?m)^ *([\w, ]+)", formula)
-    defined = [name for name in re.findall(r"\w+", " ".join(lefts)) if name not in symbols]
-    known = {name: equation.meanings[name] for name in defined if name in equation.meanings}
-    return {name: [one, ""] if isinstance(one, str) else list(one) for name, one in known.items()}
+def _formula(equation: Equation, problem: Problem | None) -> tuple[str, Sequence[Step]]:
+    """Its text, and the steps that the text defines."""
+    if not equation.text:
+        with suppress(UnprintableError):
+            calculation = calculation_of(equation, problem)
+            return as_text(calculation.shown), calculation.steps
+    text = equation.text or _authors_words(equation)
+    try:
+        return text, [described(step.name, equation.meanings) for step in parse(text)]
+    except UnprintableError:
+        return text, []
 
 
-def _formula_text(equation: Equation, problem: Problem | None) -> str:
-    if equation.text:
-        return equation.text
-    with suppress(UnprintableError):
-        return as_text(definitions_of(equation, problem))
+def _authors_words(equation: Equation) -> str:
     function = inspect.unwrap(getattr(equation.formula, "__func__", equation.formula))
     if not inspect.isfunction(function):
         return ""
@@ -92,38 +95,9 @@ def _formula_text(equation: Equation, problem: Problem | None) -> str:
     return textwrap.dedent(inspect.getsource(function)).strip() if source_lines(function) else ""
 
 
-def definitions_of(equation: Equation, problem: Problem | None) -> list[Definition]:
-    """The formula, its steps and coefficients, the problem's derived quantities that it reads, and what they call."""
-    quantities = problem.quantities if problem else {}
-    printer = Printer()
-    definitions = printer.outermost(problem.target.name if problem else "result", equation.formula)
-    for name, default in arguments(equation.formula).items():
-        if name in quantities:
-            continue
-        if name in equation.params:
-            definitions.append(constant(name, equation.params[name]))
-        elif name in equation.free:
-            definitions.append(Definition(name, remark="calibrated on the tests"))
-        elif default is not REQUIRED:
-            definitions.append(constant(name, default))
-
-    wanted = arguments(equation.formula)
-    # Last first, because a derived quantity reads only earlier ones.
-    for quantity in reversed(problem.derived if problem else ()):
-        if quantity.name in wanted:
-            with suppress(UnprintableError):  # its meaning is listed with the inputs
-                definitions += printer.outermost(quantity.name, quantity.formula)
-                wanted = arguments(quantity.formula) | wanted
-    for name, default in wanted.items():
-        if name in quantities and default is not REQUIRED and default is not None:
-            definitions.append(constant(name, default, "where it is not given"))
-    return definitions + printer.shared
-
-
 def derived_text(quantity: Derived) -> str:
     """How a derived quantity is computed; empty if its function cannot be printed."""
-    printer = Printer()
     try:
-        return as_text(printer.outermost(quantity.name, quantity.formula) + printer.shared)
+        return as_text(derivation_of(quantity).shown)
     except UnprintableError:
         return ""

@@ -3,21 +3,20 @@
 A formula is set from its printed text, which a saved result holds, so that no plugin is needed.
 """
 
-import ast
-import html
-import re
-import textwrap
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from frpbench.core.notation import UnprintableError
 from frpbench.core.problem import Column, Derived, Ratio
 from frpbench.core.symbols import letters_of, symbol_for
-from frpbench.output.escaping import latex_text
+from frpbench.formulas import markup
+from frpbench.formulas.boxes import Row
+from frpbench.formulas.layout import Maths, Setter, symbol, words
+from frpbench.formulas.text import line_of, parse
+from frpbench.formulas.tree import Step, UnprintableError, literal, names_in
 from frpbench.output.phrases import name_and_unit
 from frpbench.scoring.result import ModelInfo
-from frpbench.wording.latex_maths import WORD, Binds, Maths, Piece, Setter, bracketed, chain, symbol, with_commas, word
 
 PAGE = 62  # the width of a row of LaTeX, in digits: it fits the 345 pt of an article
 PHONE = 24  # the stretch of a formula that a browser does not break
@@ -32,10 +31,14 @@ class Typeset:
     maths: Maths
     depth: int = 0
 
+    def broken(self, width: float = PAGE) -> list[Row]:
+        """In rows of about this many digits' width."""
+        return self.maths.rows(width - 2 * self.depth - 4)
+
     def rows(self, width: float = PAGE) -> list[str]:
-        """LaTeX with no dollar signs, in rows of about this many digits' width."""
-        rows = _packed(self.maths.pieces, width - 2 * self.depth - 4)
-        return [WORD.sub(lambda found: latex_text(found[1]), row) for row in rows]
+        """LaTeX with no dollar signs. After {}, a sign is spaced as one between two terms."""
+        first, *rest = map(markup.latex, self.broken(width))
+        return [first, *(f"{{}} {row}" for row in rest)]
 
     @property
     def latex(self) -> str:
@@ -47,12 +50,12 @@ class Typeset:
     @property
     def mathml(self) -> str:
         """One math element, in which users' text is escaped."""
-        return _mathml(self.maths.latex)
+        return markup.mathml(self.maths.row)
 
     @property
     def html(self) -> str:
         """Several math elements, between which a browser may break the line."""
-        return "<wbr>".join(map(_mathml, _packed(self.maths.pieces, PHONE)))
+        return "<wbr>".join(map(markup.mathml, self.maths.rows(PHONE)))
 
 
 @dataclass(frozen=True)
@@ -102,36 +105,51 @@ def _terms(described: Mapping[str, Sequence[str]], info: ModelInfo) -> list[Term
 
 
 def spellings_of(info: ModelInfo) -> dict[str, str]:
-    return distinct({name: spelling for name, (spelling, _, _) in info.symbols.items()}, info.formula)
+    return distinct({name: spelling for name, (spelling, _, _) in info.symbols.items()}, names_in(_steps(info.formula)))
 
 
-def distinct(spellings: Mapping[str, str], formula: str) -> dict[str, str]:
+def distinct(spellings: Mapping[str, str], names: Iterable[str]) -> dict[str, str]:
     """The symbols that are declared. Two names that would share a symbol are each shown as they are typed."""
     declared = {name: spelling for name, spelling in spellings.items() if spelling}
     holders: dict[str, list[str]] = {}
-    code = re.sub(r"#.*", "", formula)
-    for name in {*spellings, *re.findall(r"\b[A-Za-z]\w*", code)}:
+    for name in {*spellings, *names}:
         holders.setdefault(declared.get(name) or symbol_for(name), []).append(name)
-    for names in holders.values():
-        if len(names) > 1:
-            declared |= {name: f"{name} " for name in names}  # the space makes it a word
+    for sharing in holders.values():
+        if len(sharing) > 1:
+            declared |= {name: f"{name} " for name in sharing}  # the space makes it a word
     return declared
 
 
 def formula_of(info: ModelInfo, constants: Mapping[str, float] | None = None) -> list[Typeset]:
     """A model's formula, line by line. `constants` are the values of a calibrated one."""
-    text = info.formula
-    for name, value in (constants or {}).items():
-        text = re.sub(rf"(?m)^{re.escape(name)}(?=  # )", f"{name} = {value!r}", text)
-    return typeset(text, spellings_of(info))
+    return typeset(info.formula, spellings_of(info), constants=constants)
 
 
-def typeset(text: str, symbols: Mapping[str, str] | None = None, digits: int | None = None) -> list[Typeset]:
+def typeset(
+    text: str,
+    symbols: Mapping[str, str] | None = None,
+    digits: int | None = None,
+    constants: Mapping[str, float] | None = None,
+) -> list[Typeset]:
     """Lines of `name = expression`. Any other text is set as words."""
+    setter, fitted = Setter(symbols or {}, digits), constants or {}
+    steps = [
+        replace(step, value=literal(fitted[step.name])) if step.name in fitted and not step.value else step
+        for step in _steps(text)
+    ]
+    if steps:
+        with suppress(UnprintableError, RecursionError):
+            return [Typeset(line_of(step), setter.step(step), step.depth) for step in steps]
+    return [Typeset(line, words(line)) for line in text.splitlines() if line.strip()]
+
+
+@lru_cache(maxsize=256)
+def _steps(text: str) -> Sequence[Step]:
+    """None for text that is not a formula."""
     try:
-        return [_line(*line, symbols or {}, digits) for line in _statements(text)]
-    except (UnprintableError, SyntaxError, ValueError, RecursionError, MemoryError):
-        return [Typeset(line, _words(line)) for line in text.splitlines() if line.strip()]
+        return parse(text)
+    except UnprintableError:
+        return []
 
 
 def latex_block(lines: Sequence[Typeset], width: float = PAGE) -> str:
@@ -148,58 +166,3 @@ def latex_block(lines: Sequence[Typeset], width: float = PAGE) -> str:
 def typeset_symbol(spelling: str) -> Typeset:
     plain = spelling.replace("_", "") if letters_of(spelling) else spelling.strip()
     return Typeset(plain, symbol(spelling))
-
-
-def _statements(text: str) -> Iterator[tuple[str, str]]:
-    """Each line, with its remark. A long remark stands in the lines beneath."""
-    for block in re.split(r"\n(?! *#)", text.strip()):
-        code, *remarks = re.split(r"(?:  |\n *)# ", block)
-        if code.strip():
-            yield code, " ".join(remarks)
-
-
-def _line(code: str, remark: str, symbols: Mapping[str, str], digits: int | None) -> Typeset:
-    parts = []
-    left, equals, right = code.strip().replace("^", "**").partition(" = ")
-    if not equals and not remark:
-        raise UnprintableError("it defines nothing")
-    heading = ast.parse(left, mode="eval").body
-    names = heading.elts if isinstance(heading, ast.Tuple) else [heading]
-    parts.append(with_commas([Setter(left, symbols).set(name) for name in names]))
-    if equals:
-        value = Setter(right, symbols, digits).set(ast.parse(right, mode="eval").body)
-        if value.binds in (Binds.LOGIC, Binds.COMPARISON):
-            value = bracketed(value)
-        parts.append(value.after("=", 2.7))
-    if remark:
-        parts.append(_words(remark).after(r"\quad", 2))
-    text = f"{code.strip()}  # {remark}" if remark else code.strip()
-    return Typeset(text, chain(parts, Binds.LIST), depth=(len(code) - len(code.lstrip())) // 4)
-
-
-def _words(text: str) -> Maths:
-    return chain([word(f"{stretch} ") for stretch in textwrap.wrap(text, 16) or [""]], Binds.LIST)
-
-
-def _packed(pieces: Sequence[Piece], width: float) -> list[str]:
-    rows, used = [pieces[0].latex], pieces[0].width
-    for piece in pieces[1:]:
-        if used + piece.width <= width:
-            rows[-1] += f" {piece.latex}"
-            used += piece.width
-        else:  # a product that is broken needs its sign, and after {} a sign is spaced as one between two terms
-            rows.append("{} " + re.sub(r"^\\,", r"\\times", piece.latex))
-            used = piece.width
-    return rows
-
-
-@lru_cache(maxsize=4096)
-def _mathml(latex: str) -> str:
-    from latex2mathml.converter import convert
-
-    # The converter does not escape text, so it sees only a number in the place of each word.
-    words = WORD.findall(latex)
-    numbers = iter(range(len(words)))
-    markup = convert(WORD.sub(lambda _: f"WORD{next(numbers)}", latex))
-    markup = re.sub(r"WORD(\d+)", lambda found: html.escape(words[int(found[1])]).replace(" ", "&#160;"), markup)
-    return markup.replace(' display="inline"', ' displaystyle="true"', 1)

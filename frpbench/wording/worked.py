@@ -1,36 +1,31 @@
 """What one needs to work an equation by hand: its fitted constants, and an example with the value of each step."""
 
-import ast
-import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import wraps
-from types import CodeType
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from frpbench.core.arrays import Arrays, arguments
+from frpbench.core.arrays import Array, Arrays
 from frpbench.core.model import Equation
-from frpbench.core.notation import Definition, UnprintableError
 from frpbench.core.patience import loading_limit
 from frpbench.core.problem import Problem
 from frpbench.core.settings import Effort
 from frpbench.data.faults import to_arrays
 from frpbench.data.specimens import Specimens, unchecked
+from frpbench.formulas.evaluation import evaluate
+from frpbench.formulas.parsing import calculation_of
+from frpbench.formulas.tree import UnprintableError
 from frpbench.registry.catalogue import Catalogue
-from frpbench.scoring.model_info import definitions_of, describe_model
+from frpbench.scoring.model_info import describe_model
 from frpbench.scoring.result import Result
 from frpbench.training.fit import fit
 from frpbench.training.training_set import Sample
-from frpbench.wording.typeset import Term, Typeset, legend_of, spellings_of, steps_of, symbol_of, typeset_symbol
+from frpbench.wording.typeset import Typeset, legend_of, spellings_of, steps_of, symbol_of, typeset_symbol
 
 DIGITS = 6  # of a fitted constant, so that a formula typed from the page gives the model's own predictions
-
-# For each run of a function: its own symbols, and last what it returned.
-Runs = dict[CodeType, list[tuple[dict[str, Any], Any]]]
 
 
 @dataclass(frozen=True)
@@ -54,6 +49,7 @@ class Example:
     inputs: Sequence[Value]
     steps: Sequence[Value]  # in the order of working
     result: Value
+    governing: Sequence[str] = ()  # the limits that govern, in words
 
 
 @dataclass(frozen=True)
@@ -108,29 +104,33 @@ def _rounded(constants: Mapping[str, float]) -> dict[str, float]:
 def worked_example(equation: Equation, problem: Problem) -> Example | None:
     """For the inputs of its first check value, or else for the first of the problem's examples that it covers."""
     info = describe_model(equation, problem)
-    legend = {term.name: term for term in legend_of(info)}
-    # A function's own symbol may have the name of a quantity, and yet another unit.
-    own = {term.name: term for term in steps_of(info)}
+    terms = {term.name: term for term in (*legend_of(info), *steps_of(info))}
     spellings = spellings_of(info)
 
-    def shown(name: str, value: float | str, terms: Mapping[str, Term] = legend) -> Value:
+    def shown(values: Arrays) -> list[Value]:
+        singles = {name: _single(value) for name, value in values.items()}
+        return [described(name, value) for name, value in singles.items() if value is not None]
+
+    def described(name: str, value: float | str) -> Value:
         if name in terms:
             return Value(name, terms[name].symbol, value, terms[name].unit, terms[name].meaning)
         return Value(name, typeset_symbol(spellings[name]) if name in spellings else symbol_of(name), value)
 
-    for given_inputs in [*(check.inputs for check in equation.checks), *problem.examples]:
-        columns = _columns(given_inputs, problem)
-        runs: Runs = {}
-        predicted = replace(equation, formula=_watched(equation, runs)).predict(columns)[0]
+    for given in [*(check.inputs for check in equation.checks), *problem.examples]:
+        columns = _columns(given, problem)
+        predicted = equation.predict(columns)[0]
         if np.isnan(predicted):
             continue
-        known = {name: _single(columns[name]) for name in problem.quantities if name in legend}
-        given = [shown(name, value) for name, value in known.items() if value is not None]
-        derived = {quantity.name for quantity in problem.derived}
-        steps = [value for value in given if value.name in derived]
-        steps += [shown(*step, own) for step in _steps(equation, problem, runs)]
-        inputs = [value for value in given if value.name not in derived]
-        return Example(inputs, steps, shown(problem.target.name, float(predicted)))
+        inputs = {one.name: columns[one.name] for one in problem.columns if one.name in info.symbols}
+        try:
+            worked = evaluate(calculation_of(equation, problem), columns)
+            steps = {name: values for name, values in worked.values.items() if name != problem.target.name}
+            governing = worked.governing
+        except UnprintableError:
+            steps = {one.name: columns[one.name] for one in problem.derived if one.name in info.symbols}
+            governing = equation.governing(columns)
+        limits = [words for words, rows in governing.items() if rows[0]]
+        return Example(shown(inputs), shown(steps), described(problem.target.name, float(predicted)), limits)
     return None
 
 
@@ -140,60 +140,9 @@ def _columns(inputs: Mapping[str, Any], problem: Problem) -> Arrays:
     return to_arrays(unchecked(problem, pl.DataFrame([row]))[0])
 
 
-def _watched(equation: Equation, runs: Runs) -> Any:
-    """The formula, noting what each function holds as it returns. So the values are those of the code that runs."""
-
-    def note(frame: Any, event: str, returned: Any) -> None:
-        if event == "return":
-            runs.setdefault(frame.f_code, []).append((dict(frame.f_locals), returned))
-
-    @wraps(equation.formula)
-    def watched(**given: Any) -> Any:
-        before = sys.getprofile()
-        sys.setprofile(note)
-        try:
-            return equation.formula(**given)
-        finally:
-            sys.setprofile(before)
-
-    return watched
-
-
-def _steps(equation: Equation, problem: Problem, runs: Runs) -> Iterator[tuple[str, float | str]]:
-    """Each after the functions that it calls. One that ran several times, as in a search, has no one value to show."""
-    try:
-        result, *definitions = definitions_of(equation, problem)
-    except UnprintableError:
-        return
-    functions = {one.left.partition("(")[0]: one for one in definitions if "(" in one.left}
-    only_run = {code.co_name: first for code, (first, *again) in runs.items() if not again}
-
-    def called_by(step: Definition) -> Iterator[tuple[str, float | str | None]]:
-        for node in ast.walk(step.value) if step.value else ():
-            if isinstance(node, ast.Name) and node.id in functions and node.id in only_run:
-                held, returned = only_run.pop(node.id)
-                yield from worked(functions[node.id].steps, held)
-                yield from called_by(functions[node.id])
-                yield node.id, _single(returned)
-
-    def worked(steps: Sequence[Definition], held: Mapping[str, Any]) -> Iterator[tuple[str, float | str | None]]:
-        for step in steps:
-            if "(" not in step.left:
-                yield from called_by(step)
-                yield from ((name, _single(held.get(name))) for name in step.left.split(", ") if name != "_")
-
-    own = [step for step in definitions if step.left not in arguments(equation.formula)]
-    held, _ = runs[equation.formula.__code__][0]
-    for name, value in [*worked(own, held), *called_by(result)]:
-        if value is not None:
-            yield name, value
-
-
-def _single(held: Any) -> float | str | None:
-    """The one number, label or truth that is held, if there is one."""
-    if not isinstance(held, np.ndarray | np.generic | float | int) or np.size(held) != 1:
-        return None
-    value = np.asarray(held).item()
+def _single(values: Array) -> float | str | None:
+    """The one member's number, label or truth, if it has one."""
+    value = values.item()
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, str):

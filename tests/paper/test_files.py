@@ -24,6 +24,7 @@ from frpbench.paper.word import word_file
 from frpbench.paper.word_maths import equation
 from frpbench.registry.discovery import catalogue_with
 from frpbench.scoring.result import ModelInfo
+from frpbench.wording.typeset import typeset
 
 AWKWARD = r"\input{x} & 5% <b> Öz 王 " + "W" * 60
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex and bibtex")
@@ -153,8 +154,20 @@ def test_a_figure_is_the_same_bytes_each_time():
 
 
 def test_a_root_of_a_fraction_becomes_words_own():
-    root = equation("<math><msqrt><mfrac><mi>a</mi><mn>2</mn></mfrac></msqrt></math>")
+    root = equation(typeset("y = sqrt(a/2)")[0].maths.row)
     assert root.xpath("m:rad/m:e/m:f/*/m:r/m:t/text()", namespaces=root.nsmap) == ["a", "2"]
+
+
+def test_an_exponent_in_word_stands_on_the_whole_bracket():
+    root = equation(typeset("k = 1 + (a*b)^(1/3)")[0].maths.row)
+    assert root.xpath("m:sSup/m:e/m:d/m:e/m:r/m:t/text()", namespaces=root.nsmap) == ["a", "\u2009", "b"]
+
+
+def test_a_bracket_or_sign_that_a_break_leaves_alone_is_text_in_word():
+    (line,) = typeset(f"y = ({' + '.join('abcdefghijklmnopqrst')})^2")
+    first, *_, last = map(equation, line.maths.rows(24))
+    as_text = ".//m:r[m:rPr/m:nor]/m:t/text()"
+    assert [row.xpath(as_text, namespaces=row.nsmap) for row in (first, last)] == [["("], ["+", ")"]]
 
 
 def test_an_edited_paper_is_left_alone(paper, run, tmp_path):

@@ -99,19 +99,16 @@ def test_a_formula_is_printed_with_all_that_it_uses_and_not_from_its_docstring()
 
         return k * halved(area) ** 2 * bisect(excess, 0, 110.2e-6)
 
-    assert printed(formula, params={"n": 3}, free=["k"]).splitlines()[:12] == [
-        "P = k*halved(area)^2*bisect(excess, 0, 110.2e-6)",
-        "u = (x + y)^(1/3) if x > 1 and (not y > 5) else -x^n",
-        "excess(c) = c - ln(u)/(x*pi)",
+    assert printed(formula, params={"n": 3}, free=["k"]).splitlines() == [
+        "P = k*max(half, 0.001)^2*c",
+        "area = x*y",
         "k  # calibrated on the tests",
         "n = 3",
-        "area = x*y",
-        "y = 2.0  # where it is not given",
-        "halved(value, floor=0.001) = max(half, floor)",
-        "    half = FACTOR*value",
+        "u = (x + y)^(1/3) if x > 1 and (not y > 5) else -x^n",
         "FACTOR = 0.5",
-        "bisect(function, low, high)",
-        "    # The value between low and high at which the function is",
+        "half = FACTOR*area",
+        "solve c = ln(u)/(x*pi) for c between 0 and 110.2e-6",
+        "y = 2.0  # where it is not given",
     ]
 
 

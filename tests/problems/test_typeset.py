@@ -10,15 +10,24 @@ import pytest
 
 import frpbench
 from frpbench import Equation, Reference, Result
+from frpbench.core.expression import CONSTANTS, FUNCTIONS
 from frpbench.core.symbols import symbol_for
+from frpbench.formulas.text import parse
+from frpbench.formulas.tree import PROCEDURE, names_in
 from frpbench.registry.discovery import discover
 from frpbench.scoring.model_info import describe_model
 from frpbench.wording.drawing import drawing_html
 from frpbench.wording.facts import info_facts
-from frpbench.wording.typeset import formula_of, latex_block, legend_of, spellings_of, symbol_of, typeset
+from frpbench.wording.typeset import formula_of, latex_block, legend_of, spellings_of, steps_of, symbol_of, typeset
 from frpbench.wording.worked import worked_example, working_of
 
 OLD_RESULT = Path(__file__).parents[1] / "harness/format-1/gfrp-cylinders/grouped/lam-teng-2003.json"
+WITH_FUNCTIONS = """M = f(bisect(g, 0, h), k=1)^2
+f(c, k=2) = 110.2e-6*c*a
+    a, b = clip(c, 1, 2)
+bisect(function, low, high)
+    # The value at which the
+    # function is zero."""
 AWKWARD = r"</math><script>a</script> \input{x} 50% & $ # _ é 强"
 
 
@@ -51,25 +60,36 @@ def test_a_reference_gives_the_title_and_the_citation(reference, short, text):
     assert (info.title, info.citation) == (short, text)
 
 
-def test_each_equation_has_its_own_title_and_symbols_that_are_all_defined(installed, described):
+def test_each_equation_has_its_own_title_and_a_legend_of_all_that_it_shows(described):
     assert len({(model.problem, info.title) for model, info in described}) == len(described)
     for model, info in described:
         assert info.title != model.name
         assert not any(spelling.endswith(" ") for spelling in spellings_of(info).values()), model.name
-        steps = [line for line in info.formula.splitlines() if re.match(r"\w+ = ", line)]
-        code = re.sub(r"#.*|'.*?'|\w+=", "", "\n".join(steps))
-        defined = re.findall(r"\w+", " ".join(re.findall(r"(?m)^ *([\w, ]+)", info.formula)))
-        known = {*defined, *(term.name for term in legend_of(info) if term.meaning)}
-        words = {"if", "else", "and", "or", "not", "in", "is", "pi", "inf", "None", "True", "False"}
-        assert set(re.findall(r"\b[A-Za-z]\w*\b(?!\()", code)) <= known | words, model.name
+        explained = {term.name for term in (*legend_of(info), *steps_of(info)) if term.meaning}
+        assert names_in(parse(info.formula)) - set(CONSTANTS) <= explained, model.name
 
 
-def test_each_step_of_a_built_in_formula_has_a_meaning(described):
-    unexplained = []
+def test_no_formula_calls_a_function_of_ours(described):
     for model, info in described:
-        assigned = re.findall(r"\w+", " ".join(re.findall(r"(?m)^ *([\w, ]+) = (?!\{)", info.formula)))
-        unexplained += [(model.name, name) for name in set(assigned) - {"_", *info.symbols, *info.steps}]
-    assert unexplained == []
+        assert set(re.findall(r"(\w+)\(", re.sub("#.*", "", info.formula))) <= {*FUNCTIONS, PROCEDURE}, model.name
+
+
+def test_a_solved_depth_is_an_equation_of_equilibrium(installed):
+    info = describe_model(installed.model("said-wu-2008", "strengthened-flexure"), None)
+    (line,) = [line for line in formula_of(info) if line.text.startswith("solve")]
+    assert line.text == "solve Cc + Cs = Ts + Tf for c between 0 and h"
+    shown = "".join(ElementTree.fromstring(line.mathml).itertext()).replace("\xa0", " ")
+    assert shown == "Cc+Cs=Ts+Tf, solved for c between 0 and h"
+
+
+def test_a_stored_formula_with_functions_is_still_typeset():
+    lines = typeset(WITH_FUNCTIONS)
+    assert [(line.latex.replace(r"\,", "").replace(" ", ""), line.depth) for line in lines[:3]] == [
+        (r"M=(f(\text{bisect}(g,0,h),k=1))^{2}", 0),
+        (r"f(c,k=2)=110.2\times10^{-6}ca", 0),
+        (r"a,b=\min(\max(c,1),2)", 1),
+    ]
+    assert lines[3].text == "bisect(function, low, high)  # The value at which the function is zero."
 
 
 def test_the_forces_of_a_worked_section_are_in_the_units_shown(installed):
@@ -77,7 +97,7 @@ def test_the_forces_of_a_worked_section_are_in_the_units_shown(installed):
     example = worked_example(installed.model("said-wu-2008", problem.name), problem)
     steps = {step.name: (step.value, step.unit) for step in example.steps}
     assert steps["Ts"] == (400 * 500, "N")  # the steel yields
-    assert steps["bisect"][1] == steps["z"][1] == "mm"
+    assert steps["c"][1] == steps["z"][1] == "mm"
 
 
 @pytest.mark.parametrize("meanings", [["Le"], {"Le": ("length",)}, {"Le": 3}])
@@ -91,7 +111,7 @@ def test_symbols_follow_from_names_unless_they_are_declared(installed):
     symbols = ["E_f", "ρ_f", "ε_h", "f_ctm", "k_1", "f_l,max", "gap", "age", "tie code", "UCS", "Load (kN)"]
     assert list(map(symbol_for, names)) == symbols
     assert symbol_of(installed.problem("confined-circular").quantities["fco"]).text == "f′co"
-    assert symbol_of(installed.problem("beam-shear").quantities["a_d"]).latex == "a/d"
+    assert symbol_of(installed.problem("beam-shear").quantities["a_d"]).latex == "a / d"
 
 
 @pytest.mark.parametrize(
@@ -156,14 +176,15 @@ def test_a_worked_example_gives_each_step_as_by_hand(installed):
     strain = 0.55 * 3450 / 230_000
     assert steps["eps_fe"] == pytest.approx(strain)
     assert steps["fl"] == pytest.approx(2 * 230_000 * 0.334 / 150 * strain)
-    assert list(steps).index("K") < list(steps).index("fl") < list(steps).index("gain")
+    assert list(steps).index("K") < list(steps).index("fl") < list(steps).index("Delta_f")
     assert {value.name: value.unit for value in example.inputs}["Ef"] == "GPa"
 
 
 def test_each_worked_example_ends_in_its_check_value(installed, described):
-    for model, _ in described[::3]:
+    for model, _ in described:
         example = worked_example(model, installed.problem(model.problem))
         assert example.result.value == pytest.approx(model.checks[0].expected, rel=0.01), model.name
+        assert all(step.meaning for step in example.steps), model.name
 
 
 def test_a_calibrated_equation_shows_fitted_constants_and_no_starting_guess(cylinders):
@@ -178,7 +199,7 @@ def test_a_calibrated_equation_shows_fitted_constants_and_no_starting_guess(cyli
     working = working_of(result, cylinders, discover([mine]))
     assert working.constants == {"k": pytest.approx(by_hand, rel=1e-5)}
     assert working.example.result.value == pytest.approx(35 + by_hand * 2 * 230 * 0.501 / 150 * 9, rel=1e-5)
-    assert f"k = {working.constants['k']}" in formula_of(result.model, working.constants)[1].text
+    assert f"k = {working.constants['k']}" in formula_of(result.model, working.constants)[-1].text
     assert working_of(result, cylinders).constants == {"k": pytest.approx(by_hand, rel=0.2)}
     assert "77" not in str(info_facts(result.model))
     assert result.model.reference == mine.reference

@@ -18,7 +18,10 @@ MEANINGS: Meanings = {
     "k3": "strength in the column over that of a cylinder",
     "bar_offset": "distance of the bars from the centre, over the depth",
     "straightness": "height over the initial bow",
-    "peak_load": ("largest axial force", "N"),
+    "peak_load": ("largest axial force", "N", "N"),
+    "alpha_1": "stress of the rectangular block over the concrete strength",
+    "f_0": ("peak stress of the concrete", "MPa"),
+    "E": ("modulus of the bars", "MPa"),
 }
 analysis = Equations("column-axial", meanings=MEANINGS)
 squash = Equations(

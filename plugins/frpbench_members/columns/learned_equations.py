@@ -19,11 +19,10 @@ EXAMPLE: dict[str, float | str] = {
 EXAMPLE |= {"n_bars": 8.0, "d_bar": 25.4, "Ef": 44.2, "ffu": 608.0, "tie_material": "GFRP"}
 EXAMPLE |= {"d_tie": 12.7, "tie_layout": "ties", "s": 305.0}
 MEANINGS: Meanings = {
-    "concrete_code": "the network's number for the concrete",
-    "bar_code": "the network's number for the bars' fibre",
-    "tie_code": "the network's number for the ties' material",
-    "layout_code": "the network's number for the ties' layout",
-    "network": ("the network's output", "kN"),
+    "n_concrete": "the network's number for the concrete",
+    "n_fibre": "the network's number for the bars' fibre",
+    "n_tie": "the network's number for the ties' material",
+    "n_layout": "the network's number for the ties' layout",
 }
 equation = Equations("column-axial", example=EXAMPLE, meanings=MEANINGS)
 
@@ -80,10 +79,8 @@ def ann_arora_2022(
     tie_layout: Array,
     s: Array,
 ) -> Array:
-    concrete_code = numbered(concrete, CONCRETES)
-    bar_code = numbered(fibre, BARS)
-    tie_code = numbered(tie_material, TIES)
-    layout_code = numbered(tie_layout, LAYOUTS)
-    return network(
-        H, Ag, concrete_code, fc, bar_code, 100 * rho, Af, n_bars, d_bar, Ef, ffu, tie_code, d_tie, layout_code, s
-    )
+    n_concrete = numbered(concrete, CONCRETES)
+    n_fibre = numbered(fibre, BARS)
+    n_tie = numbered(tie_material, TIES)
+    n_layout = numbered(tie_layout, LAYOUTS)
+    return network(H, Ag, n_concrete, fc, n_fibre, 100 * rho, Af, n_bars, d_bar, Ef, ffu, n_tie, d_tie, n_layout, s)

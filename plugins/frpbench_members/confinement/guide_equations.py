@@ -38,10 +38,10 @@ def aci_strength(
     eps_fe = 0.55 * ffu / (1000 * Ef)
     fl = K * eps_fe
     eps_ccu = 0.002 * (1.5 + 12 * kb * (fl / fco) * (eps_fe / 0.002) ** 0.45)
-    is_too_light = governs(fl / fco < 0.08, THRESHOLD)
-    is_capped = governs(~is_too_light & (eps_ccu > 0.01), "the cap on axial strain") if strain_limit else False
-    gain = 0.95 * 3.3 * ka * fl * np.where(is_capped, 0.01 / eps_ccu, 1)
-    return np.where(is_too_light, fco, fco + gain)
+    too_light = governs(fl / fco < 0.08, THRESHOLD)
+    capped = governs(~too_light & (eps_ccu > 0.01), "the cap on axial strain") if strain_limit else False
+    Delta_f = 0.95 * 3.3 * ka * fl * np.where(capped, 0.01 / eps_ccu, 1)
+    return np.where(too_light, fco, fco + Delta_f)
 
 
 @circular(
@@ -85,8 +85,8 @@ def aci_rectangular(
     return aci_strength(fco, Ef, ffu, K, ka, kb, strain_limit)
 
 
-def fib_strength(fco: Array, fl_of_all_plies: Array, plies: Array | float) -> Array:
-    fl = fl_of_all_plies * np.where(plies >= 4, plies**0.85 / plies, 1)
+def fib_strength(fco: Array, fl0: Array, plies: Array | float) -> Array:
+    fl = fl0 * np.where(plies >= 4, plies**0.85 / plies, 1)
     return np.where(governs(fl / fco < 0.07, THRESHOLD), fco, fco + 3.3 * fl)
 
 
@@ -110,8 +110,8 @@ def fib_rectangular(
     return fib_strength(fco, (b / h) ** 2 * ke * 2 * t * eta * ffu / De, plies)
 
 
-def cnr_strength(fco: Array, Ef: Array, ffu: Array, effective_ratio: Array) -> Array:
-    x = effective_ratio * at_most(ffu, 0.004 * 1000 * Ef, STRAIN_CAP) / 2 / fco
+def cnr_strength(fco: Array, Ef: Array, ffu: Array, rho_fe: Array) -> Array:
+    x = rho_fe * at_most(ffu, 0.004 * 1000 * Ef, STRAIN_CAP) / 2 / fco
     return np.where(governs(x <= 0.05, THRESHOLD), fco, fco * (1 + 2.6 * x ** (2 / 3)))
 
 

@@ -10,12 +10,8 @@ from frpbench_members.confinement.jacket import WORKED_CYLINDER, WORKED_PRISM
 from frpbench_members.shared.printed_network import PrintedNetwork
 
 MEANINGS: Meanings = {
-    "fibre_code": "the network's number for the fibre",
-    "weave_code": "the network's number for the weave",
-    "fc": ("concrete strength", "MPa"),
-    "wrap_width": ("width of the wrap", "mm"),
-    "gfrp_network": ("the network's output", "MPa"),
-    "kumar_network": ("the network's output", "MPa"),
+    "n_fibre": "the network's number for the fibre",
+    "n_weave": "the network's number for the weave",
     "Ks": "confined over unconfined strength",
     "zb": "short side, scaled from 0 to 1",
     "zh": "long side, scaled from 0 to 1",
@@ -104,11 +100,10 @@ def ann_kumar_2023(
     ffu: Array,
     weave: Array | str = "unidirectional",
 ) -> Array:
-    fibre_code = numbered(fibre, KUMAR_FIBRES)
-    weave_code = np.where(weave == "bidirectional", 2, 1)
-    fc = fco
-    wrap_width = H
-    return kumar_network(fc, D, H, fco, fibre_code, plies, wrap_width, t, weave_code, Ef, ffu)
+    n_fibre = numbered(fibre, KUMAR_FIBRES)
+    n_weave = np.where(weave == "bidirectional", 2, 1)
+    # It takes the concrete's strength twice, and the wrap's width, which is the height.
+    return kumar_network(fco, D, H, fco, n_fibre, plies, H, t, n_weave, Ef, ffu)
 
 
 def scaled(value: Array, low: float, high: float) -> Array:

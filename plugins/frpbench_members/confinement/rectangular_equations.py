@@ -122,7 +122,7 @@ def corner_strain_factor(fco: Array, b: Array, r: Array, t: Array, Ef: Array) ->
     mark_note="The survey prints 0.642, which gives negative strains; 0.0642 is recalled",
     scope=Range(
         "rounded corners, with kp above 0",
-        lambda fco, b, r, t, Ef: (r > 0) & (corner_strain_factor(fco, b, r, t, Ef) > 0),
+        lambda fco, b, r, t, Ef: np.where((r > 0) & (t > 0), corner_strain_factor(fco, b, r, t, Ef) > 0, r > 0),
     ),
     check=54.7019,
 )

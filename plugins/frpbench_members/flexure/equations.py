@@ -12,7 +12,6 @@ MEANINGS: Meanings = {
     **meanings.MEANINGS,
     "alpha": "stress of the block over the concrete strength",
     "beta": "depth of the block over that of the neutral axis",
-    "block_moment": ("moment with a rectangular stress block", "kNm"),
     "E": ("FRP modulus", "MPa"),
     "rho": "ratio of the bars",
     "f_crushing": ("stress in the bars when the concrete crushes", "MPa"),
@@ -30,6 +29,8 @@ MEANINGS: Meanings = {
     "M_elastic": ("moment if the bars rupture while the concrete is elastic", "N·mm"),
     "M_inelastic": ("moment otherwise", "N·mm"),
     "rho_elastic": "largest ratio of bars that leaves the concrete elastic",
+    "rho_n": "ratio of the bars times the modular ratio",
+    "k": "depth of the elastic neutral axis over the effective depth",
 }
 equation = Equations("beam-flexure", example=EXAMPLE, meanings=MEANINGS)
 
@@ -145,7 +146,8 @@ def bmcs_bilinear(b: Array, d: Array, fc: Array, Af: Array, Ef: Array, ffu: Arra
     m0 = de * (su + sy) + sy * ey
     m1 = de**2 * (2 * sy + su) + sy * ey * (3 * eu - 2 * ey)
     fs = at_most((np.sqrt((E * eu) ** 2 + 2 * E * m0 / rho) - E * eu) / 2, ffu, RUPTURE)
-    M_elastic = Af * ffu * d * (1 - elastic_axis(rho * E * ey / sy) / 3)
+    k = elastic_axis(rho * E * ey / sy)
+    M_elastic = Af * ffu * d * (1 - k / 3)
     M_inelastic = Af * fs * d * (1 - E * m1 / (3 * m0 * (E * eu + fs)))
     rho_elastic = E * sy * ey / (2 * ffu * (E * ey + ffu))
     return np.where(rho <= rho_elastic, M_elastic, M_inelastic) / 1e6

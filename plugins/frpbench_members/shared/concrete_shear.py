@@ -40,8 +40,8 @@ def vc_csa_s806(a_d: Array, fc: Array, rho: Array, Ef: Array) -> Array:
     km = np.minimum(1, a_d**-0.5)
     kr = 1 + np.cbrt(1000 * Ef * rho)
     ka = np.clip(2.5 / a_d, 1, 2.5)
-    v = at_least(0.05 * km * kr * np.cbrt(f), 0.11 * np.sqrt(f), STRESS_FLOOR)
-    return at_most(v, 0.22 * np.sqrt(f), STRESS_CAP) * ka
+    v0 = at_least(0.05 * km * kr * np.cbrt(f), 0.11 * np.sqrt(f), STRESS_FLOOR)
+    return at_most(v0, 0.22 * np.sqrt(f), STRESS_CAP) * ka
 
 
 def csa_size_factor(d: Array) -> Array:

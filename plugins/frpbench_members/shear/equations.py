@@ -15,9 +15,6 @@ MEANINGS: Meanings = {
     "av": ("mechanical shear span", "mm"),
     "v_min": ("least shear stress at failure", "MPa"),
     "V0": ("shear force for a factor beta of 1", "N"),
-    "interlock_force": ("shear force for a factor beta of 1", "N"),
-    "reserve": ("resistance less the shear force", "N"),
-    "bisect": ("shear force that leaves no reserve", "N"),
     "eps_x": "longitudinal strain at mid-depth",
     "beta": "factor for the shear that cracked concrete carries",
     "ag": ("size of the aggregate", "mm"),
@@ -25,8 +22,10 @@ MEANINGS: Meanings = {
     "dv": ("effective shear depth", "mm"),
     "sze": ("equivalent spacing of the cracks", "mm"),
     "tau_r": ("basic shear strength of the concrete", "MPa"),
-    "stiffness": "factor for the modulus of the bars",
-    "factor": "shear stress over the square root of the concrete strength",
+    "kE": "factor for the modulus of the bars",
+    "kv": "shear stress over the square root of the concrete strength",
+    "v": ("shear stress by the main formula", "MPa"),
+    "Vc": ("shear force that the concrete carries", "N"),
 }
 equation = Equations(
     "beam-shear", example={"b": 200, "d": 300, "a_d": 3, "fc": 40, "rho": 0.01, "Ef": 50, "ffu": 900}, meanings=MEANINGS
@@ -154,10 +153,10 @@ def interlock_force(b: Array, d: Array, fc: Array, ag: float) -> Array:
 def csa_s6_14(b: Array, d: Array, a_d: Array, fc: Array, rho: Array, Ef: Array, ag: float = 19) -> Array:
     V0 = interlock_force(b, d, fc, ag)
 
-    def reserve(V: Array) -> Array:
-        eps_x = at_most(mid_depth_strain(V, b, d, a_d, rho, Ef), 0.003, "the cap on the strain at mid-depth")
+    def reserve(Vc: Array) -> Array:
+        eps_x = at_most(mid_depth_strain(Vc, b, d, a_d, rho, Ef), 0.003, "the cap on the strain at mid-depth")
         beta = 0.4 / (1 + 1500 * eps_x)
-        return beta * V0 - V
+        return beta * V0 - Vc
 
     return bisect(reserve, 0, fc * b * d) / 1000
 
@@ -175,10 +174,10 @@ def csa_s6_14(b: Array, d: Array, a_d: Array, fc: Array, rho: Array, Ef: Array, 
 def hoult_2008(b: Array, d: Array, a_d: Array, fc: Array, rho: Array, Ef: Array, ag: float = 19) -> Array:
     V0 = interlock_force(b, d, fc, ag)
 
-    def reserve(V: Array) -> Array:
-        eps_x = mid_depth_strain(V, b, d, a_d, rho, Ef)
+    def reserve(Vc: Array) -> Array:
+        eps_x = mid_depth_strain(Vc, b, d, a_d, rho, Ef)
         beta = 0.3 / (0.5 + (1000 * eps_x + 0.15) ** 0.7)
-        return beta * V0 - V
+        return beta * V0 - Vc
 
     return bisect(reserve, 0, fc * b * d) / 1000
 
@@ -206,9 +205,9 @@ def isis_2007(b: Array, d: Array, fc: Array, Ef: Array) -> Array:
 )
 def cnr_dt203_2006(b: Array, d: Array, fc: Array, rho: Array, Ef: Array) -> Array:
     tau_r = 0.0525 * fc ** (2 / 3)
-    stiffness = np.minimum(1, 1.3 * np.sqrt(Ef / 200))
-    size = np.maximum(1, 1.6 - d / 1000)
-    return stiffness * tau_r * size * (1.2 + 40 * at_most(rho, 0.02, "the cap on the ratio of bars")) * b * d / 1000
+    kE = np.minimum(1, 1.3 * np.sqrt(Ef / 200))
+    ks = np.maximum(1, 1.6 - d / 1000)
+    return kE * tau_r * ks * (1.2 + 40 * at_most(rho, 0.02, "the cap on the ratio of bars")) * b * d / 1000
 
 
 @equation(
@@ -246,8 +245,8 @@ def razaqpur_isgor_2006(b: Array, d: Array, a_d: Array, fc: Array, rho: Array, E
     scores={BEAMS: (31.60, 1.646, 0.624)},
 )
 def alam_hussein_2013(b: Array, d: Array, a_d: Array, fc: Array, rho: Array, Ef: Array) -> Array:
-    factor = at_least(0.2 * a_d ** (-2 / 3) * np.cbrt(rho * 1000 * Ef / d), 0.1 / a_d, STRESS_FLOOR)
-    return at_most(factor, 0.2, STRESS_CAP) * np.sqrt(fc) * b * d / 1000
+    kv = at_least(0.2 * a_d ** (-2 / 3) * np.cbrt(rho * 1000 * Ef / d), 0.1 / a_d, STRESS_FLOOR)
+    return at_most(kv, 0.2, STRESS_CAP) * np.sqrt(fc) * b * d / 1000
 
 
 @equation(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from frpbench import Array, Equations, Meanings, at_most, bisect, governs
+from frpbench import Array, Equations, Meanings, at_most, bisect
 from frpbench_members.shared import concrete_shear, meanings, references
 from frpbench_members.shared.concrete_shear import ACI_CAP_DOUBT, SLENDER, WEB_CRUSHING
 from frpbench_members.shared.materials import GLASS_BARS
@@ -14,13 +14,12 @@ MEANINGS: Meanings = {
     "vc": ("shear stress that the concrete carries", "MPa"),
     "vf": ("shear stress that the stirrups carry", "MPa"),
     "fv": ("stress in the stirrups", "MPa"),
-    "stirrup_stress": ("stress in the stirrups", "MPa"),
+    "stirrup_stress": ("stress in the stirrups", "MPa", "fv"),
     "eps_v": "strain of the stirrups",
     "eps_l": "longitudinal strain at mid-depth",
     "theta": ("angle of the struts", "degrees"),
     "v_max": ("shear stress that crushes the web", "MPa"),
-    "reserve": ("resistance less the shear stress", "MPa"),
-    "bisect": ("shear stress that leaves no reserve", "MPa"),
+    "v": ("shear stress at failure", "MPa"),
 }
 equation = Equations("beam-shear-stirrups", example=EXAMPLE, mark="R", meanings=MEANINGS)
 
@@ -48,16 +47,17 @@ def stirrup_stress(strain: Array | float, Ev: Array, ffv: Array) -> Array:
 def csa_s806_12_stirrups(
     b: Array, d: Array, a_d: Array, fc: Array, rho: Array, Ef: Array, rho_v: Array, Ev: Array, ffv: Array
 ) -> Array:
-    vc = 0.9 * concrete_shear.vc_csa_s806(a_d, fc, rho, Ef)
+    vc = concrete_shear.vc_csa_s806(a_d, fc, rho, Ef)
     fv = at_most(0.005 * 1000 * Ev, 0.4 * ffv, BEND)
+    v_max = 0.198 * fc
 
     def reserve(v: Array) -> Array:
         eps_l = v * (a_d / 0.9 + 1) / (2 * 1000 * Ef * rho)
         theta = np.clip(30 + 7000 * eps_l, 30, 60)
-        return vc + 0.9 * rho_v * fv / np.tan(np.radians(theta)) - v
+        vf = rho_v * fv / np.tan(np.radians(theta))
+        return at_most(0.9 * (vc + vf), v_max, WEB_CRUSHING) - v
 
-    v_max = 0.198 * fc
-    return np.where(governs(reserve(v_max) >= 0, WEB_CRUSHING), v_max, bisect(reserve, 0, v_max)) * b * d / 1000
+    return bisect(reserve, 0, fc) * b * d / 1000
 
 
 @equation(
@@ -128,8 +128,8 @@ def bise_1999_stirrups(b: Array, d: Array, fc: Array, rho: Array, Ef: Array, rho
     scores={BEAMS: (28.97, 1.088, 0.336)},
 )
 def fib_40_stirrups(b: Array, d: Array, fc: Array, rho: Array, Ef: Array, rho_v: Array, Ev: Array, ffv: Array) -> Array:
-    size = np.minimum(2, 1 + np.sqrt(200 / d))
-    vc = 0.18 * size * np.cbrt(1.8 * concrete_shear.steel_percentage(rho, Ef) * fc)
+    ks = np.minimum(2, 1 + np.sqrt(200 / d))
+    vc = 0.18 * ks * np.cbrt(1.8 * concrete_shear.steel_percentage(rho, Ef) * fc)
     vf = 0.9 * rho_v * at_most(0.0045 * 1000 * Ev, ffv, "rupture of the stirrups")
     return (vc + vf) * b * d / 1000
 

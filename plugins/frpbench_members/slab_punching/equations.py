@@ -20,13 +20,13 @@ EXAMPLE: dict[str, float | str] = {
 MEANINGS: Meanings = {
     **meanings.MEANINGS,
     "beta_c": "long side of the column over its short side",
-    "reduced": "factor for an oblong column or a long perimeter",
-    "factor": "that factor, within its cap",
-    "perimeter": ("length of a control perimeter", "mm"),
+    "kc": "factor for an oblong column or a long perimeter",
+    "kv": "factor on the punching stress, within its cap",
     "beta_r": "factor for the size of the column",
     "fpc": ("basic punching strength of the concrete", "MPa"),
     "kpb": "factor for the gradient of shear",
     "alpha": "factor for the stiffness of the bars and the perimeter",
+    "v": ("punching stress", "MPa"),
 }
 equation = Equations("slab-punching", example=EXAMPLE, mark="R", meanings=MEANINGS)
 
@@ -41,10 +41,10 @@ SLABS, INTERIOR = "frp-slab-punching-as-published", "frp-slab-punching-interior-
 )
 def csa_s806_12_punching(c1: Array, c2: Array, d: Array, fc: Array, rho: Array, Ef: Array, b0: Array) -> Array:
     beta_c = np.maximum(c1, c2) / np.minimum(c1, c2)
-    reduced = np.minimum(0.028 * (1 + 2 / beta_c), 0.147 * (0.19 + 4 * d / b0))
-    factor = np.where(governs(reduced < 0.056, "the lower stress for an elongated or a large column"), reduced, 0.056)
-    size = np.minimum(1, (300 / d) ** 0.25)
-    return factor * np.cbrt(1000 * Ef * rho * at_most(fc, 60, FC_CAP)) * size * b0 * d / 1000
+    kc = np.minimum(0.028 * (1 + 2 / beta_c), 0.147 * (0.19 + 4 * d / b0))
+    kv = np.where(governs(kc < 0.056, "the lower stress for an elongated or a large column"), kc, 0.056)
+    ks = np.minimum(1, (300 / d) ** 0.25)
+    return kv * np.cbrt(1000 * Ef * rho * at_most(fc, 60, FC_CAP)) * ks * b0 * d / 1000
 
 
 @equation(

@@ -65,6 +65,10 @@ UNBALANCED_MOMENT = amount(
 )
 
 
+def loaded_perimeter(shape: Array, c1: Array, c2: Array) -> Array:
+    return np.where(shape == "circular", np.pi * c1, 2 * (c1 + c2))
+
+
 def perimeter(shape: Array, c1: Array, c2: Array, gap: Array | float) -> Array:
     """At this distance from the loaded area. A rectangle keeps its square corners."""
     return np.where(shape == "circular", np.pi * (c1 + 2 * gap), 2 * (c1 + c2) + 8 * gap)
@@ -82,7 +86,7 @@ PROBLEM = Problem(
     interchangeable=[("c1", "c2")],
     derived=[
         *CRACKED_SECTION,
-        Derived("u", "perimeter of the loaded area", "mm", lambda shape, c1, c2: perimeter(shape, c1, c2, 0)),
+        Derived("u", "perimeter of the loaded area", "mm", loaded_perimeter),
         Derived("b0", "perimeter half a depth away", "mm", lambda shape, c1, c2, d: perimeter(shape, c1, c2, d / 2)),
         Derived("b15", "perimeter 1.5 depths away", "mm", lambda shape, c1, c2, d: perimeter(shape, c1, c2, 1.5 * d)),
         Derived("br", "perimeter half a depth away, with round corners", "mm", lambda u, d: u + np.pi * d),

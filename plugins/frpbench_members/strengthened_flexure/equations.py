@@ -14,9 +14,6 @@ MEANINGS: Meanings = {
     **meanings.MEANINGS,
     "eps_fd": "strain at which the FRP debonds",
     "eps_u": "strain at which the FRP ruptures",
-    "section_moment": ("moment that the section resists", "kNm"),
-    "crushes": "whether the concrete crushes first",
-    "ruptures": "whether the FRP ruptures first",
     "phi": ("curvature", "1/mm"),
     "x": "strain at the top over 0.002",
     "k1": "mean stress of the concrete over its strength",
@@ -26,12 +23,13 @@ MEANINGS: Meanings = {
     "Ts": ("force in the tension steel", "N"),
     "Tf": ("force in the FRP", "N"),
     "z": ("depth of the concrete's force", "mm"),
-    "imbalance": ("compression less tension", "N"),
-    "bisect": ("depth c of the neutral axis", "mm"),
     "Es": ("modulus of steel", "MPa"),
     "psi_f": "reduction factor on the FRP's moment",
     "kq": "factor for the kind of load",
     "alpha": "factor for the bonded length",
+    "c": ("depth of the neutral axis", "mm"),
+    "crushes": "whether the concrete crushes first",
+    "eps_f": "strain of the FRP, unless the concrete crushes first",
 }
 equation = Equations("strengthened-flexure", example=EXAMPLE, meanings=MEANINGS)
 
@@ -67,8 +65,8 @@ def section_moment(
 
     def forces(c: Array) -> tuple[Array, Array, Array, Array, Array]:
         crushes = governs(eps_cu / c < np.minimum(eps_fd, eps_u) / (h - c), "crushing of the concrete")
-        ruptures = governs(~crushes & (eps_u < eps_fd), "rupture of the FRP")
-        phi = np.where(crushes, eps_cu / c, np.where(ruptures, eps_u, eps_fd) / (h - c))
+        eps_f = np.where(governs(~crushes & (eps_u < eps_fd), "rupture of the FRP"), eps_u, eps_fd)
+        phi = np.where(crushes, eps_cu / c, eps_f / (h - c))
         x = phi * c / 0.002
         k1 = np.where(x <= 1, x - x**2 / 3, 1 - 1 / (3 * x))
         k2 = np.where(x <= 1, (4 - x) / (12 - 4 * x), (6 * x**2 - 4 * x + 1) / (12 * x**2 - 4 * x))
@@ -80,9 +78,10 @@ def section_moment(
 
     def imbalance(c: Array) -> Array:
         Cc, Cs, Ts, Tf, _ = forces(c)
-        return Cc + Cs - Ts - Tf
+        return (Cc + Cs) - (Ts + Tf)
 
-    _, Cs, Ts, Tf, z = forces(bisect(imbalance, 0, h))
+    c = bisect(imbalance, 0, h)
+    _, Cs, Ts, Tf, z = forces(c)
     return (Ts * (d - z) + psi * Tf * (h - z) + Cs * (z - d2)) / 1e6
 
 

@@ -15,7 +15,6 @@ MEANINGS: Meanings = {
     "Vf": ("shear that the FRP carries", "N"),
     "V_wrap": ("shear that a closed wrap carries", "N"),
     "V_side": ("shear that FRP on the sides carries", "N"),
-    "aci_beam": ("shear strength, with ACI's terms for concrete and stirrups", "kN"),
     "Kf": "factor for the stiffness of the FRP",
     "tau": ("bond strength", "MPa"),
     "dfv": ("effective depth of the FRP", "mm"),
@@ -25,7 +24,6 @@ MEANINGS: Meanings = {
     "psi_f": "reduction factor on the FRP's share",
     "psi_wrap": "that factor, for a closed wrap",
     "psi_open": "that factor, for side and U bonding",
-    "tensile_strength": ("tensile strength of the concrete", "MPa"),
     "kG": ("factor of the fracture energy", "mm"),
     "r": ("radius of the corners", "mm"),
     "fdd": ("stress at which the FRP debonds", "MPa"),
@@ -37,12 +35,12 @@ MEANINGS: Meanings = {
     "fb": ("stress at which a long bond debonds", "MPa"),
     "fbw": ("mean stress along the crack, at debonding", "MPa"),
     "fr": ("mean stress along the crack, at rupture", "MPa"),
-    "FREE_ENDS": "number of ends at which the FRP can peel",
+    "FREE_ENDS": ("number of ends at which the FRP can peel", "", "n"),
     "eps_rupture": "effective strain if the FRP ruptures",
     "eps_debonding": "effective strain if the FRP debonds",
-    "fitted": "effective strain by the fitted curve",
+    "eps_fit": "effective strain by the fitted curve",
     "ruptures": "whether the FRP ruptures",
-    "lost_depth": ("depth that anchors the FRP", "mm"),
+    "da": ("depth that anchors the FRP", "mm"),
     "L": ("longest bonded length", "mm"),
     "lam": "that length over the effective one",
     "f_debonding": ("stress at which the FRP debonds", "MPa"),
@@ -281,9 +279,9 @@ def tr55_shear(
     Aw: Array,
 ) -> Array:
     ft = concrete.fctm(fc, 4)
-    lost_depth = numbered(scheme, FREE_ENDS) / 3 * debonding.tr55_bond_length(Et, ft) * sn
+    da = numbered(scheme, FREE_ENDS) / 3 * debonding.tr55_bond_length(Et, ft) * sn
     eps_fe = at_most(np.minimum(eps_u / 2, 0.5 * np.sqrt(ft / Et)), 0.004, STRAIN_CAP)
-    Vf = Aw * at_least(hfe - lost_depth, 0, TOO_SHALLOW) * 1000 * Ef * eps_fe
+    Vf = Aw * at_least(hfe - da, 0, TOO_SHALLOW) * 1000 * Ef * eps_fe
     return aci_beam(Vf, b, d, fc, rho_fys)
 
 
@@ -310,7 +308,7 @@ def chen_teng_2003(
     Aw: Array,
     covered: Array,
 ) -> Array:
-    L = hfe / (numbered(scheme, FREE_ENDS) * sn)
+    L = np.where(scheme == "side", hfe / (2 * sn), hfe / sn)
     Le = debonding.effective_length(Et, fc)
     f_debonding = 0.427 * debonding.width_factor(covered) * debonding.sine_length_factor(L, Le) * np.sqrt(fc) * Le / tf
     lam = L / Le
@@ -332,8 +330,8 @@ def chen_teng_2003(
 def triantafillou_1998(
     b: Array, d: Array, fc: Array, rho_fys: Array, Ef: Array, hfe: Array, eps_u: Array, Aw: Array, rho_E: Array
 ) -> Array:
-    fitted = np.where(rho_E <= 1, 0.0119 - 0.0205 * rho_E + 0.0104 * rho_E**2, 0.00245 - 0.00065 * rho_E)
-    eps_fe = at_least(fitted, 0, "FRP so stiff that the fit gives it no share")
+    eps_fit = np.where(rho_E <= 1, 0.0119 - 0.0205 * rho_E + 0.0104 * rho_E**2, 0.00245 - 0.00065 * rho_E)
+    eps_fe = at_least(eps_fit, 0, "FRP so stiff that the fit gives it no share")
     Vf = Aw * hfe * 1000 * Ef * at_most(eps_fe, eps_u, RUPTURE)
     return aci_beam(Vf, b, d, fc, rho_fys)
 

@@ -130,7 +130,7 @@ PROBLEM = Problem(
         Derived("sn", "sine of the fibres' angle", "", lambda beta: np.sin(np.radians(beta)), symbol="s_β"),
         Derived("cs", "cosine of the fibres' angle", "", lambda beta: np.cos(np.radians(beta)), symbol="c_β"),
         Derived("Aw", "FRP area for unit height of crack", "mm", lambda tf, wf_sf, sn, cs: 2 * tf * wf_sf * (sn + cs)),
-        Derived("covered", "share of the web under FRP", "", lambda wf_sf, sn: np.minimum(1, wf_sf / sn)),
+        Derived("covered", "share of the web under FRP", "", lambda wf_sf, sn: np.minimum(1, wf_sf / sn), symbol="r_w"),
         Derived("rho_E", "FRP ratio times its modulus", "GPa", lambda Ef, tf, wf_sf, b: Ef * 2 * tf * wf_sf / b),
     ],
     estimates=[

@@ -1,0 +1,1 @@
+"""A formula as one tree, which is read from its function, evaluated, and printed."""
