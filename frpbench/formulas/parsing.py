@@ -166,7 +166,8 @@ class _Parser:
     def _quantity(self, formula: Formula, step: Step, params: Mapping[str, Any]) -> None:
         """Work out the result or a derived quantity, whose function takes its arguments by name."""
         function = None if isinstance(formula, Comparison) else _Function.of(formula)
-        given = {name: self._argument(name, default, params) for name, default in arguments(formula).items()}
+        coefficients_first = sorted(arguments(formula).items(), key=lambda argument: argument[0] in self.quantities)
+        given = {name: self._argument(name, default, params) for name, default in coefficients_first}
         if function:
             self._returned(function.given(given), step)
         elif isinstance(formula, Comparison):

@@ -101,9 +101,9 @@ def test_a_formula_is_printed_with_all_that_it_uses_and_not_from_its_docstring()
 
     assert printed(formula, params={"n": 3}, free=["k"]).splitlines() == [
         "P = k*max(half, 0.001)^2*c",
-        "area = x*y",
         "k  # calibrated on the tests",
         "n = 3",
+        "area = x*y",
         "u = (x + y)^(1/3) if x > 1 and (not y > 5) else -x^n",
         "FACTOR = 0.5",
         "half = FACTOR*area",

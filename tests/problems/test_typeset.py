@@ -199,7 +199,7 @@ def test_a_calibrated_equation_shows_fitted_constants_and_no_starting_guess(cyli
     working = working_of(result, cylinders, discover([mine]))
     assert working.constants == {"k": pytest.approx(by_hand, rel=1e-5)}
     assert working.example.result.value == pytest.approx(35 + by_hand * 2 * 230 * 0.501 / 150 * 9, rel=1e-5)
-    assert f"k = {working.constants['k']}" in formula_of(result.model, working.constants)[-1].text
+    assert f"k = {working.constants['k']}" in formula_of(result.model, working.constants)[1].text
     assert working_of(result, cylinders).constants == {"k": pytest.approx(by_hand, rel=0.2)}
     assert "77" not in str(info_facts(result.model))
     assert result.model.reference == mine.reference
