@@ -75,10 +75,11 @@ class BadCells:
     def _ignoring_columns(self) -> list[Choice]:
         plan = self.kept.plan
         needed = {column.name for column in plan.vocabulary.missing(())}
+        have_a_fix = {*self._advice, *(fault.column for fault in self.faults if isinstance(fault.rule, Note))}
         return [
             pass_over(plan.table, source, f"To ignore {source.label}")
             for name, source in plan.sources.items()
-            if name in self._mostly_bad and name not in needed and name not in self._advice
+            if name in self._mostly_bad and name not in needed | have_a_fix
         ]
 
     @cached_property

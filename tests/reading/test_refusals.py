@@ -276,3 +276,11 @@ def test_all_questions_about_headers_come_at_once(rows, save, choices):
     rows[0][1] = "Diametre (mm)"
     offered = choices(save(with_column(rows, "f'cc", lambda n, row: row[7] + 1)))
     assert offered[:3] == [{"map": {"H": "fcc"}}, {"map": {"I": "fcc"}}, {"map": {"B": "D"}}]
+
+
+def test_a_column_that_needs_only_its_decimal_mark_is_not_offered_to_be_ignored(rows, save, choices):
+    rows = [[*row[:4], *row[5:]] for row in rows]
+    assert choices(save(with_column(rows, "ffu", lambda n, row: "1,042"), "xlsx")) == [
+        {"decimal": "."},
+        {"decimal": ","},
+    ]

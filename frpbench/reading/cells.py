@@ -1,0 +1,101 @@
+"""Every row of a table, in the problem's names and units."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from frpbench.core.errata import DROP, ERRATA_FILE, Erratum
+from frpbench.data.faults import Fault
+from frpbench.errors import Choice, InputError, Note, counted
+from frpbench.reading.grid import Measure
+from frpbench.reading.headers import Header
+from frpbench.reading.layout import STUDY
+from frpbench.reading.plan import Plan
+from frpbench.reading.studies import read_studies
+from frpbench.reading.table import FileColumn
+from frpbench.reading.values import Values, read_values
+from frpbench.registry.corrections import among, marked, with_new_values
+
+NO_STUDY = Note("names no study", Choice("To give the rows with no study one", {"missing": {STUDY: ...}}))
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Every row of a table, before `where` and validation."""
+
+    rows: pl.DataFrame  # in the problem's names and units, with the file's other columns
+    values: Mapping[str, Values]  # the problem's columns
+    units: Mapping[str, str]  # the file's, for each of those that it holds
+    faults: Sequence[Fault]  # cells that could not be read
+    notes: Sequence[str]
+    dropped: Collection[int] = ()  # the positions of the rows that errata leave out
+
+
+def read_cells(plan: Plan) -> Cells:
+    table, columns = plan.table, plan.vocabulary.columns
+    for name in plan.reading.categorical:
+        source = table.find(name, "categorical")
+        own = plan.names[source]
+        if plan.sources.get(own) is source and columns[own].categories is None:
+            message = f"{source.label} is {own}, which {plan.problem.name} takes as a number."
+            raise InputError(message, option="categorical")
+    fills = {plan.name_of(name, "missing"): str(value) for name, value in plan.reading.missing.items()}
+    told_units = {**plan.units, **{plan.name_of(name, "unit"): unit for name, unit in plan.reading.unit.items()}}
+    if idle := [name for name in told_units if name in columns and name not in plan.sources]:
+        raise InputError(f"No column of the file was read as {idle[0]}.", option="unit")
+    absent = FileColumn(-1, "", Header(""), [""] * len(table.rows))
+    values = {
+        name: read_values(table, plan.sources.get(name, absent), columns[name], told_units.get(name), fills.get(name))
+        for name in dict.fromkeys([*plan.sources, *fills])
+        if name in columns
+    }
+    every = values | _other_columns(plan)
+    ids = table.exported_ids or list(range(1, len(table.rows) + 1))
+    series = {"specimen": pl.Series(ids), **{name: read.series for name, read in every.items()}}
+    faults = [fault for read in every.values() for fault in read.faults]
+    notes: list[str] = [note for read in values.values() for note in read.notes]
+    if plan.studies:
+        labels, study_notes = read_studies(table, plan.studies, fills.get(STUDY))
+        notes += study_notes
+        if not (table.exported_ids and _are_stand_ins(labels, ids)):
+            series[STUDY] = pl.Series(labels, dtype=pl.String)
+            faults += [Fault(row, STUDY, None, NO_STUDY) for row, label in enumerate(labels) if label is None]
+    units = {name: told_units.get(name) or _unit_shown(source) for name, source in plan.sources.items()}
+    return Cells(pl.DataFrame(series), values, units, faults, notes)
+
+
+def corrected(cells: Cells, errata: Sequence[Erratum]) -> Cells:
+    def positions(rows: pl.Expr) -> set[int]:
+        return set(cells.rows.select(rows).to_series().arg_true())
+
+    fixed = {(row, erratum.column) for erratum in errata for row in positions(among(erratum.specimen))}
+    return replace(
+        cells,
+        rows=with_new_values(cells.rows, errata),
+        faults=[fault for fault in cells.faults if (fault.row, fault.column) not in fixed],
+        notes=[*cells.notes, f"Applied {counted(len(errata), 'erratum', 'errata')} from {ERRATA_FILE}."],
+        dropped=positions(marked(errata, DROP)),
+    )
+
+
+def _unit_shown(source: FileColumn) -> str:
+    are_percentages = all(isinstance(number, Measure) and number.unit == "%" for number in source.numbers)
+    return "%" if source.numbers and are_percentages else source.unit
+
+
+def _other_columns(plan: Plan) -> dict[str, Values]:
+    """Those that the problem does not read. `where` may read any of them, and `split` a column of labels."""
+    others = [source for source, name in plan.names.items() if name != STUDY and name not in plan.sources]
+    if not plan.reading.where:
+        named = plan.table.matching_any(plan.reading.categorical)
+        others = [source for source in others if not source.is_numeric or source in named]
+    return {plan.names[source]: plan.read_other(source) for source in others}
+
+
+def _are_stand_ins(labels: Sequence[str | None], ids: Sequence[int]) -> bool:
+    """Tests with no studies are exported in groups of equal inputs, each named for its first specimen."""
+    first: dict[str | None, int] = {}
+    for specimen, label in sorted(zip(ids, labels, strict=True)):
+        first.setdefault(label, specimen)
+    return all(label == str(specimen) for label, specimen in first.items())
