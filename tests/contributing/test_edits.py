@@ -75,15 +75,21 @@ def gain(**options):
 
 
 @pytest.mark.parametrize("cell", CELLS.values(), ids=CELLS)
-def test_an_edited_cell_has_another_key(notebook, cell):
+def test_an_edited_cell_is_never_found_under_the_old_key(notebook, cell):
     two, three = (fingerprint(notebook(cell.replace("NUMBER", number))).key for number in "23")
-    assert two != three
+    assert two is three is None or (cell == CELLS["instance"] and two != three)
 
 
-@pytest.mark.parametrize("cell", CELLS.values(), ids=CELLS)
-def test_a_cell_run_again_keeps_its_key(notebook, cell):
-    first, second = (fingerprint(notebook(cell.replace("NUMBER", "2"))).key for _ in range(2))
-    assert first == second
+def test_each_formula_of_a_notebook_reaches_the_worker_with_its_values(notebook):
+    cells = {name: cell for name, cell in CELLS.items() if cell.endswith(EQUATION)}
+    models = []
+    for name, cell in cells.items():
+        scope = {"__name__": "__main__"}
+        exec(cell.replace("NUMBER", "2").replace("'mine'", repr(name)), scope)
+        models.append(scope["model"])
+    contest = frpbench.run(models=models, repeats=1, jobs=1).contests[0]
+    gains = {r.model.name: (r.predictions[0] / contest.specimens.columns["fco"]).mean() for r in contest.results}
+    assert gains == pytest.approx(dict.fromkeys(cells, 2))
 
 
 def test_a_changed_global_is_rerun_with_the_same_model_object(notebook):
@@ -99,12 +105,13 @@ def write_all(write, files, number):
 
 
 @pytest.mark.parametrize("files", FILES.values(), ids=FILES)
-def test_an_edited_file_has_another_key(write, files):
-    keys = []
+def test_an_edited_file_is_not_cached_and_its_result_records_another_source(write, files):
+    found = []
     for number in (2, 3, 2):
         write_all(write, files, number)
-        keys.append(fingerprint(discover(["mine/plugin.py"]).models[-1]).key)
-    assert keys[0] == keys[2] != keys[1]
+        found.append(fingerprint(discover(["mine/plugin.py"]).models[-1]))
+    assert found[0].source == found[2].source != found[1].source
+    assert {each.key for each in found} == {None}
 
 
 def test_an_edited_neighbour_reaches_the_worker(write):

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 import frpbench
-from frpbench.engine.parcel import Parcel
 
 
 @pytest.fixture
@@ -34,22 +33,15 @@ def session(write, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def gains(cylinders, monkeypatch):
-    """Runs formulas of the form k * fco in one worker. Gives each k; `ran` names those that were not cached."""
-    send = Parcel.of
-
-    def of(subject, *more):
-        run.ran.add(subject[0].name)
-        return send(subject, *more)
+def gains(cylinders):
+    """Runs formulas of the form k * fco in one worker, and gives each k."""
 
     def run(formulas, **options):
-        run.ran = set()
         models = [frpbench.Equation(name, formula, "confined-circular") for name, formula in formulas.items()]
         results = frpbench.run(cylinders, models=models, repeats=1, jobs=1, **options).contests[0].results
         fco = cylinders.columns["fco"]
         return {r.model.name: r.reason or round((r.predictions[0] / fco).mean(), 9) for r in results}
 
-    monkeypatch.setattr(Parcel, "of", of)
     return run
 
 
@@ -106,10 +98,9 @@ def test_a_value_changed_in_the_session_is_used_by_every_route(session, gains):
     unimported = "import values\ndef gain(): return values.K"
     routes = session(routes=ROUTES, values=VALUES, kit__inner="K = 2", unimported=unimported)
     formulas = formulas_in(routes)
-    for k, ran in [(2, set(formulas)), (3, set(formulas)), (2, set()), (3, set())]:
+    for k in (2, 3, 2, 3):
         routes.K = routes.__K = routes.values.K = routes.settings.k = routes.kit.inner.K = k
         assert gains(formulas) == dict.fromkeys(formulas, k)
-        assert gains.ran == ran
 
 
 def test_a_global_that_cannot_be_pickled_hides_no_other(session, gains):
@@ -129,6 +120,20 @@ def test_a_global_that_cannot_be_pickled_hides_no_other(session, gains):
     helper.K = 3
     found = gains({"locked": helper.locked, "beside": lambda fco: helper.K * fco})
     assert found == {"locked": 3, "beside": 3}
+
+
+def test_a_librarys_decorator_and_a_packages_data_file_go_with_the_model(session, write, gains):
+    write("code/lab/gain", "2")
+    source = """
+        import importlib.resources
+        import numpy as np
+        @np.errstate(all="ignore")
+        def decorated(fco): return 2 * fco
+        def reading(fco): return float(importlib.resources.files("lab").joinpath("gain").read_text()) * fco
+    """
+    write("code/lab/__init__.py", "")
+    lab = session(lab__rules=source)
+    assert gains({"decorated": lab.decorated, "reading": lab.reading}) == {"decorated": 2, "reading": 2}
 
 
 def test_a_file_edited_after_its_import_changes_nothing_until_it_is_reloaded(session, write, gains):
@@ -162,11 +167,10 @@ def test_a_file_read_on_import_is_part_of_the_model(session, write, gains, folde
     source = "import pathlib\nK = float(pathlib.Path(__file__).with_name('gain').read_text())"
     write(f"{folder}/gain", "2")
     helper = session(folder, **{name: source})
-    for k, ran in [(2, {"mine"}), (2, set()), (3, {"mine"})]:
+    for k in (2, 2, 3):
         write(f"{folder}/gain", str(k))
         importlib.reload(helper)
         assert gains({"mine": lambda fco: helper.K * fco}) == {"mine": k}
-        assert gains.ran == ran
 
 
 READERS = """
@@ -196,9 +200,9 @@ def f_second_to_ask(fco): return once() * fco
 """
 
 
-def test_what_a_job_reads_is_part_of_its_key(session, write, gains, monkeypatch):
+def test_a_job_reads_todays_files_and_variables(session, write, gains, monkeypatch):
     formulas = formulas_in(session(readers=READERS))
-    for k, ran in [(2, set(formulas)), (2, set()), (3, set(formulas))]:
+    for k in (2, 2, 3):
         write("gain", str(k))
         monkeypatch.setenv("FRP_GAIN", str(k))
         for ply in range(k):
@@ -207,7 +211,6 @@ def test_what_a_job_reads_is_part_of_its_key(session, write, gains, monkeypatch)
             write("three.txt", "")
             write("threegain", "3")
         assert gains(formulas) == dict.fromkeys(formulas, k)
-        assert gains.ran == ran
 
 
 def test_the_same_code_in_another_folder_reads_that_folders_files(write, tmp_path, monkeypatch, cylinders):
@@ -236,7 +239,7 @@ def test_stale_bytecode_of_a_late_import_is_not_run(session, write, gains):
     assert gains({"late": late.formula}) == {"late": 3}
 
 
-UNKNOWABLE = {
+OUTSIDE = {
     "program": """
         import subprocess, sys
         def formula(fco): return float(subprocess.check_output([sys.executable, "-Sc", "print(2)"])) * fco""",
@@ -267,20 +270,19 @@ UNKNOWABLE = {
 }
 
 
-def test_what_cannot_be_known_runs_every_time_and_costs_no_other_model_its_place(session, write, gains):
+def test_a_model_may_use_other_programs_files_and_locks(session, write, gains):
     write("gain", "k\n2\n")
     write("count", "")
-    session(**{f"uses_{name}": source for name, source in UNKNOWABLE.items()})
-    formulas = {name: importlib.import_module(f"uses_{name}").formula for name in UNKNOWABLE}
+    session(**{f"uses_{name}": source for name, source in OUTSIDE.items()})
+    formulas = {name: importlib.import_module(f"uses_{name}").formula for name in OUTSIDE}
     formulas["plain"] = lambda fco: 2 * fco
-    for ran in (set(formulas), set(UNKNOWABLE)):
+    for _ in range(2):
         assert gains(formulas) == dict.fromkeys(formulas, 2)
-        assert gains.ran == ran
 
 
 def test_every_built_in_model_is_imported_by_workers_as_it_is_and_is_cached(tmp_path, monkeypatch):
     monkeypatch.setenv("FRPBENCH_CACHE", str(tmp_path))
-    monkeypatch.setattr("frpbench.engine.shipping.cloudpickle.register_pickle_by_value", pytest.fail)
+    monkeypatch.setattr("frpbench.engine.serialization.cloudpickle.register_pickle_by_value", pytest.fail)
     options = {"folds": 2, "repeats": 1, "trials": 1}
     assert frpbench.run(**options).ok
     frpbench.run(**options, progress=lambda *_: pytest.fail("a job ran again"))
