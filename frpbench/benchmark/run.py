@@ -14,8 +14,8 @@ from frpbench.core.settings import Settings, as_list
 from frpbench.data.protocol import joined_note
 from frpbench.data.specimens import Specimens
 from frpbench.engine.basis import Basis
-from frpbench.engine.dispatch import execute, workers_ahead
-from frpbench.engine.selection import check_selection, fits_expected, select
+from frpbench.engine.dispatch import execute
+from frpbench.engine.selection import check_selection, select
 from frpbench.errors import InputError, UnavailableError, caution, tell
 from frpbench.reading.loading import Source, load_source
 from frpbench.registry.catalogue import Catalogue
@@ -84,19 +84,16 @@ def run(
     wanted = None if models is None else as_models(models)
     with time_limit(settings.execution.timeout):
         catalogue = catalogue_with(settings.plugins, wanted or ())
-        with workers_ahead(settings.execution, fits_expected(catalogue, wanted, settings.splitting)):
-            loaded, unavailable = load_all(datasets, all_official, catalogue, settings, fetching)
-            problems = [tests.problem.name for tests in loaded]
-            problems += [catalogue.dataset(name).card.problem for name in unavailable]
-            check_selection(catalogue, problems, wanted, settings.params)
-            for tests in loaded:
-                settings.tell(*tests.notes)
-            bases = [
-                Basis(catalogue, tests, settings) for tests in loaded if select(catalogue, tests.problem.name, wanted)
-            ]
-            if not bases:
-                raise UnavailableError("\n".join(unavailable.values()))
-            finished = compete(bases, wanted)
+        loaded, unavailable = load_all(datasets, all_official, catalogue, settings, fetching)
+        problems = [tests.problem.name for tests in loaded]
+        problems += [catalogue.dataset(name).card.problem for name in unavailable]
+        check_selection(catalogue, problems, wanted, settings.params)
+        for tests in loaded:
+            settings.tell(*tests.notes)
+        bases = [Basis(catalogue, tests, settings) for tests in loaded if select(catalogue, tests.problem.name, wanted)]
+        if not bases:
+            raise UnavailableError("\n".join(unavailable.values()))
+        finished = compete(bases, wanted)
     settings.tell(*(caution(f"Not run: {name}. {cause}") for name, cause in unavailable.items()))
     return replace(finished, unavailable=unavailable)
 

@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from frpbench.board.code_digest import CodeDigests
 from frpbench.core.model import Learner
+from frpbench.engine.fingerprint import fingerprint
+from frpbench.engine.origins import is_user_code, package_digest, places_of, plugin_packages, sha256
 from frpbench.output.files import OutputFolder, json_by_line
-from frpbench.registry.catalogue import Catalogue
+from frpbench.registry.catalogue import Catalogue, Plugin
 from frpbench.training.fit import needs_fitting
 
 LEDGER = "confirmed.json"
@@ -32,7 +33,6 @@ def ledger_text(ledger: Mapping[str, Record]) -> str:
 
 def current_records(catalogue: Catalogue, problems: Iterable[str]) -> dict[str, Record]:
     """What the ledger would say of each installed model. `problems` are those of the whole board."""
-    digests = CodeDigests(plugin.file for plugin in catalogue.plugins if plugin.file)
     mechanics = [catalogue.problems.get(name) for name in problems]
     records = {}
     for name in {model.name for model in catalogue.models}:
@@ -41,8 +41,25 @@ def current_records(catalogue: Catalogue, problems: Iterable[str]) -> dict[str, 
         offers: list[object] = [model for model in models if needs_fitting(model)]
         if any(isinstance(model, Learner) and model.sees == "mechanics" for model in models):
             offers += filter(None, mechanics)
-        files = [plugin.file for plugin in map(catalogue.offered_by, offers) if plugin and plugin.file]
-        # An object that was made in Python has no file to stand for it.
-        traceable = bool(offers) and len(files) == len(offers)
-        records[name] = Record(packages, digests.of(files) if traceable else "")
+        records[name] = Record(packages, code_digest(offers, catalogue) if offers else "")
     return records
+
+
+def code_digest(offers: Sequence[object], catalogue: Catalogue) -> str:
+    """Of the installed packages that offer these, and of those that they use. Empty for what is never cached."""
+    used = fingerprint(offers)
+    offering = {_package_of(catalogue.offered_by(offer)) for offer in offers}
+    if used.key is None or "" in offering:
+        return ""
+    packages = sorted({*used.packages, *offering})
+    return sha256("".join(map(package_digest, packages)).encode())[:20]
+
+
+def _package_of(plugin: Plugin | None) -> str:
+    """Empty for a plugin file, and for an object that was made in Python."""
+    if plugin is None or plugin.file is None:
+        return ""
+    for package in sorted(plugin_packages()):
+        if any(map(plugin.file.is_relative_to, places_of(package))):
+            return "" if is_user_code(package, str(plugin.file)) else package
+    return ""

@@ -9,16 +9,15 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from typing import Any
 
-from frpbench.core.patience import TICK
-from frpbench.engine.parcel import Parcel, Reply
-from frpbench.engine.workers import LocalWorkers, lost
+from frpbench.engine.task import Reply, Task
+from frpbench.engine.workers import TICK, LocalWorkers, lost
 from frpbench.errors import InputError
 from frpbench.training.job import Outcome
 
 _on_dask_thread = threading.local()
 
 
-def _run_in_child(parcel: Parcel, timeout: float, run: str) -> Reply:
+def _run_in_child(task: Task, timeout: float, run: str) -> Reply:
     """Each Dask thread hands its jobs to a child, for the same isolation and timeouts as at home.
 
     Each run gets a new child, which imports the plugins as they are now.
@@ -30,7 +29,7 @@ def _run_in_child(parcel: Parcel, timeout: float, run: str) -> Reply:
         _on_dask_thread.workers = LocalWorkers(1, timeout)
         _on_dask_thread.run = run
     workers: LocalWorkers = _on_dask_thread.workers
-    future = workers.submit(parcel)
+    future = workers.submit(task)
     while True:
         if replies := workers.finished([future]):
             return replies[future]
@@ -61,10 +60,10 @@ class DaskWorkers:
                 return max(1, sum(self._client.nthreads().values()))
         return 1
 
-    def submit(self, parcel: Parcel) -> Future[Reply]:
+    def submit(self, task: Task) -> Future[Reply]:
         if not self._check_lost():
             with suppress(OSError, RuntimeError):
-                return self._executor.submit(_run_in_child, parcel, self._timeout, self._run)
+                return self._executor.submit(_run_in_child, task, self._timeout, self._run)
             self._is_lost = True
         return Future()
 

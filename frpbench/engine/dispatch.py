@@ -1,11 +1,10 @@
 """Running the jobs of many models: from the cache where it can, the rest in workers, longest first."""
 
 import functools
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from contextvars import ContextVar
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import TYPE_CHECKING, TypeAlias
@@ -15,8 +14,8 @@ from frpbench.core.settings import Execution
 from frpbench.data.specimens import Specimens
 from frpbench.engine import cache
 from frpbench.engine.fingerprint import Fingerprint, fingerprint
-from frpbench.engine.parcel import Parcel, Reply
-from frpbench.engine.readings import Readings, Thing
+from frpbench.engine.origins import user_modules
+from frpbench.engine.task import Reply, Task
 from frpbench.engine.work import ALL_ROWS, Place, Screening, Work
 from frpbench.errors import InputError, ModelError, explain_error
 from frpbench.training.job import Outcome
@@ -24,8 +23,6 @@ from frpbench.training.job import Outcome
 if TYPE_CHECKING:
     from frpbench.engine.cluster import DaskWorkers
     from frpbench.engine.workers import LocalWorkers
-
-_started: "ContextVar[LocalWorkers | None]" = ContextVar("started", default=None)
 
 
 @dataclass(eq=False)
@@ -75,30 +72,6 @@ def _screened(trials: Sequence[tuple[Model, Specimens]], execution: Execution) -
     return faults
 
 
-@contextmanager
-def workers_ahead(execution: Execution, jobs: int) -> Iterator[None]:
-    """Start the workers for about this many jobs now, while the tests are read, unless the cache may serve them."""
-    if not jobs or execution.scheduler or (execution.cache and not cache.is_empty()):
-        yield
-        return
-
-    from frpbench.engine.workers import LocalWorkers
-
-    with closing(LocalWorkers(_slots_for(jobs, execution), execution.timeout)) as workers:
-        workers.start()
-        token = _started.set(workers)
-        try:
-            yield
-        finally:
-            _started.reset(token)
-
-
-def _slots_for(jobs: int, execution: Execution) -> int:
-    from loky import cpu_count
-
-    return min(execution.jobs or cpu_count(), jobs)
-
-
 def run_tasks(tasks: Sequence[Callable[[], Outcome]], execution: Execution) -> list[Outcome]:
     """Call each in a worker, under the timeout. A task that raises, dies or hangs has an outcome that says so."""
     errands = [_Errand(task) for task in tasks]
@@ -107,16 +80,18 @@ def run_tasks(tasks: Sequence[Callable[[], Outcome]], execution: Execution) -> l
 
 
 def _complete(works: Sequence[Work], execution: Execution) -> None:
-    digest_now = functools.cache(Thing.digest)
     turns: list[Turn] = []
     for work in sorted(works, key=lambda work: -work.cost):
         for place in work.places():
-            outcome = cache.recall(work.key(place), digest_now) if execution.cache else None
-            if outcome and work.fingerprint.complete:
+            if _is_cached(work, execution) and (outcome := cache.recall(work.key(place))):
                 work.outcomes[place] = outcome
             else:
                 turns.append((work, place))
     _Queue(turns, execution).work_through()
+
+
+def _is_cached(work: Work, execution: Execution) -> bool:
+    return execution.cache and work.fingerprint.key is not None
 
 
 class _Queue:
@@ -126,8 +101,7 @@ class _Queue:
         self.waiting = deque(turns)
         self.running: dict[Future[Reply], Turn] = {}
         self.failed: set[Owner] = set()  # one failed fold settles a model's row
-        self.by_value: set[Owner] = set()
-        self.changed: set[Owner] = set()  # in this session, after it was fingerprinted
+        self.late_imports: defaultdict[Owner, set[str]] = defaultdict(set)  # the user's modules that its jobs asked for
         self.retried: set[Turn] = set()
 
     def work_through(self) -> None:
@@ -139,43 +113,39 @@ class _Queue:
                 ahead = workers.slots + 1
                 while self.waiting and len(self.running) < ahead:
                     turn = self.waiting.popleft()
-                    if parcel := self._parcel(*turn):
-                        self.running[workers.submit(parcel)] = turn
+                    if task := self._task(*turn):
+                        self.running[workers.submit(task)] = turn
                 if self.running:
                     self._tell_progress()
                     self._collect(workers.finished(self.running))
         self._tell_progress()
 
     def _open_workers(self) -> "AbstractContextManager[LocalWorkers | DaskWorkers]":
+        from loky import cpu_count
+
         from frpbench.engine.cluster import DaskWorkers
         from frpbench.engine.workers import LocalWorkers
 
         if self.execution.scheduler:
             return closing(DaskWorkers(self.execution.scheduler, self.execution.timeout))
-        slots, started = _slots_for(self.total, self.execution), _started.get()
-        if started and started.slots >= slots:
-            return nullcontext(started)
-        return closing(LocalWorkers(slots, self.execution.timeout))
+        return closing(LocalWorkers(min(self.execution.jobs or cpu_count(), self.total), self.execution.timeout))
 
     def _tell_progress(self) -> None:
         if self.execution.progress:
             self.execution.progress(self.total - len(self.waiting) - len(self.running), self.total)
 
-    def _parcel(self, owner: Owner, place: Place) -> Parcel | None:
+    @functools.cached_property
+    def _user_modules(self) -> frozenset[str]:
+        return user_modules()
+
+    def _task(self, owner: Owner, place: Place) -> Task | None:
         if owner in self.failed:
             return None
-        by_value = owner in self.by_value
-        if by_value and fingerprint(owner.subject).held != owner.fingerprint.held:
-            self.changed.add(owner)
         try:
-            return Parcel.of(owner.subject, owner.job(place), owner.fingerprint, by_value, self._is_remote)
+            return Task.of(owner.job(place), owner.fingerprint, self._user_modules, self.late_imports[owner])
         except Exception as error:
             self._settle(owner, place, Outcome(error=f"it cannot be sent to a worker: {explain_error(error)}"))
             return None
-
-    @property
-    def _is_remote(self) -> bool:
-        return bool(self.execution.scheduler)
 
     def _collect(self, replies: dict[Future[Reply], Reply]) -> None:
         """No future outlives this call: Dask would compute a result again if it were lost while still referred to."""
@@ -184,36 +154,23 @@ class _Queue:
 
     def _receive(self, turn: Turn, reply: Reply) -> None:
         owner, place = turn
-        if reply.refusal and self._is_remote:
+        if reply.refusal and self.execution.scheduler:
             advice = "Install the same on every machine."
             raise InputError(f"a worker has {reply.refusal}. {advice}", option="scheduler")
         if reply.refusal:
             raise InputError(f"This computer now has {reply.refusal}. Restart Python, and run again.")
-        if reply.differs:
-            self.by_value.add(owner)
+        if reply.missing:
+            self.late_imports[owner] |= reply.missing
             self.waiting.appendleft(turn)
         elif reply.blameless and turn not in self.retried:
             self.retried.add(turn)
             self.waiting.appendleft(turn)
-        elif self._is_remote and (thing := _read_otherwise(reply.readings or {})):
-            self._settle(owner, place, Outcome(error=f"the {thing.kind} {thing.name} differs on a Dask worker"))
         else:
-            self._settle(owner, place, reply.outcome, reply.readings)
+            self._settle(owner, place, reply.outcome)
 
-    def _settle(self, owner: Owner, place: Place, outcome: Outcome, readings: Readings | None = None) -> None:
+    def _settle(self, owner: Owner, place: Place, outcome: Outcome) -> None:
         owner.outcomes[place] = outcome
         if outcome.error:
             self.failed.add(owner)
-            return
-        described = readings is not None and owner.fingerprint.complete and owner not in self.changed
-        if self.execution.cache and described and isinstance(owner, Work):
-            cache.remember(owner.key(place), outcome, readings or {})
-
-
-def _read_otherwise(readings: Readings) -> Thing | None:
-    """Something that another machine read, and that this one has in another state."""
-    for thing, digest in readings.items():
-        here = thing.digest()
-        if here != digest and (here or thing.kind == "variable"):
-            return thing
-    return None
+        elif isinstance(owner, Work) and _is_cached(owner, self.execution):
+            cache.remember(owner.key(place), outcome)

@@ -1,97 +1,57 @@
-"""What a model's predictions depend on besides its data: its source, the values that it holds, and its libraries."""
+"""What a model's predictions depend on besides its data, and whether they may be cached.
 
-import re
+A model whose code all comes from installed packages is cached by those packages' files, its parameters and the
+libraries' versions. Any other model is run every time.
+"""
+
+import ast
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
 from frpbench.engine import origins
-from frpbench.engine.holdings import Holdings
-from frpbench.engine.origins import Source, is_plugin_code, locate, scan, sha256, text_digest, top_of
+from frpbench.engine.origins import is_library, is_user_code, locate, package_digest, sha256, text_digest, top_of
+from frpbench.engine.serialization import modules_in, value_digest
 from frpbench.registry.hooks import GROUP
 
 ALWAYS_USED = (GROUP, "numpy", "scipy", "optuna")
-# The harness's own part in a prediction.
-FITTING_FILES = sorted(p for part in ("core", "training") for p in (Path(__file__).parents[1] / part).glob("*.py"))
-# These reach files or other programs from native code, where a worker cannot see it.
-NATIVE_LIBRARIES = {"cffi", "ctypes", "cv2", "duckdb", "fastexcel", "h5py", "juliacall", "matlab", "netCDF4"}
-NATIVE_LIBRARIES |= {"onnxruntime", "psycopg2", "pyarrow", "pyodbc", "rpy2", "sqlite3", "tables", "win32com"}
-NATIVE_FORMATS = "avro|csv|database|delta|excel|feather|hdf|ipc|json|ndjson|ods|parquet"
-NATIVE_READERS = re.compile(f"(read|scan)_({NATIVE_FORMATS})|load_model")
-NATIVE_SUFFIXES = (".so", ".pyd")
-COMPILED = Source("", frozenset(), frozenset())
 
 
 @dataclass(frozen=True)
 class Fingerprint:
-    source: str  # of the plugin's files alone: the same on every machine
+    key: str | None  # None if the model is not to be cached
+    packages: dict[str, str]  # the digest of frpbench, and of each installed plugin that the model uses
+    libraries: tuple[str, ...]  # by the names under which they are imported
     versions: dict[str, str]
-    harness: str
-    whereabouts: str  # a copy of a module elsewhere, or a script with other arguments, may read other things
-    held: str | None  # of the code and values in memory; None if they could not be walked
-    complete: bool  # if not, the model depends on something that no key describes
-    files: dict[str, str]  # the digest of each plugin module that a worker could import
-    in_memory: tuple[str, ...]  # the plugin modules whose code or values the model holds
-    whole: tuple[str, ...]  # those of which it may read any global
-    needed: tuple[str, ...]  # those of them that only a module yet to be imported reads
-    libraries: tuple[str, ...]
-    named_files: tuple[str, ...]  # paths that it mentions, and so may read
+    source: str  # of the model's own modules alone, for a result to record
 
-    @property
-    def key(self) -> str:
-        return sha256(f"{self.source}{self.versions}{self.harness}{self.whereabouts}{self.held}".encode())
+    def mismatch(self) -> str:
+        """In a worker: what it has in another version than the main process, if anything."""
+        versions = versions_of(self.libraries)
+        for name, version in self.versions.items():
+            if versions.get(name) != version:
+                return f"{name} {versions.get(name, 'missing')}, where this session has {version}"
+        for package, digest in self.packages.items():
+            if package_digest(package) != digest:
+                return f"another revision of {package}"
+        return ""
 
 
 def fingerprint(subject: Any) -> Fingerprint:
-    holdings = Holdings()
-    _walk(holdings, subject)
-    late, _ = _sources(_located(holdings.absent))
-    # What is yet to be imported may read modules that the session has changed.
-    needed = sorted(name for name in late if holdings.imported(name))
-    held = _walk(holdings, [subject, *(sys.modules[name] for name in needed)])
-
-    held_files = {name: (Path(file), package) for name, (file, package) in holdings.modules.items() if file}
-    sources, imported = _sources(held_files | _located(holdings.absent))
-    libraries = {*ALWAYS_USED, *holdings.libraries, *imported, *map(top_of, holdings.absent)}
-    libraries -= set(map(top_of, sources))
-    words = holdings.words.union(*(source.words for name, source in late.items() if name not in needed))
-    compiled = any(source is COMPILED for source in sources.values())
-    native = compiled or bool(libraries & NATIVE_LIBRARIES) or any(map(NATIVE_READERS.fullmatch, words))
-    paths = sorted(str(path) for path, _ in (held_files | _located(sources)).values())
-    folders = {Path(), *(path.parent for path, _ in held_files.values())}
-    return Fingerprint(
-        source=sha256("".join(sorted(source.digest for source in sources.values())).encode()),
-        versions=versions_of(libraries),
-        harness=harness_digest(),
-        whereabouts=ascii([paths, sys.argv if "argv" in words else None]),
-        held=held,
-        complete=held is not None and not holdings.opaque and not native,
-        files={name: source.digest for name, source in sources.items() if source is not COMPILED and locate(name)},
-        in_memory=tuple(holdings.modules),
-        whole=tuple(holdings.whole),
-        needed=tuple(needed),
-        libraries=tuple(sorted(libraries)),
-        named_files=tuple(sorted({str(folder / name) for name in holdings.file_names for folder in folders})),
-    )
-
-
-def holds_the_same(subject: Any, expected: Fingerprint) -> bool:
-    """In a worker: whether the model that it has loaded is the one that the session fingerprinted."""
-    if any(origins.digest_of(module) != digest for module, digest in expected.files.items()):
-        return False
-    holdings = Holdings(among=expected.whole)
-    held = _walk(holdings, [subject, *(sys.modules[name] for name in expected.needed)])
-    return held is not None and held == expected.held
-
-
-def classes_in(subject: Any, expected: Fingerprint) -> list[type]:
-    """A model's own classes, in an order on which the session and a worker agree."""
-    holdings = Holdings(among=expected.whole)
-    _walk(holdings, subject)
-    return holdings.classes
+    modules = _with_imports(modules_in(subject))
+    own = {name: file for name, file in modules.items() if not is_library(name, file)}
+    installed = {name for name, file in own.items() if not is_user_code(name, file)}
+    packages = {package: package_digest(package) for package in sorted({GROUP, *map(top_of, installed)})}
+    libraries = tuple(sorted({*ALWAYS_USED, *map(top_of, modules.keys() - own.keys())}))
+    versions = versions_of(libraries)
+    values = value_digest(subject) if installed == own.keys() else None
+    key = sha256(f"{packages}{versions}{values}".encode()) if values else None
+    digests = sorted(text_digest(content) for content in map(_content, own.values()) if content is not None)
+    return Fingerprint(key, packages, libraries, versions, sha256("".join(digests).encode()))
 
 
 def versions_of(libraries: Iterable[str]) -> dict[str, str]:
@@ -99,38 +59,42 @@ def versions_of(libraries: Iterable[str]) -> dict[str, str]:
     return versions | {"python": sys.version.split()[0]}
 
 
-@cache
-def harness_digest() -> str:
-    return text_digest(b"".join(path.read_bytes() for path in FITTING_FILES))
+def _content(file: str | None) -> bytes | None:
+    return Path(file).read_bytes() if file and Path(file).is_file() else None
 
 
-def _walk(holdings: Holdings, value: Any) -> str | None:
-    try:
-        return holdings.digest(value).hex()
-    except Exception:  # such as a list that holds itself
-        return None
-
-
-def _located(modules: Collection[str]) -> dict[str, tuple[Path, str]]:
-    """The file and the package of each that is a plugin's."""
-    found = {}
-    for name in modules:
-        path = locate(name)
-        if path and is_plugin_code(name, path):
-            found[name] = path, name if path.stem == "__init__" else name.rpartition(".")[0]
+def _with_imports(modules: Mapping[str, str | None]) -> dict[str, str | None]:
+    """These modules and those that they import, with their files. A learner imports its library only to fit."""
+    found = dict(modules)
+    pending = list(modules.items())
+    while pending:
+        name, file = pending.pop()
+        if not file or is_library(name, file):
+            continue
+        package = name if Path(file).stem == "__init__" else name.rpartition(".")[0]
+        for candidates in _imports(_content(file) or b"", package):
+            for imported in candidates:
+                if imported in found:
+                    break
+                if path := locate(imported, beside=Path(file).parent):
+                    found[imported] = str(path)
+                    pending.append((imported, str(path)))
+                    break
     return found
 
 
-def _sources(modules: dict[str, tuple[Path, str]]) -> tuple[dict[str, Source], set[str]]:
-    """These modules and the plugin modules that they import, at any depth; and the libraries that any imports."""
-    sources, libraries = dict[str, Source](), set[str]()
-    pending = dict(modules)
-    while pending:
-        name, (path, package) = pending.popitem()
-        source = scan(path.read_bytes(), package) if path.suffix not in NATIVE_SUFFIXES else COMPILED
-        sources[name] = source
-        unseen = source.imports - sources.keys() - pending.keys()
-        found = _located(unseen)
-        pending |= found
-        libraries.update(top_of(module) for module in unseen - found.keys())
-    return sources, libraries
+@cache
+def _imports(source: bytes, package: str) -> list[tuple[str, ...]]:
+    """For each name that a file imports, the modules that may be meant: `from a import b` gives a.b and then a."""
+    try:
+        return [names for node in ast.walk(ast.parse(source)) for names in _imported_by(node, package)]
+    except (SyntaxError, ValueError, ImportError):  # the model fails by itself if it ever imports this file
+        return []
+
+
+def _imported_by(node: ast.AST, package: str) -> Iterator[tuple[str, ...]]:
+    if isinstance(node, ast.Import):
+        yield from ((alias.name,) for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        base = resolve_name("." * node.level + (node.module or ""), package)
+        yield from ((f"{base}.{alias.name}", base) for alias in node.names)

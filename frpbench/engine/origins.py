@@ -1,25 +1,25 @@
-"""Where code comes from: a plugin, whose code may change at any time, or a library, which its version identifies."""
+"""Where code comes from: a library, an installed plugin, or the user's own files.
 
-import ast
+A library is known by its version, and an installed plugin by its files. The user's code may change at any time.
+"""
+
 import hashlib
+import os
 import sys
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 
 from frpbench.registry.hooks import GROUP
 
 LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
-
-
-@dataclass(frozen=True)
-class Source:
-    digest: str
-    imports: frozenset[str]  # every module that it may import, inside functions too
-    words: frozenset[str]  # the names and attributes that it uses
+STANDARD_LIBRARY = Path(os.__file__).parent
+# The parts of frpbench that lie between the tests and a prediction.
+FITTING_PARTS = ("core", "data", "engine", "registry", "training")
+NOT_RUN = (".md", ".pyc", ".pyi", ".typed", ".orig", "~")
 
 
 def sha256(content: bytes) -> str:
@@ -35,23 +35,57 @@ def top_of(module: str) -> str:
     return module.partition(".")[0]
 
 
-def _is_harness_or_python(module: str) -> bool:
-    return top_of(module) == GROUP or top_of(module) in sys.stdlib_module_names
-
-
-def is_loose(module: str, file: str | Path | None) -> bool:
-    """Whether code lies outside Python's own folders, as a script, a notebook or an editable install does."""
-    if _is_harness_or_python(module):
+@cache
+def is_user_code(module: str, file: str | None) -> bool:
+    """Whether it is a script's, a notebook's, or that of an editable install other than frpbench's own."""
+    package = top_of(module)
+    if package in sys.stdlib_module_names or package in _own_packages():
         return False
-    file = file or getattr(sys.modules.get(top_of(module)), "__file__", None)
-    return file is None or not LIBRARY_FOLDERS & set(Path(file).parts)
-
-
-def is_plugin_code(module: str, file: str | Path | None) -> bool:
-    if _is_harness_or_python(module):
+    if file is None or package == "__main__":
+        return True
+    path = Path(file)
+    if LIBRARY_FOLDERS & set(path.parts) or path.is_relative_to(STANDARD_LIBRARY):
         return False
-    top = top_of(module)
-    return is_loose(module, file) or top in plugin_packages() or not _is_released(top)
+    found = _distribution(package)
+    return found is None or not _holds(found, package, path)
+
+
+def _holds(distribution: metadata.Distribution, package: str, file: Path) -> bool:
+    """Whether the file lies beside the distribution's metadata, as after `pip install --target`."""
+    place = Path(str(distribution.locate_file(package)))
+    has_record = distribution.read_text("METADATA") is not None  # a build leaves PKG-INFO beside the sources
+    return has_record and (file.is_relative_to(place) or file == place.with_suffix(".py"))
+
+
+def file_of(module: str) -> str | None:
+    """An imported module's file. A module that has none is judged by its package's file or folder."""
+    for name in (module, top_of(module)):
+        members = getattr(sys.modules.get(name), "__dict__", {})
+        if isinstance(file := members.get("__file__"), str):
+            return file
+    return next(iter(members.get("__path__") or ()), None)
+
+
+def user_modules() -> frozenset[str]:
+    """The imported modules that can go to a worker by value. A package with compiled parts cannot."""
+    files = {name: file_of(name) for name in list(sys.modules) if not name.startswith("__")}
+    own = {name: file or "" for name, file in files.items() if is_user_code(name, file)}
+    compiled = {top_of(name) for name, file in own.items() if file.endswith(tuple(EXTENSION_SUFFIXES))}
+    return frozenset(name for name in own if top_of(name) not in compiled and sys.modules.get(name) is not None)
+
+
+def is_library(module: str, file: str | None) -> bool:
+    """Whether a version identifies it. What was installed from a folder can change under one version."""
+    package = top_of(module)
+    if package == GROUP or package in sys.stdlib_module_names:
+        return True
+    if is_user_code(module, file) or package in plugin_packages():
+        return False
+    found = _distribution(package)
+    if found is None:
+        return False
+    # Conda builds every package from a folder.
+    return found.read_text("direct_url.json") is None or "conda" in (found.read_text("INSTALLER") or "")
 
 
 @cache
@@ -60,12 +94,8 @@ def plugin_packages() -> frozenset[str]:
 
 
 @cache
-def _is_released(package: str) -> bool:
-    """What was copied in, or installed from a folder, changes with no new version. Conda builds all from folders."""
-    found = _distribution(package)
-    if found is None:
-        return False
-    return found.read_text("direct_url.json") is None or "conda" in (found.read_text("INSTALLER") or "")
+def _own_packages() -> frozenset[str]:
+    return frozenset(top_of(point.module) for point in metadata.distribution(GROUP).entry_points)
 
 
 @cache
@@ -94,58 +124,48 @@ def _distribution(package: str) -> metadata.Distribution | None:
     return None
 
 
-def locate(module: str) -> Path | None:
-    """A module's file, found without importing it or its package."""
-    spec = _spec(module)
-    return Path(spec.origin) if spec and spec.origin and spec.has_location else None
-
-
-def folder_of(package: str) -> Path | None:
-    spec = _spec(package)
-    folders = list(spec.submodule_search_locations or ()) if spec else []
-    return Path(folders[0]) if folders else None
-
-
-def _spec(module: str) -> ModuleSpec | None:
+def locate(module: str, beside: Path | None = None) -> Path | None:
+    """A module's file, found without importing it or its package. `beside` is one more folder to look in."""
     top, *rest = module.split(".")
-    if top in sys.stdlib_module_names or not top:
-        return None
-    # find_spec would refuse a module that has no spec, such as a notebook's.
-    spec = getattr(sys.modules[top], "__spec__", None) if top in sys.modules else find_spec(top)
+    spec = _spec(top)
+    if spec is None and beside and top not in sys.stdlib_module_names:
+        spec = PathFinder.find_spec(top, [str(beside)])
     for part in rest:
         folders = spec and spec.submodule_search_locations
         spec = PathFinder.find_spec(part, list(folders)) if folders else None
-    return spec
+    return Path(spec.origin) if spec and spec.origin and spec.has_location else None
 
 
-def digest_of(module: str) -> str | None:
-    """Of the file that importing a module would read now."""
-    path = locate(module)
-    return text_digest(path.read_bytes()) if path and path.is_file() else None
+def _spec(package: str) -> ModuleSpec | None:
+    if package in sys.stdlib_module_names or not package:
+        return None
+    # find_spec would refuse a module that has no spec, such as a notebook's.
+    return getattr(sys.modules[package], "__spec__", None) if package in sys.modules else find_spec(package)
+
+
+def places_of(package: str) -> list[Path]:
+    """A package's folders, or a lone module's file."""
+    spec = _spec(package)
+    places = (spec.submodule_search_locations or [spec.origin]) if spec else []
+    return [Path(place).resolve() for place in places if place]
 
 
 @cache
-def scan(source: bytes, package: str) -> Source:
-    imports, words = set[str](), set[str]()
-    try:
-        nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError):  # the model fails by itself if it ever imports this file
-        nodes = []
-    for node in nodes:
-        if isinstance(node, ast.Import):
-            imports.update(alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            base = absolute_name(node.module, node.level, package)
-            inside = [f"{base}.{alias.name}" for alias in node.names]
-            imports.update(name if locate(name) else base for name in inside)
-        elif isinstance(node, ast.Attribute):
-            words.add(node.attr)
-        elif isinstance(node, ast.Name):
-            words.add(node.id)
-    return Source(text_digest(source), frozenset(imports), frozenset(words))
+def package_digest(package: str) -> str:
+    """Of an installed package's code and data. It is the same in any folder, and however the package was installed."""
+    places = places_of(package)
+    if package == GROUP:
+        places = [places[0] / part for part in FITTING_PARTS]
+    files: dict[str, Path] = {}
+    for place in places:
+        for path in _files_in(place):
+            files.setdefault(path.relative_to(place.parent).as_posix(), path)
+    return sha256(ascii([(name, text_digest(files[name].read_bytes())) for name in sorted(files)]).encode())
 
 
-def absolute_name(module: str | None, level: int, package: str) -> str:
-    """What `from ..module import` means inside a package."""
-    above = package.rsplit(".", level - 1)[0] if level else ""
-    return ".".join(filter(None, (above, module)))
+def _files_in(place: Path) -> Iterable[Path]:
+    if place.is_file():
+        yield place
+    for folder, inner, names in os.walk(place):
+        inner[:] = [name for name in inner if not name.startswith((".", "__pycache__"))]
+        yield from (Path(folder, name) for name in names if not name.startswith(".") and not name.endswith(NOT_RUN))

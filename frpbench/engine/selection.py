@@ -5,10 +5,10 @@ from typing import Any
 
 import polars as pl
 
-from frpbench.core.model import Equation, Learner, Model
+from frpbench.core.model import Equation, Model
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
-from frpbench.core.settings import Params, Splitting
+from frpbench.core.settings import Params
 from frpbench.data.specimens import Specimens
 from frpbench.errors import InputError, UnavailableError
 from frpbench.reading.loading import load_dataset
@@ -24,24 +24,12 @@ def params_for(model: Model, params: Params) -> dict[str, Any]:
 
 
 def select(catalogue: Catalogue, problem: str, wanted: Sequence[str | Model] | None) -> list[Model]:
-    return _matching(catalogue.models_of(problem), wanted)
-
-
-def _matching(models: Sequence[Model], wanted: Sequence[str | Model] | None) -> list[Model]:
     """Those that match a name, an alias or a glob, or that were given as objects."""
     return [
         model
-        for model in models
+        for model in catalogue.models_of(problem)
         if wanted is None or any(matches(model, want) if isinstance(want, str) else want is model for want in wanted)
     ]
-
-
-def fits_expected(catalogue: Catalogue, wanted: Sequence[str | Model] | None, splitting: Splitting) -> int:
-    """How many fits the learners will need on one dataset, before its problem is known."""
-    learners = [model for model in _matching(catalogue.models, wanted) if isinstance(model, Learner)]
-    protocol = splitting.settle(has_studies=True)
-    folds = 1 if protocol.name == "holdout" else protocol.folds * protocol.repeats
-    return len(learners) * folds
 
 
 def check_selection(

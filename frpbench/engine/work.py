@@ -16,10 +16,10 @@ from frpbench.core.problem import Problem
 from frpbench.core.settings import Effort, Protocol
 from frpbench.data.protocol import blocks_of
 from frpbench.data.specimens import Specimens
-from frpbench.engine.fingerprint import Fingerprint, classes_in, fingerprint
+from frpbench.engine.fingerprint import Fingerprint, fingerprint
 from frpbench.engine.obstacles import argument_fault, obstacle
 from frpbench.engine.origins import sha256
-from frpbench.engine.shipping import unpack_fit
+from frpbench.engine.serialization import deserialize_fit
 from frpbench.scoring.result import Status
 from frpbench.training.fit import Fitted, job_seed, needs_fitting, seed_global_generators
 from frpbench.training.job import Job, Outcome, Purpose
@@ -169,7 +169,7 @@ class WholeFit(Work):
             return Fitted(self.model, self.model.params)
         job = self.job(ALL_ROWS)
         try:
-            parts = unpack_fit(self.outcomes[ALL_ROWS].fitted, classes_in(self.subject, self.fingerprint))
+            parts = deserialize_fit(self.outcomes[ALL_ROWS].fitted)
         except Exception:  # the estimator cannot leave its process; the worker has shown that its fit ends
             return job.fit()
         seed_global_generators(job.seed)

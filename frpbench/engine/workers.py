@@ -5,13 +5,13 @@ import os
 import signal
 import subprocess
 import sys
+import time
 import warnings
 from collections.abc import Collection
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import chdir, suppress
 from copy import copy
 from dataclasses import replace
-from functools import partial
 from multiprocessing import resource_tracker
 from typing import Any
 
@@ -19,10 +19,8 @@ import numpy as np
 from loky.backend import get_context
 from pebble import CONSTS, ProcessExpired, ProcessPool
 
-from frpbench.core.patience import TICK, Stopwatch
 from frpbench.engine import guardian
-from frpbench.engine.garbage import collect_rarely
-from frpbench.engine.parcel import Parcel, Reply
+from frpbench.engine.task import Reply, Task
 from frpbench.errors import explain_error
 from frpbench.training.job import Outcome
 
@@ -35,6 +33,22 @@ WORKER_ENVIRONMENT = {f"{library}_THREADS": "1" for library in THREAD_LIMITS} | 
 # Unlike the standard library's, loky's children do not rerun the user's script, so it needs no main guard.
 LOKY: Any = get_context("loky")
 CONSTS.sleep_unit = 0.02  # pebble takes up to two of these to stop
+TICK = 0.1  # seconds between looks at the running jobs
+LONGEST_GAP = 1.0
+
+
+class Stopwatch:
+    """Counts only the time in which the machine ran. Read it often: a long gap is taken for a pause."""
+
+    def __init__(self) -> None:
+        self._seconds = 0.0
+        self._last_read = time.monotonic()
+
+    def seconds(self) -> float:
+        now = time.monotonic()
+        self._seconds += min(now - self._last_read, LONGEST_GAP)
+        self._last_read = now
+        return self._seconds
 
 
 class _Worker(LOKY.Process):
@@ -60,15 +74,17 @@ class _Worker(LOKY.Process):
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
-    def terminate(self) -> None:
+    def kill_descendants(self) -> None:
         if self.is_alive():
             guardian.kill_descendants(self.pid)
+
+    def terminate(self) -> None:
+        self.kill_descendants()
         super().terminate()
 
 
 def _start_worker() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a Python handler would never run during a native hang
-    collect_rarely()
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):  # a model's prints must not reach the results
         os.dup2(nowhere, stream)
@@ -77,11 +93,11 @@ def _start_worker() -> None:
     atexit.register(guardian.kill_descendants, os.getpid())
 
 
-def _open_and_tidy(parcel: Parcel) -> Reply:
+def _run_and_tidy(task: Task) -> Reply:
     """The next job in this worker may be another model's, so the settings that a model may change are put back."""
     try:
         with chdir("."), np.errstate(), warnings.catch_warnings():
-            return parcel.open()
+            return task.run()
     finally:
         if sklearn := sys.modules.get("sklearn"):
             with ThreadPoolExecutor(1) as fresh:  # its settings belong to a thread, so a new one has the defaults
@@ -97,6 +113,8 @@ class LocalWorkers:
         self.slots, self.timeout = count, timeout
         self._stopwatches: dict[Future[Reply], Stopwatch] = {}
         self._locks: list[Any] = []
+        self._processes: list[_Worker] = []
+        self._unfinished: set[Future[Reply]] = set()
         self._guardian = subprocess.Popen(
             [sys.executable, "-P", guardian.__file__],
             stdin=subprocess.PIPE,
@@ -107,28 +125,40 @@ class LocalWorkers:
         self._pool = self._new_pool()
 
     def _new_pool(self) -> ProcessPool:
-        assert self._guardian.stdin
         context = copy(LOKY)
-        context.Process = partial(_Worker, self._guardian.stdin.fileno())
+        context.Process = self._new_process
         context.RLock = self._new_lock
         return ProcessPool(self.slots, initializer=_start_worker, context=context)
+
+    def _new_process(self, **options: Any) -> _Worker:
+        assert self._guardian.stdin
+        self._processes.append(_Worker(self._guardian.stdin.fileno(), **options))
+        return self._processes[-1]
 
     def _new_lock(self) -> Any:
         """Pebble drops its locks before it stops its workers, and one that is still starting would fail aloud."""
         self._locks.append(LOKY.RLock())
         return self._locks[-1]
 
-    def start(self) -> None:
-        self._pool.schedule(int)  # pebble starts no process until it has a task
+    def submit(self, task: Task) -> Future[Reply]:
+        self._replace_broken_pool()
+        future = self._pool.schedule(_run_and_tidy, args=(task,))
+        self._unfinished.add(future)
+        return future
 
-    def submit(self, parcel: Parcel) -> Future[Reply]:
-        if not self._pool.active:  # pebble gives up when a worker dies between jobs
-            self._stop_pool()
-            self._pool = self._new_pool()
-        return self._pool.schedule(_open_and_tidy, args=(parcel,))
+    def _replace_broken_pool(self) -> None:
+        """Pebble gives up when a worker dies between jobs, and never answers the tasks that it had not yet sent."""
+        if self._pool.active:
+            return
+        self._stop_pool()
+        for future in self._unfinished:
+            if not future.done():
+                future.set_exception(BrokenExecutor("it ended before it took up the job"))
+        self._pool = self._new_pool()
 
     def finished(self, futures: Collection[Future[Reply]]) -> dict[Future[Reply], Reply]:
         """Waits a moment. Call it again and again: it also ends the jobs that have outlasted the timeout."""
+        self._replace_broken_pool()
         for future in futures:
             # Pebble's own timeout goes by the clock, so it would count a pause.
             if future.running() and self._stopwatches.setdefault(future, Stopwatch()).seconds() > self.timeout:
@@ -136,6 +166,7 @@ class LocalWorkers:
         done = wait(futures, timeout=TICK, return_when=FIRST_COMPLETED).done
         for future in done:
             self._stopwatches.pop(future, None)
+            self._unfinished.discard(future)
         return {future: self._reply(future) for future in done}
 
     def _reply(self, future: Future[Reply]) -> Reply:
@@ -149,9 +180,13 @@ class LocalWorkers:
         return future.result()
 
     def _stop_pool(self) -> None:
+        # First, since an idle worker ends as soon as the pool stops, and its children can then no longer be found.
+        for process in self._processes:
+            process.kill_descendants()
         self._pool.stop()
         self._pool.join()
         self._locks.clear()
+        self._processes.clear()
 
     def close(self) -> None:
         self._stop_pool()

@@ -6,7 +6,6 @@ import multiprocessing
 import os
 import subprocess
 import sys
-import threading
 import time
 import warnings
 from contextlib import suppress
@@ -18,7 +17,6 @@ import psutil
 import pytest
 
 import frpbench
-from frpbench.engine.workers import LocalWorkers
 
 
 def equation(name, formula, **options):
@@ -43,9 +41,9 @@ def scores():
         fco *= 2
         return fco
 
-    lock = threading.Lock()
+    stream = (number for number in (1, 2))
     models = [
-        equation("unsendable", lambda fco: lock and fco),
+        equation("unsendable", lambda fco: next(stream) * fco),
         equation("enormous", lambda fco: 1e200 * fco),
         equation("scope-exits", lambda fco: fco, scope=frpbench.Range("any", lambda fco: sys.exit())),
         equation("raises", raises),
@@ -163,21 +161,15 @@ def test_an_estimator_that_cannot_list_its_parameters_fails_alone():
     assert scores["reason"].to_list() == [None, "AttributeError: no such parameter"]
 
 
-def test_a_worker_that_dies_before_its_first_job_costs_no_model_its_row(monkeypatch):
-    start, frozen, killed = LocalWorkers.start, [], []
-
-    def start_frozen(workers):
-        """Otherwise a quick worker could take up a job before it is killed."""
-        start(workers)
-        frozen.extend(psutil.Process(child.pid) for child in multiprocessing.active_children())
-        frozen[0].suspend()
+def test_a_worker_that_dies_before_its_first_job_costs_no_model_its_row():
+    killed = []
 
     def kill_the_worker(done, total):
+        """It is still importing its libraries, and the second task is still waiting to be sent."""
         if not killed:
-            killed.extend(frozen)
+            killed.extend(multiprocessing.active_children())
             killed[0].kill()
 
-    monkeypatch.setattr(LocalWorkers, "start", start_frozen)
     assert frpbench.run(models="mean, unconfined", repeats=1, jobs=1, cache=False, progress=kill_the_worker).ok
     assert len(killed) == 1
 

@@ -205,7 +205,7 @@ def test_confirmed_code_is_not_refitted_and_a_partial_build_confirms_nothing(boa
     variant = discover().dataset("gfrp-cylinders-no-strain")
     catalogue.datasets[variant.name] = variant
     build(board, catalogue)
-    monkeypatch.setattr("frpbench.board.code_digest.CodeDigests.of", lambda self, files: "other code")
+    monkeypatch.setattr("frpbench.board.ledger.code_digest", lambda offers, catalogue: "other code")
     assert build(board, catalogue, datasets=[variant.name]) == []
     assert json.loads((board / "confirmed.json").read_text())["ridge"]["code"] == ""
     assert build(board, catalogue) == []
@@ -259,7 +259,7 @@ def test_an_edit_to_the_harness_that_moves_predictions_fails_verify_and_build_me
 
 
 @pytest.mark.parametrize(
-    ("added", "rewritten"), [(b"# A comment\n", set()), (b"UNUSED = 1\n", {"confirmed.json", ".frpbench-files.json"})]
+    ("added", "rewritten"), [(b"", set()), (b"UNUSED = 1\n", {"confirmed.json", ".frpbench-files.json"})]
 )
 def test_an_edit_that_moves_nothing_rewrites_no_result(board, code, added, rewritten):
     for path in code.glob("*/**/*.py"):

@@ -17,7 +17,6 @@ import psutil
 import pytest
 
 import frpbench
-from frpbench.benchmark import run as benchmark
 from frpbench.engine import guardian, origins
 from frpbench.engine.workers import LocalWorkers
 
@@ -56,13 +55,17 @@ def frpbench_models():
 
 
 class Bench:
+    """Holds the plugin as an installed package, which is what the cache keeps."""
+
     def __init__(self, folder):
-        self.folder, self.plugin, self.gate = folder, folder / "slow.py", folder / "gate"
+        self.folder, self.plugin, self.gate = folder, folder / "installed" / "slow.py", folder / "gate"
+        (write_metadata(self.plugin.parent, "slow") / "entry_points.txt").write_text("[frpbench]\nslow = slow\n")
         (folder / "fits").mkdir()
         self.write_plugin(0)
 
     def write_plugin(self, offset):
         self.plugin.write_text(PLUGIN.format(folder=str(self.folder), offset=offset))
+        forget_plugin()
 
     @property
     def fits(self):
@@ -71,11 +74,11 @@ class Bench:
     def run(self, *tests, **options):
         """The scores, and how many fits they took."""
         before = len(self.fits)
-        run = frpbench.run(*tests, models="slow", plugins=[self.plugin], repeats=1, jobs=1, **options)
+        run = frpbench.run(*tests, models="slow", repeats=1, jobs=1, **options)
         return run.scores()["mape"][0], len(self.fits) - before
 
     def start(self, *more, **options):
-        command = ["run", "--plugin", self.plugin, "--models", "slow", "--repeats", "1", "--format", "json", *more]
+        command = ["run", "--models", "slow", "--repeats", "1", "--format", "json", *more]
         return psutil.Popen(
             [sys.executable, "-m", "frpbench", *command], stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options
         )
@@ -87,7 +90,20 @@ class Bench:
 @pytest.fixture
 def bench(tmp_path, monkeypatch):
     monkeypatch.setenv("FRPBENCH_CACHE", str(tmp_path / "cache"))
-    return Bench(tmp_path)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    made = Bench(tmp_path)
+    monkeypatch.syspath_prepend(made.plugin.parent)
+    monkeypatch.setenv("PYTHONPATH", str(made.plugin.parent), prepend=os.pathsep)
+    yield made
+    forget_plugin()
+
+
+def forget_plugin():
+    """As a new Python process would."""
+    sys.modules.pop("slow", None)
+    for remembered in (origins.plugin_packages, origins.package_digest, origins._distribution):
+        remembered.cache_clear()
 
 
 def until(condition):
@@ -141,13 +157,20 @@ def test_only_what_a_change_reaches_is_run_again(bench, cylinders, monkeypatch):
     assert other != mape and fits == 5
 
 
-def test_workers_start_while_tests_are_read_unless_the_cache_may_serve(bench, monkeypatch):
-    pools, at_reading = [], []
-    start, load = LocalWorkers.__init__, benchmark.load_source
-    monkeypatch.setattr(LocalWorkers, "__init__", lambda *given: pools.append(start(*given)))
-    monkeypatch.setattr(benchmark, "load_source", lambda *given: at_reading.append(len(pools)) or load(*given))
-    fits = [bench.run()[1], bench.run()[1], bench.run(cache=False)[1]]
-    assert (fits, at_reading, len(pools)) == ([5, 0, 5], [1, 1, 2], 2)
+def test_a_plugin_file_is_run_every_time(bench):
+    file = bench.folder / "loose.py"
+    file.write_text(bench.plugin.read_text().replace('"slow"', '"loose"'))
+    for fits in (5, 10):
+        assert frpbench.run(models="loose", plugins=[file], repeats=1, jobs=1).ok
+        assert (len(bench.fits), bench.entries()) == (fits, [])
+
+
+def test_a_package_that_changed_after_its_import_is_not_run(bench):
+    bench.run()
+    bench.plugin.write_text(bench.plugin.read_text() + "OFFSET = 1")
+    with pytest.raises(frpbench.InputError, match=r"another revision of slow\. Restart Python"):
+        bench.run(seed=1)
+    assert len(bench.entries()) == 5
 
 
 def test_a_failure_is_not_cached(bench):
@@ -265,7 +288,7 @@ def test_dask_gives_the_same_predictions_though_a_worker_is_killed(bench, cluste
     output, errors = process.communicate(timeout=120)
     assert process.returncode == 0, errors
     assert len(bench.fits) == 6
-    at_home = frpbench.run(models="slow,ann-tuned", plugins=[bench.plugin], repeats=1, trials=3, cache=False).scores()
+    at_home = frpbench.run(models="slow,ann-tuned", repeats=1, trials=3, cache=False).scores()
     assert pl.read_json(output)["model", "mape", "rmse"].equals(at_home["model", "mape", "rmse"])
 
 
@@ -283,11 +306,10 @@ def test_a_lost_scheduler_is_named_and_finished_jobs_are_kept(bench, cluster):
 
 
 INSTALLED = """
-import os
 import frpbench
 
 def formula(fco):
-    return {gain} * float(os.environ["FRP_GAIN"]) * fco
+    return {gain} * fco
 
 @frpbench.hookimpl
 def frpbench_models():
@@ -302,7 +324,7 @@ def test_a_dask_worker_with_another_revision_is_refused(bench, cluster, cli):
             write_metadata(bench.folder / site, "mine")
         (record / "entry_points.txt").write_text("[frpbench]\nmine = mine\n")
         (bench.folder / site / "mine.py").write_text(INSTALLED.format(gain=gain))
-        return {"PYTHONPATH": str(bench.folder / site), "FRP_GAIN": "1"}
+        return {"PYTHONPATH": os.pathsep.join([str(bench.folder / site), os.environ["PYTHONPATH"]])}
 
     def run(env):
         return cli("run", "--models", "mine", "--scheduler", cluster.address, "--format", "json", env=env)
@@ -313,7 +335,6 @@ def test_a_dask_worker_with_another_revision_is_refused(bench, cluster, cli):
     assert (refused.returncode, "another revision of mine" in refused.stderr) == (2, True)
 
     install("away", 2)
-    assert "the variable FRP_GAIN differs" in json.loads(run(home | {"FRP_GAIN": "4"}).stdout)[0]["reason"]
     assert not bench.entries()
     assert run(home).returncode == 0
 
@@ -322,8 +343,9 @@ def test_a_dask_worker_with_another_revision_is_refused(bench, cluster, cli):
 
 
 def test_workers_that_are_stopped_while_they_start_print_nothing(monkeypatch, capfd):
-    monkeypatch.setattr(guardian, "kill_descendants", lambda pid: time.sleep(1.5))  # time to start, before the kill
+    waits = iter([0, 1.5])  # time to start, between the pool's stop and the kill
+    monkeypatch.setattr(guardian, "kill_descendants", lambda pid: time.sleep(next(waits)))
     workers = LocalWorkers(1, timeout=5)
-    workers.start()
+    workers.submit(None)
     workers.close()
     assert capfd.readouterr() == ("", "")

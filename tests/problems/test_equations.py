@@ -2,8 +2,11 @@
 
 import ast
 import math
+import os
 import pickle
 import re
+import subprocess
+import sys
 from dataclasses import replace
 
 import cloudpickle
@@ -15,7 +18,6 @@ import frpbench
 from frpbench import Check, Equation
 from frpbench.core.arrays import arguments
 from frpbench.data.check_values import check_fault, score_fault
-from frpbench.engine.fingerprint import fingerprint
 from frpbench.registry.discovery import discover
 from frpbench.scoring.model_info import describe_model
 
@@ -43,16 +45,32 @@ def test_the_stated_scores_on_the_real_tests(dataset, name):
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
-def test_a_problem_and_its_equations_reach_a_worker_and_keep_their_fingerprint(name, specimens):
-
+def test_a_problems_equations_reach_a_worker(name, specimens):
     problem = CATALOGUE.problem(name)
     columns = specimens(name, *problem.examples).columns
-    assert fingerprint(problem).key == fingerprint(problem).key
     for equation in EQUATIONS:
         if equation.problem == name:
             sent = pickle.loads(cloudpickle.dumps(equation))
             assert sent.predict(columns) == approx(equation.predict(columns), nan_ok=True)
-            assert fingerprint(equation).key == fingerprint(equation).key
+
+
+KEYS = """
+from frpbench.engine.fingerprint import fingerprint
+from frpbench.registry.discovery import discover
+catalogue = discover()
+for offer in [*catalogue.problems.values(), *catalogue.models]:
+    print(fingerprint(offer).key)
+"""
+
+
+def test_each_built_in_problem_and_model_has_its_own_key_which_is_the_same_in_every_process():
+    def keys(hash_seed):
+        environment = {**os.environ, "PYTHONHASHSEED": hash_seed}
+        return subprocess.check_output([sys.executable, "-c", KEYS], env=environment, text=True).split()
+
+    first = keys("1")
+    assert first == keys("2")
+    assert "None" not in first and len(set(first)) == len(first) > len(EQUATIONS)
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
