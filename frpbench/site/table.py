@@ -9,13 +9,13 @@ from typing import Any
 import polars as pl
 from markupsafe import Markup
 
-from frpbench.output.escaping import latex_text, markdown_text, spreadsheet_text
+from frpbench.output.escaping import markdown_text, spreadsheet_text
 from frpbench.output.excel import to_xlsx
-from frpbench.output.tables import Format, Table, render
+from frpbench.output.tables import Table, render
 
-DOWNLOADS = {"csv": "CSV", "xlsx": "Excel", "md": "Markdown", "tex": "LaTeX"}
+DOWNLOADS = {"csv": "CSV", "md": "Markdown"}
 DIGITS = 10
-ESCAPES = {"csv": spreadsheet_text, "md": markdown_text, "tex": latex_text}
+ESCAPES = {"csv": spreadsheet_text, "md": markdown_text}
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Listing:
                 shared += Markup(" hidden")
             heading = shared + _escapes(headers[index]) + Markup(' data-column="{}"').format(column.name)
             if column.dtype.is_numeric():
-                heading += Markup(' data-excel="{}"').format(self.table.formats.get(column.name, Format()).excel)
+                heading += Markup(" data-numeric")
             cells = [(headers[index], heading)]
             for line, number in zip(lines, _numbers(column), strict=True):
                 cells.append((line[index], shared + _data(line[index], number)))

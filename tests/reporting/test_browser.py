@@ -4,9 +4,7 @@ import csv
 import io
 import re
 import shutil
-import subprocess
 
-import openpyxl
 import pytest
 
 from frpbench.output.files import file_name
@@ -163,17 +161,9 @@ def test_a_download_holds_the_rows_that_are_shown(page, local_site, run, awkward
     mape = dict(run.contests[0].scores().select("model", "mape").rows())
     expected = pytest.approx([mape[name] for name in awkward[1:3]])
 
-    name, content = saved(page, "grouped-ranking", "xlsx")
-    header, *rows = openpyxl.load_workbook(io.BytesIO(content)).active.iter_rows()
-    assert name == "invented-grouped-ranking-guide.xlsx" and [cell.value for cell in header[1:3]] == [
-        "Model",
-        "MAPE (%)",
-    ]
-    assert [(row[1].value, row[1].data_type) for row in rows] == [(name, "s") for name in awkward[1:3]]
-    assert [row[2].value for row in rows] == expected and rows[0][2].number_format == "0.00"
-    assert rows[0][-1].value == "estimated ffu"
-
-    rows = list(csv.DictReader(io.StringIO(saved(page, "grouped-ranking", "csv")[1].decode("utf-8-sig"))))
+    name, content = saved(page, "grouped-ranking", "csv")
+    assert name == "invented-grouped-ranking-guide.csv"
+    rows = list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
     assert [row["Model"] for row in rows] == ["'=1+1", "../x"] and [float(row["MAPE (%)"]) for row in rows] == expected
 
     page.select_option("[name=family]", "")
@@ -181,16 +171,12 @@ def test_a_download_holds_the_rows_that_are_shown(page, local_site, run, awkward
     assert saved(page, "grouped-ranking", "md")[1] == kept
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_downloaded_latex_compiles_and_fits_the_page(page, local_site, tmp_path):
-    visit(page, local_site, "tests")
-    tables = [saved(page, "studies", "tex")[1]]
+@pytest.mark.parametrize("form", ["xlsx", "tex"])
+def test_a_ranking_links_to_its_whole_file(page, local_site, form):
     visit(page, local_site, "scores")
-    tables += [saved(page, f"grouped-{name}", "tex")[1] for name in ("ranking", "metrics")]
-    (tmp_path / "t.tex").write_bytes(rb"\documentclass{article}\begin{document}%b\end{document}" % b"".join(tables))
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-draftmode", "t"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert done.returncode == 0 and "Overfull" not in done.stdout, done.stdout[-1500:]
+    address = page.locator(f"#grouped-ranking [data-export-whole={form}]").evaluate("link => link.href")
+    file = local_site / f"pages/invented/invented-grouped-ranking.{form}"
+    assert file.is_file() and address.endswith(file.relative_to(local_site).as_posix())
 
 
 def test_any_two_models_are_compared_either_way_round(page, local_site, run, awkward):
