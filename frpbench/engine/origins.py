@@ -146,8 +146,9 @@ def _spec(package: str) -> ModuleSpec | None:
 def places_of(package: str) -> list[Path]:
     """A package's folders, or a lone module's file."""
     spec = _spec(package)
-    places = (spec.submodule_search_locations or [spec.origin]) if spec else []
-    return [Path(place).resolve() for place in places if place]
+    if spec is None:
+        return []
+    return [Path(place).resolve() for place in spec.submodule_search_locations or [str(spec.origin)]]
 
 
 @cache

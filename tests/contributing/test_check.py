@@ -71,8 +71,8 @@ def faulty_offers():
         fco += 3 * fl_actual
         return fco
 
-    def holding(lock):
-        return lambda fco: lock and fco
+    def holding(stream):
+        return lambda fco: next(stream) * fco
 
     def sizes(trial):
         return {"size": trial.suggest_int("size", 1, 9)}
@@ -97,7 +97,7 @@ def faulty_offers():
         (Equation("raises", lambda fco: fco[999]), "output", "IndexError"),
         (Equation("branches", lambda fco: fco if fco > 30 else 30), "output", "np.where"),
         (Equation("dies", lambda fco: os._exit(3)), "output", "exit code 3"),
-        (Equation("unsendable", holding(threading.Lock())), "output", "cannot be sent"),
+        (Equation("unsendable", holding(n for n in (1, 2))), "output", "cannot be sent"),
         (Learner("unseeded", Unseeded), "repeatable", "random_state"),
         (Learner("fits-once", FitsOnce), "repeatable", "IndexError"),
         (Equation("normalises", lambda fco: fco * (1 + fco / fco.max())), "independent", "left out"),

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import frpbench
+from frpbench.engine.origins import file_of
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def session(write, tmp_path, monkeypatch):
 
     yield start
     for name in set(sys.modules) - before:
-        if str(tmp_path) in repr(sys.modules[name]):
+        if str(tmp_path) in (file_of(name) or ""):
             del sys.modules[name]
 
 

@@ -9,8 +9,8 @@ import pytest
 
 import frpbench
 import frpbench_datasets
-import frpbench_members
 from frpbench import InputError
+from frpbench.engine.origins import package_digest
 
 
 def fill_in(table):
@@ -38,9 +38,11 @@ def checkout(write, tmp_path, monkeypatch):
     members.mkdir(parents=True)
     for folder in Path(frpbench_datasets.__file__).parent.glob("gfrp-cylinders*"):
         shutil.copytree(folder, datasets / folder.name)
-    monkeypatch.setattr(frpbench_members, "__path__", [*frpbench_members.__path__, str(members)])
+    monkeypatch.syspath_prepend(members.parent)
+    package_digest.cache_clear()
     monkeypatch.setattr(frpbench_datasets, "__file__", str(datasets / "__init__.py"))
     yield tmp_path
+    package_digest.cache_clear()
     for name in [name for name in sys.modules if name.startswith("frpbench_members.my_block")]:
         del sys.modules[name]
 

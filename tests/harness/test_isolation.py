@@ -167,7 +167,7 @@ def test_a_worker_that_dies_before_its_first_job_costs_no_model_its_row():
     def kill_the_worker(done, total):
         """It is still importing its libraries, and the second task is still waiting to be sent."""
         if not killed:
-            killed.extend(multiprocessing.active_children())
+            killed.extend(psutil.Process(child.pid) for child in multiprocessing.active_children())
             killed[0].kill()
 
     assert frpbench.run(models="mean, unconfined", repeats=1, jobs=1, cache=False, progress=kill_the_worker).ok
