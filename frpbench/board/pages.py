@@ -1,4 +1,4 @@
-"""The board's Markdown pages and its table of every score. They are published, so they are made from chapters."""
+"""The leaderboard's Markdown pages and its table of every score. They are published, so they withhold tests."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from frpbench.figures.chapter import Chapter, overall_ranking
+from frpbench.figures.report import DatasetReport, overall_ranking
 from frpbench.output.tables import Block, Table, decimals, render, span, to_csv
 from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import FRACTILE, MAPE, SAFETY
@@ -24,8 +24,8 @@ ADVISED: dict[str, Any] = {
 
 
 def board_pages(contests: Sequence[Contest]) -> dict[str, str]:
-    """Each file's text, by its path in the board's folder."""
-    chapters = {name: Chapter(own, published=True) for name, own in by_dataset(contests).items()}
+    """Each file's text, by its path in the leaderboard's folder."""
+    reports = {name: DatasetReport(own, published=True) for name, own in by_dataset(contests).items()}
     front = [
         "# Leaderboard",
         "Every test is predicted with its whole study held out. The method is in [scoring](../docs/scoring.md), and "
@@ -34,26 +34,26 @@ def board_pages(contests: Sequence[Contest]) -> dict[str, str]:
         "holds no safety factor. Each dataset's page gives the range of use, and where a fractile is lower.",
     ]
     pages, advice = {}, []
-    for name, chapter in chapters.items():
-        adviser = chapter.adviser(chapters.values())
-        pages[f"{name}/README.md"] = _dataset_page(chapter, adviser)
-        pages[f"{name}/scores.csv"] = to_csv(_scores(chapter))
-        if not chapter.card.variant_of:
-            advice.append(_advised(chapter, adviser))
-            about = [chapter.card.title, chapter.part_meaning, chapter.stand_in_text(adviser)]
+    for name, report in reports.items():
+        adviser = report.adviser(reports.values())
+        pages[f"{name}/README.md"] = _dataset_page(report, adviser)
+        pages[f"{name}/scores.csv"] = to_csv(_scores(report))
+        if not report.card.variant_of:
+            advice.append(_advised(report, adviser))
+            about = [report.card.title, report.part_meaning, report.stand_in_text(adviser)]
             front += [f"## {_link(name)}", _markdown(*about, _advice_table(advice[-1]))]
-            if variants := [other for other in chapters if chapters[other].card.variant_of == name]:
+            if variants := [other for other in reports if reports[other].card.variant_of == name]:
                 front.append(f"Variants: {', '.join(map(_link, variants))}.")
-    overall = overall_ranking(list(chapters.values()))
+    overall = overall_ranking(list(reports.values()))
     front += [f"## {overall.title}", _markdown(*overall.captions, overall.bare())]
     pages["advice.csv"] = to_csv(_rounded(pl.concat([pl.DataFrame(schema=ADVISED), *advice])))
     return {"README.md": _page(front), **pages}
 
 
-def _advised(chapter: Chapter, adviser: Chapter) -> pl.DataFrame:
+def _advised(report: DatasetReport, adviser: DatasetReport) -> pl.DataFrame:
     rows = []
     for advice in adviser.advice:
-        member = (chapter.card.name, adviser.card.name, chapter.card.part, advice.kind, advice.tests)
+        member = (report.card.name, adviser.card.name, report.card.part, advice.kind, advice.tests)
         for model in advice.named:
             low, high = model.interval or (None, None)
             rows.append((*member, model.role, model.name, model.mape, low, high, model.fractile))
@@ -75,26 +75,26 @@ def _advice_table(advised: pl.DataFrame) -> Block:
     return Table(advised.select(**columns), formats=formats)
 
 
-def _dataset_page(chapter: Chapter, adviser: Chapter) -> str:
-    card, headline = chapter.card, chapter.headline
-    about = [card.title, chapter.part_meaning, f"What counts as a study: {card.grouping}", *headline.heading]
+def _dataset_page(report: DatasetReport, adviser: DatasetReport) -> str:
+    card, headline = report.card, report.headline
+    about = [card.title, report.part_meaning, f"What counts as a study: {card.grouping}", *headline.heading]
     parts = [f"# {card.name}", _markdown(*about), "## Advice"]
-    parts.append(_markdown(chapter.stand_in_text(adviser) if adviser.advice else NO_ADVICE))
+    parts.append(_markdown(report.stand_in_text(adviser) if adviser.advice else NO_ADVICE))
     for advice in adviser.advice:
         if advice.kind:
             parts.append(f"### {_markdown(advice.kind)}")
         parts.append(_markdown(*advice.paragraphs))
-    parts += ["## Ranking", _markdown(HINDSIGHT, chapter.tests.heaviest_study(), chapter.ranking(headline))]
-    if own := chapter.own_tests:
+    parts += ["## Ranking", _markdown(HINDSIGHT, report.tests.heaviest_study(), report.ranking(headline))]
+    if own := report.own_tests:
         parts += [f"## {own.title}", _markdown(replace(own, title=""))]
-    for view in chapter.views:
+    for view in report.views:
         if view.on and view.protocol == headline.protocol:
-            parts += [f"## Scored on {view.on}", _markdown(chapter.ranking(view))]
+            parts += [f"## Scored on {view.on}", _markdown(report.ranking(view))]
     return _page([*parts, "Every metric, under each protocol, is in [scores.csv](scores.csv)."])
 
 
-def _scores(chapter: Chapter) -> pl.DataFrame:
-    scores = pl.concat(view.scores() for view in chapter.views if view.on is None)
+def _scores(report: DatasetReport) -> pl.DataFrame:
+    scores = pl.concat(view.scores() for view in report.views if view.on is None)
     # Without ranks and in a fixed order, so that a new entry adds a line and changes no other.
     return _rounded(scores.drop("rank", "points").sort("protocol", "model"))
 

@@ -1,4 +1,4 @@
-"""Where some models came on each dataset of the board."""
+"""Where some models came on each dataset of the leaderboard."""
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase

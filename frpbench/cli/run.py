@@ -75,7 +75,7 @@ def _conclude(
 ) -> None:
     from frpbench.cli.print_scores import render_scores
     from frpbench.output.tables import render
-    from frpbench.wording.leaders import leaders_table
+    from frpbench.wording.score_table import leaders_table
 
     print(render_scores(finished, form, metrics), end="")
     if with_leaders and form in (Format.table, Format.md):

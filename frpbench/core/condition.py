@@ -69,12 +69,21 @@ class Condition:
     def __init__(self, text: str, holds: Formula | None = None) -> None:
         if not isinstance(text, str) or not (holds is None or callable(holds)):
             raise InputError(f"a {type(self).__name__} takes words first, and then a function")
-        if holds is None:
-            comparison = text.rpartition(":")[2].strip()
-            _parsed(comparison)
-            holds = Comparison(comparison)
         object.__setattr__(self, "text", text)
+        if holds is None:
+            _parsed(self.statement)
+            holds = Comparison(self.statement)
         object.__setattr__(self, "holds", holds)
+
+    @property
+    def remark(self) -> str:
+        """What stands before the colon, if there is one."""
+        return self.text.rpartition(":")[0]
+
+    @property
+    def statement(self) -> str:
+        """The text without its remark."""
+        return self.text.rpartition(":")[2].strip()
 
     def met(self, columns: Arrays) -> Array:
         """A row that lacks one of the condition's columns is not held against it."""

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 import polars as pl
 
 from frpbench.core.problem import Problem
+from frpbench.figures.curves import parameter_sweep, sensitivity_curves
 from frpbench.figures.figure import Rows, Spec, amount, grid, label, layer, panel
-from frpbench.figures.style import GREY
+from frpbench.figures.style import GREY, SCREEN
 from frpbench.output.tables import cell
 from frpbench.prediction.remarks import with_unit
 from frpbench.scoring.metric_names import MAPE
@@ -29,16 +30,12 @@ def charts(tables: Mapping[str, pl.DataFrame], problem: Problem, held: str) -> I
     return ((name, draw[name](table)) for name, table in tables.items() if name in draw)
 
 
-def _rows(table: pl.DataFrame) -> Rows:
-    return Rows(**{column.name: column.to_numpy() for column in table})
-
-
 def _panels(
     table: pl.DataFrame, by: str, draw: Callable[[Rows], list[Spec]], width: int, height: int, columns: int = 2
 ) -> Spec:
     """A panel for each value of a column."""
     parts = table.group_by(by, maintain_order=True)
-    return grid([panel(draw(_rows(part)), width, height, str(title)) for (title,), part in parts], columns)
+    return grid([panel(draw(Rows.of(part)), width, height, str(title)) for (title,), part in parts], columns)
 
 
 def _sharing(channel: str) -> Spec:
@@ -47,7 +44,7 @@ def _sharing(channel: str) -> Spec:
 
 def _bars(table: pl.DataFrame, column: str, title: str) -> Spec:
     place = {"x": amount(column, title=title), "y": label("input"), "yOffset": MODEL}
-    return panel([layer(_rows(table), {"type": "bar"}, **place, color=MODEL)], WIDTH, {"step": 18})
+    return panel([layer(Rows.of(table), {"type": "bar"}, **place, color=MODEL)], WIDTH, {"step": 18})
 
 
 def _errors(table: pl.DataFrame) -> Spec:
@@ -62,22 +59,13 @@ def _errors(table: pl.DataFrame) -> Spec:
 
 def _curves(table: pl.DataFrame, problem: Problem, held: str) -> Spec:
     vary, by = table["input"][0], table["by"][0]
-    titles = [with_unit(f"{by} = {cell(value)}", by, problem) if by else "" for value in table["by_value"]]
-    table = table.with_columns(title=pl.Series(titles), inside=pl.when(~pl.col("outside_tests")).then("prediction"))
-    x = amount("value", title=problem.quantities[vary].label, scale={"zero": False})
-    up = {"title": problem.target.label, "scale": {"zero": False}}
-    line = {"type": "line", "invalid": "break-paths-filter-domains"}
-    dashed = line | {"strokeDash": [3, 3], "strokeWidth": 1}
-
-    def draw(rows: Rows) -> list[Spec]:
-        return [
-            layer(rows, dashed, x=x, y=amount("prediction", **up), color=MODEL),
-            layer(rows, line, x=x, y=amount("inside", **up), color=MODEL),
-        ]
-
+    plots = []
+    for (value,), points in table.group_by("by_value", maintain_order=True):
+        plots.append((with_unit(f"{by} = {cell(value)}", by, problem) if by else "", points))
+    (chart,) = sensitivity_curves(plots, problem, {model: model for model in table["model"]}, SCREEN)
     subtitle = [*textwrap.wrap(f"Held: {held}" if held else "", 110), "Dashed: outside the range of the tests."]
     title = {"text": f"{problem.target.name} against {vary}", "subtitle": subtitle, "offset": 12}
-    return _panels(table, "title", draw, 240, HEIGHT, columns=3) | _sharing("y") | {"title": title}
+    return chart | _sharing("y") | {"title": title}
 
 
 def _tuning(table: pl.DataFrame) -> Spec:
@@ -95,13 +83,13 @@ def _tuning(table: pl.DataFrame) -> Spec:
 
 
 def _sweep(table: pl.DataFrame) -> Spec:
-    x = label("value", title=table["parameter"][0], axis={"labelAngle": 0, "labelOverlap": True})
-
-    def draw(rows: Rows) -> list[Spec]:
-        line = {"type": "line", "point": True}
-        return [layer(rows, line, x=x, y=amount(MAPE, title="MAPE (%)"), color=label("split"))]
-
-    return _panels(table, "model", draw, WIDTH, HEIGHT) | _sharing("y")
+    plots = []
+    for (model,), own in table.group_by("model", maintain_order=True):
+        splits = {split: rows[MAPE].to_numpy() for (split,), rows in own.group_by("split", maintain_order=True)}
+        plots.append((model, "MAPE (%)", splits))
+    values = table.filter(model=table["model"][0], split=table["split"][0])["value"].to_list()
+    (chart,) = parameter_sweep(table["parameter"][0], values, plots, SCREEN)
+    return chart | _sharing("y")
 
 
 def _shap(table: pl.DataFrame, problem: Problem) -> Spec:

@@ -1,1 +1,1 @@
-"""Figures: one definition of each serves the site and the SVG, PNG and PDF files."""
+"""Every figure, and the data from which it is drawn. To add a figure, see `gallery`."""

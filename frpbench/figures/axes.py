@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from frpbench.core.arrays import Array
-from frpbench.figures.figure import Spec, amount
+from frpbench.figures.figure import Rows, Spec, amount, layer
+from frpbench.figures.style import INK
 
 CLASSES = 24
 LOG_FROM = 50  # the ratio of largest to smallest at which an axis turns logarithmic
@@ -40,7 +41,7 @@ class Axis:
 
     @classmethod
     def of_errors(cls, errors: Array) -> Self:
-        """Wide enough for 98% of the errors, up to a limit: a wild few must not flatten the rest."""
+        """Wide enough for 98% of the errors, up to a limit: a few outliers must not flatten the rest."""
         reach = np.quantile(np.abs(errors), 0.98)
         limit = next((limit for limit in (10, 20, 30, 50, 80, 100) if reach <= limit), 200)
         return cls.linear("Error (%)", -min(limit, 100), limit)
@@ -49,7 +50,7 @@ class Axis:
     def ends(self) -> list[float]:
         return [float(self.edges[0]), float(self.edges[-1])]
 
-    def held(self, values: Array) -> Array:
+    def clip(self, values: Array) -> Array:
         """Values beyond the axis sit on its end."""
         return np.clip(values, self.edges[0], self.edges[-1])
 
@@ -74,3 +75,8 @@ class Axis:
 def _tidy(values: Array) -> Array:
     """Without the last-bit noise of a product such as 3*0.1."""
     return np.array([float(f"{value:.12g}") for value in values])
+
+
+def reference(axis: Axis, at: float, channel: str = "x") -> Spec:
+    """A line across the panel, such as that of no error."""
+    return layer(Rows(at=[at]), {"type": "rule", "color": INK}, **{channel: axis.channel("at")})

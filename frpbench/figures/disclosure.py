@@ -1,7 +1,7 @@
 """The one place that decides what may be shown of a dataset's tests.
 
-A page or a figure never holds the tests. It holds `PerTest` values, which answer only in ways that rest on `fewest`
-tests or more, and scores of contests that went through `discreet`. Where nothing is withheld, `fewest` is 1.
+A page or a figure never holds the tests. It holds `PerTest` values, which answer only in ways that rest on
+`min_cell_size` tests or more, and scores that went through `redact`. Where nothing is withheld, that size is 1.
 """
 
 from collections.abc import Sequence
@@ -33,30 +33,30 @@ CARD_FIELDS = (
 CARD_REMARKS = ("left_out", "estimated", "doubts")
 
 
-def fewest_tests(card: Card, published: bool) -> int:
+def min_cell_size_of(card: Card, published: bool) -> int:
     """The licence rule: on how many tests, at the least, whatever is shown must rest."""
     return MIN_TESTS if published and not card.licence.strip() else 1
 
 
-def discreet(contests: Sequence[Contest], fewest: int) -> Sequence[Contest]:
+def redact(contests: Sequence[Contest], min_cell_size: int) -> Sequence[Contest]:
     """One dataset's contests, less every text that may quote a test and every score of too few tests."""
-    if fewest == 1:
+    if min_cell_size == 1:
         return contests
-    tests = replace(contests[0].specimens, card=_discreet_card(contests[0].specimens.card))
+    tests = replace(contests[0].specimens, card=_redact_card(contests[0].specimens.card))
     safe = []
     for contest in contests:
         parts = list(contest.folds.parts().values())
-        if any(rows.sum() < fewest for rows in parts):
+        if any(rows.sum() < min_cell_size for rows in parts):
             raise InputError(
-                f"A split of {tests.name} has under {fewest} tests, so its scores would describe single tests, and the "
-                "card states no licence. Use a larger split.",
+                f"A split of {tests.name} has under {min_cell_size} tests, so its scores would describe single tests, "
+                "and the card states no licence. Use a larger split.",
                 Choice("To keep the site to yourself", {"publish": False}),
             )
-        safe.append(replace(contest, specimens=tests, results=[_discreet_result(r, parts) for r in contest.results]))
+        safe.append(replace(contest, specimens=tests, results=[_redact_result(r, parts) for r in contest.results]))
     return safe
 
 
-def _discreet_card(card: Card) -> Card:
+def _redact_card(card: Card) -> Card:
     kept: dict[str, Any] = {name: getattr(card, name) for name in CARD_FIELDS.split()}
     pointer = "withheld here; the dataset's card has it"
     for name in CARD_REMARKS:
@@ -65,7 +65,7 @@ def _discreet_card(card: Card) -> Card:
     return Card(card.name, read=Reading(where="a withheld condition holds" if card.read.where else None), **kept)
 
 
-def _discreet_result(result: Result, parts: Sequence[Array]) -> Result:
+def _redact_result(result: Result, parts: Sequence[Array]) -> Result:
     """An error message, or a model's own account of a fit, may quote a row."""
     predictions = result.predictions.copy()
     for rows in parts:
@@ -75,11 +75,11 @@ def _discreet_result(result: Result, parts: Sequence[Array]) -> Result:
     return replace(result, predictions=predictions, reason=reason, fits=[{**f, "details": {}} for f in result.fits])
 
 
-def discreet_ranges(errors: pl.DataFrame, axis: Axis | None, fewest: int) -> pl.DataFrame:
+def redact_ranges(errors: pl.DataFrame, axis: Axis | None, min_cell_size: int) -> pl.DataFrame:
     """One model's `errors_by_range` on one input. `axis` is that input's, if it is a number."""
-    if fewest == 1:
+    if min_cell_size == 1:
         return errors
-    errors = errors.filter(_kept(errors["n"].to_numpy(), fewest))
+    errors = errors.filter(_kept(errors["n"].to_numpy(), min_cell_size))
     spans = [_round_span(text, low, high, axis) for text, low, high in errors.select("range", "low", "high").rows()]
     rounded = errors.with_columns(pl.col(list(METRICS)).round(2)).with_columns(pl.col(MAPE).round(0))
     fractile = pl.when(pl.col("n") >= MIN_FOR_FRACTILE).then("fractile_5")
@@ -95,22 +95,22 @@ def _round_span(text: str, low: float | None, high: float | None, axis: Axis | N
     return span_text(start, end) if low >= start else f"up to {end:.5g}"
 
 
-def end_text(end: End, fewest: int) -> str:
+def end_text(end: End, min_cell_size: int) -> str:
     """The edge of an end is one test's value."""
-    if fewest == 1 or end.sign == "=":
+    if min_cell_size == 1 or end.sign == "=":
         return str(end)
     return f"{end.input} is {'low' if end.sign == '<=' else 'high'}"
 
 
-def count_text(count: int, fewest: int) -> str:
-    return f"under {fewest}" if 0 < count < fewest else f"{count:,}"
+def count_text(count: int, min_cell_size: int) -> str:
+    return f"under {min_cell_size}" if 0 < count < min_cell_size else f"{count:,}"
 
 
-def _kept(sizes: Array, fewest: int, most: int | None = None) -> Array:
+def _kept(sizes: Array, min_cell_size: int, most: int | None = None) -> Array:
     """Which groups may stand alone. The rest are never too few together, or a subtraction would describe them."""
     largest_first = np.argsort(-sizes, kind="stable")
-    count = int((sizes[largest_first][:most] >= fewest).sum())
-    if count and 0 < sizes[largest_first[count:]].sum() < fewest:
+    count = int((sizes[largest_first][:most] >= min_cell_size).sum())
+    if count and 0 < sizes[largest_first[count:]].sum() < min_cell_size:
         count -= 1
     return np.isin(np.arange(len(sizes)), largest_first[:count])
 
@@ -118,46 +118,46 @@ def _kept(sizes: Array, fewest: int, most: int | None = None) -> Array:
 class PerTest:
     """A number or a label for each test, or a number for each repeat and test. Some may be missing."""
 
-    def __init__(self, values: Array, fewest: int) -> None:
+    def __init__(self, values: Array, min_cell_size: int) -> None:
         self._values = np.atleast_2d(values)
         self._given = ~is_missing(self._values[0])
-        self._fewest = fewest
+        self._min_cell_size = min_cell_size
         self.is_text = is_text(values)
         self.count = int(self._given.sum())
 
     def each(self) -> Array | None:
         """Every test's value in the first repeat. None if they are withheld."""
-        return self._values[0] if self._fewest == 1 else None
+        return self._values[0] if self._min_cell_size == 1 else None
 
     def first_repeat(self) -> Self:
-        return type(self)(self._values[0], self._fewest)
+        return type(self)(self._values[0], self._min_cell_size)
 
     def among(self, others: "PerTest") -> Self:
         """Only the tests that `others` has."""
-        return type(self)(np.where(others._given, self._values, "" if self.is_text else np.nan), self._fewest)
+        return type(self)(np.where(others._given, self._values, "" if self.is_text else np.nan), self._min_cell_size)
 
     def filled(self, label: str) -> Self:
-        return type(self)(np.where(self._given, self._values, label), self._fewest)
+        return type(self)(np.where(self._given, self._values, label), self._min_cell_size)
 
     def groups(self, most: int, rest: str, with_spans: bool = False) -> dict[str, Self]:
         """The tests of each label. Those too rare, or not among the `most` commonest, come last and together."""
         labels = self._values[0]
         names, sizes = np.unique(labels[self._given], return_counts=True)
-        kept = names[_kept(sizes, self._fewest_for_span if with_spans else self._fewest, most)]
+        kept = names[_kept(sizes, self._min_span_size if with_spans else self._min_cell_size, most)]
         members = {str(name): labels == name for name in kept if name != rest}
         members[rest] = self._given & ~np.isin(labels, list(members))
-        groups = {name: type(self)(np.where(rows, name, ""), self._fewest) for name, rows in members.items()}
-        return {name: group for name, group in groups.items() if group.count >= self._fewest}
+        groups = {name: type(self)(np.where(rows, name, ""), self._min_cell_size) for name, rows in members.items()}
+        return {name: group for name, group in groups.items() if group.count >= self._min_cell_size}
 
     def axis(self, title: str, below: float = 1, above: float = 1) -> Axis:
         """`below` and `above` are factors that leave room at its ends."""
         return Axis.spanning(title, np.multiply(self._ends(), [below, above]))
 
     def span(self, axis: Axis) -> list[float] | None:
-        if self.count < self._fewest_for_span:
+        if self.count < self._min_span_size:
             return None
         low, high = self._ends()
-        if self._fewest == 1:
+        if self._min_cell_size == 1:
             return [low, high]
         start, end = axis.around(low, high)
         if start == 0 < low:  # no test has a thickness of zero
@@ -165,19 +165,21 @@ class PerTest:
         return [start, end]
 
     def mean_and_sd(self) -> tuple[float | None, float | None]:
-        if self.count < self._fewest or self._is_dominated():
+        if self.count < self._min_cell_size or self._is_dominated():
             return None, None
         found = describe(self._known())
         return self._rounded(found["mean"]), self._rounded(found["sd"])
 
     def correlation(self, other: "PerTest") -> float | None:
-        is_enough = (self._given & other._given).sum() >= max(3, self._fewest)
+        is_enough = (self._given & other._given).sum() >= max(3, self._min_cell_size)
         return pearson(self._values[0], other._values[0]) if is_enough else None
 
     def beyond(self, axis: Axis) -> str:
         """Owns up to the values that are drawn on the frame."""
-        count = int((axis.held(self._values) != self._values)[:, self._given].any(axis=0).sum())
-        return f"{count_text(count, self._fewest).capitalize()} beyond the axis, drawn at its end" if count else ""
+        count = int((axis.clip(self._values) != self._values)[:, self._given].any(axis=0).sum())
+        return (
+            f"{count_text(count, self._min_cell_size).capitalize()} beyond the axis, drawn at its end" if count else ""
+        )
 
     def bins(self, edges: Array) -> tuple[Array, Array]:
         """A histogram whose end classes are open: the indices of the edges that remain, and the tests between them.
@@ -185,9 +187,9 @@ class PerTest:
         Classes with too few tests are joined. Stray tests before a full class are counted in it, which keeps its shape.
         """
         counts = np.bincount(Axis("", edges).class_of(self._known()), minlength=len(edges) - 1)
-        if self._fewest == 1:
+        if self._min_cell_size == 1:
             return np.arange(len(edges)), counts / len(self._values)
-        least = self._fewest * len(self._values)
+        least = self._min_cell_size * len(self._values)
         cuts, sizes = [0], [counts[0]]
         for edge in range(1, len(counts)):
             is_closed = sizes[-1] >= least and not 0 < counts[edge:].sum() < least
@@ -207,30 +209,32 @@ class PerTest:
         both = self._given & other._given
         places = np.c_[across.class_of(self._values[0, both]), up.class_of(other._values[0, both])]
         cells, side = [], 1
-        while len(places) >= self._fewest:
+        while len(places) >= self._min_cell_size:
             corners, cell_of, sizes = np.unique(places // side * side, axis=0, return_inverse=True, return_counts=True)
-            kept = _kept(sizes, self._fewest)
+            kept = _kept(sizes, self._min_cell_size)
             cells += [(int(i), int(j), side, int(n)) for (i, j), n in zip(corners[kept], sizes[kept], strict=True)]
             places, side = places[~kept[cell_of.ravel()]], 2 * side
         return cells[::-1]
 
     @property
-    def _fewest_for_span(self) -> int:
-        return 1 if self._fewest == 1 else 2 * self._fewest
+    def _min_span_size(self) -> int:
+        return 1 if self._min_cell_size == 1 else 2 * self._min_cell_size
 
     def _known(self) -> Array:
         return self._values[:, self._given].ravel()
 
     def _ends(self) -> tuple[float, float]:
-        """The values that `fewest` tests reach at each end: the minimum and maximum where nothing is withheld."""
+        """The values that `min_cell_size` tests reach at each end: the extremes, where nothing is withheld."""
         ordered = np.sort(self._known())
-        depth = 0 if self._fewest == 1 else min(self._fewest * len(self._values) - 1, (len(ordered) - 1) // 2)
+        depth = (
+            0 if self._min_cell_size == 1 else min(self._min_cell_size * len(self._values) - 1, (len(ordered) - 1) // 2)
+        )
         return float(ordered[depth]), float(ordered[-1 - depth])
 
     def _is_dominated(self) -> bool:
         """Whether one withheld test holds most of the variance, so that the mean and SD would give its value."""
         squares = (self._known() - self._known().mean()) ** 2
-        return self._fewest > 1 and bool(squares.max() > squares.sum() / 2)
+        return self._min_cell_size > 1 and bool(squares.max() > squares.sum() / 2)
 
     def _rounded(self, value: float | None) -> float | None:
         return value if value is None else float(f"{value:.3g}")
@@ -247,8 +251,8 @@ class Errors(PerTest):
         return [self._rounded(value) for value in np.percentile(np.clip(self._known(), *self._ends()), [25, 50, 75])]
 
     def _is_dominated(self) -> bool:
-        return False  # to leave out a study with one large error would flatter the model
+        return False  # to leave out a study with one large error would make the model look better
 
     def _rounded(self, value: float | None) -> float | None:
         # Predictions are public: exact means of many models on a few tests could be solved for the measured values.
-        return value if value is None else float(round(value, 2 if self._fewest == 1 else 0))
+        return value if value is None else float(round(value, 2 if self._min_cell_size == 1 else 0))

@@ -30,6 +30,10 @@ class Rows:
     def __init__(self, **columns: ArrayLike) -> None:
         self.columns = {name: np.asarray(values) for name, values in columns.items()}
 
+    @classmethod
+    def of(cls, frame: pl.DataFrame) -> "Rows":
+        return cls(**{column.name: column.to_numpy() for column in frame})
+
 
 def cells(values: Array, digits: int = DIGITS) -> list[Any]:
     """A column as JSON can hold it."""

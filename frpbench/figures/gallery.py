@@ -1,72 +1,63 @@
-"""Which figures there are of a dataset, of a contest and of one model."""
+"""Which figures a report has: of a dataset's tests, of all the models, and of one model.
 
-from collections.abc import Iterator, Sequence
+To add a figure, write a function that returns a `Figure` in `variables`, `all_models` or `one_model`, and list it in
+the table below that has the same subject. The site and `report --figures` then have it. A paper picks its own, in
+`paper/building.py`. Take sizes and labels from `tests.style`, so that one function serves the screen and print.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from frpbench.figures import field, parity, residuals, variables
+from frpbench.figures import all_models, one_model, variables
 from frpbench.figures.figure import Figure
 from frpbench.figures.taylor import taylor
-from frpbench.figures.view import Shown, View
+from frpbench.figures.view import PublicData, View
 
-OF_TESTS = ("distributions", "correlations", "matrix")
-OF_CONTEST = ("errors", "splits", "predicted", "violins", "taylor", "ranks")
-OF_MODEL = ("predicted", "ratio", "residuals", "studies", "differences")
+# In the order of the pages. A function returns None where its figure has nothing to show.
+OF_TESTS: dict[str, Callable[[PublicData], Figure | None]] = {
+    "distributions": variables.distributions,
+    "correlations": variables.correlations,
+    "matrix": variables.scatter_matrix,
+}
+OF_ALL_MODELS: dict[str, Callable[[View], Figure | None]] = {
+    "errors": all_models.average_errors,
+    "splits": all_models.split_gap,
+    "predicted": one_model.parity_of_best,
+    "taylor": taylor,
+    "violins": all_models.violins,
+    "ranks": all_models.rank_grid,
+}
+OF_ONE_MODEL: dict[str, Callable[[View, str], Figure | None]] = {
+    "predicted": one_model.parity_of_model,
+    "ratio": one_model.ratio_distribution,
+    "residuals": one_model.against_inputs,
+    "studies": one_model.by_study,
+    "differences": all_models.against_rivals,
+}
+NAMES = tuple(OF_TESTS | OF_ALL_MODELS | OF_ONE_MODEL)
 OF_THE_BEST = ("predicted", "taylor")  # these pick their models, so dropping rows cannot filter them
-NAMES = tuple(dict.fromkeys((*OF_TESTS, *OF_CONTEST, *OF_MODEL)))
+OF_A_RATIO = ("predicted",)  # of one model: relative errors are the same on a ratio as on the target
+OF_RIVALS = ("differences",)  # of one model: these change with the protocol even for an equation
 
 
-def of_tests(tests: Shown) -> Iterator[Figure]:
-    yield variables.distributions(tests)
-    if len(tests.axes) > 1:
-        yield variables.correlations(tests)
-        yield variables.scatter_matrix(tests)
+def of_tests(tests: PublicData) -> Iterator[Figure]:
+    return filter(None, (draw(tests) for draw in OF_TESTS.values()))
 
 
-def of_contest(view: View, views: Sequence[View]) -> Iterator[Figure]:
-    """`views` are all those of the dataset."""
-    if not view.scored:
-        return
-    yield field.average_errors(view)
-    peers = {other.protocol: other for other in views if other.on == view.on}
-    is_paired = view.protocol != "holdout" and {"grouped", "random"} <= set(peers)
-    if is_paired and (gap := field.split_gap(peers["grouped"], peers["random"])):
-        yield gap
-    yield parity.of_best(view)
-    if view.ranked:
-        yield taylor(view)
-    yield field.violins(view)
-    if view.ranked:
-        yield field.rank_grid(view)
+def of_all_models(view: View) -> Iterator[Figure]:
+    if view.scored:
+        yield from filter(None, (draw(view) for draw in OF_ALL_MODELS.values()))
 
 
 def of_each_family(view: View, name: str) -> Iterator[tuple[str, Figure]]:
     """A figure of `OF_THE_BEST`, drawn anew for the models of each family."""
     for family in filter(None, dict.fromkeys(row["family"] for row in view.scored.values())):
-        own = replace(view, family=family)
-        if name == "predicted":
-            yield family, parity.of_best(own, most=3)
-        elif own.ranked:
-            yield family, taylor(own)
+        if figure := OF_ALL_MODELS[name](replace(view, family=family)):
+            yield family, figure
 
 
-def of_model(view: View, model: str) -> Iterator[Figure]:
-    yield from of_errors(view, model)
-    yield from against_rivals(view, model)
-
-
-def of_errors(view: View, model: str) -> Iterator[Figure]:
-    """Relative errors are the same on a ratio as on the target, so a ratio has only the first figure."""
-    if model not in view.scored:
-        return
-    yield parity.of_model(view, model)
-    if view.on is None:
-        yield residuals.ratio_distribution(view, model)
-        if view.tests.inputs:
-            yield residuals.against_inputs(view, model)
-        if view.tests.has_studies:
-            yield residuals.by_study(view, model)
-
-
-def against_rivals(view: View, model: str) -> Iterator[Figure]:
-    if view.on is None and model in view.ranked and len(view.ranked) > 1:
-        yield field.differences(view, model)
+def of_model(view: View, model: str, names: Sequence[str] = NAMES) -> Iterator[Figure]:
+    for name, draw in OF_ONE_MODEL.items():
+        applies = name in names and model in view.scored and (view.on is None or name in OF_A_RATIO)
+        if applies and (figure := draw(view, model)):
+            yield figure

@@ -9,6 +9,8 @@ from frpbench.figures.view import View
 from frpbench.scoring.metric_names import CORRELATION
 
 SIZE = 400
+PRINTED_SIZE = 300  # of each of several panels
+LABEL_ANGLE = np.radians(112)  # where an arc bears its error
 NUMBERED = 15
 CORRELATIONS = np.array([0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
 ERROR_ARCS = [0.25, 0.5, 0.75, 1]  # of equal centred RMS error, over the standard deviation of the tests
@@ -16,8 +18,10 @@ KINDS = ["equation", "learner", "calibrated", "self-reported"]
 SHAPES = ["circle", "square", "triangle-up", "diamond"]
 
 
-def taylor(view: View) -> Figure:
+def taylor(view: View) -> Figure | None:
     """Under holdout, a panel for each split."""
+    if not view.ranked:
+        return None
     best = view.ranked[:NUMBERED]
     key = layer(
         Rows(text=[f"{n}  {view.marked(model)}" for n, model in enumerate(best, 1)], line=np.arange(len(best))),
@@ -28,9 +32,11 @@ def taylor(view: View) -> Figure:
     panels = [*(_diagram(view, part) for part in view.splits), panel([key], 150, {"step": 17}, "", view.footnote(best))]
     caption = (
         "The nearer a model is to the cross, which stands for the tests, the better; dashed arcs are equal centred "
-        f"RMS errors. The diagram is blind to bias. Up to {NUMBERED} of the best are numbered, in order of rank."
+        f"RMS errors, over the standard deviation of the tests. The diagram is blind to bias. Up to {NUMBERED} of the "
+        "best are numbered, in order of rank."
     )
-    return Figure("taylor", "Taylor diagram", caption, grid([p | {"view": {"stroke": None}} for p in panels], 4))
+    spec = grid([own | {"view": {"stroke": None}} for own in panels], 2 if view.tests.style.is_print else 4)
+    return Figure("taylor", "Taylor diagram", caption, spec)
 
 
 def _diagram(view: View, part: str) -> Spec:
@@ -71,7 +77,8 @@ def _diagram(view: View, part: str) -> Spec:
     ]
     missing = len(r) - len(inside)
     note = f"Not drawn: {missing} with R negative or undefined, or beyond the rim" if missing else ""
-    return panel(layers, SIZE, SIZE, part.capitalize() if len(view.splits) > 1 else "", note)
+    side = PRINTED_SIZE if view.tests.style.is_print and len(view.splits) > 1 else SIZE
+    return panel(layers, side, side, part.capitalize() if len(view.splits) > 1 else "", note)
 
 
 def _frame(reach: float, place: Spec) -> list[Spec]:
@@ -86,11 +93,15 @@ def _frame(reach: float, place: Spec) -> list[Spec]:
 
     x, y = reach * CORRELATIONS, reach * np.sqrt(1 - CORRELATIONS**2)
     ticks = Rows(x=x[1:] * 1.04, y=y[1:] * 1.03, text=[f"{r:g}" for r in CORRELATIONS[1:]])
+    radii = np.array(ERROR_ARCS)
+    errors = Rows(x=1 + radii * np.cos(LABEL_ANGLE), y=radii * np.sin(LABEL_ANGLE), text=[f"{r:g}" for r in radii])
     name = Rows(x=[0.79 * reach], y=[0.79 * reach])
     return [
         layer(Rows(x=x, y=y), {"type": "rule", "color": FAINT}, **place, x2={"datum": 0}, y2={"datum": 0}),
         arcs(1, ERROR_ARCS, color=GREY, strokeDash=[3, 4], opacity=0.6),
         arcs(0, [1, reach], color=GREY),
+        layer(errors, {"type": "text", "stroke": "white", "strokeWidth": 4}, **place, text=label("text")),
+        layer(errors, {"type": "text", "color": GREY, "fontStyle": "italic"}, **place, text=label("text")),
         layer(ticks, {"type": "text"}, **place, text=label("text")),
         layer(name, {"type": "text", "text": "Correlation, R", "angle": 45, "fontSize": 12}, **place),
         layer(

@@ -3,16 +3,16 @@
 import numpy as np
 
 from frpbench.core.arrays import Array
-from frpbench.figures.clouds import cloud
-from frpbench.figures.figure import Figure, Rows, amount, grid, hover, label, layer, panel
-from frpbench.figures.residuals import MAX_CATEGORIES, OTHER
+from frpbench.figures.figure import Figure, Rows, Spec, amount, grid, hover, label, layer, panel
+from frpbench.figures.layers import MAX_CATEGORIES, OTHER, cloud, input_layers
 from frpbench.figures.style import CORRELATION
-from frpbench.figures.view import Shown
+from frpbench.figures.view import PublicData
+from frpbench.output.tables import number
 
 MAX_IN_MATRIX = 6
 
 
-def distributions(tests: Shown) -> Figure:
+def distributions(tests: PublicData) -> Figure:
     panels = []
     for name, values in tests.variables.items():
         count = {"y": amount("height", title="Tests", axis={"tickCount": 4}), "tooltip": hover(tests="Tests")}
@@ -34,13 +34,32 @@ def distributions(tests: Shown) -> Figure:
     return Figure("distributions", "Distributions", caption, grid(panels))
 
 
-def _correlations(tests: Shown) -> Array:
+def target_against_inputs(tests: PublicData) -> list[Spec]:
+    """As pages."""
+    target, up = tests.variables[tests.problem.target.name], tests.axes[tests.problem.target.name]
+    panels = []
+    for name, layers in input_layers(tests, target, up).items():
+        values = tests.inputs[name]
+        if values.is_text:
+            notes = ["Mean ± SD"]
+        else:
+            notes = [
+                f"R = {number(values.correlation(target), 2)}",
+                values.beyond(tests.axes[name]) or target.beyond(up),
+            ]
+        panels.append(tests.style.panel(layers, len(tests.inputs), (230, 170), "", *notes))
+    return tests.style.pages(panels)
+
+
+def _correlations(tests: PublicData) -> Array:
     columns = [tests.variables[name] for name in tests.axes]
     return np.array([[a.correlation(b) for b in columns] for a in columns], dtype=float)
 
 
-def correlations(tests: Shown) -> Figure:
+def correlations(tests: PublicData) -> Figure | None:
     names = list(tests.axes)
+    if len(names) < 2:
+        return None
     r = _correlations(tests).ravel().round(2) + 0  # adding zero turns -0.0 into 0.0
     rows = Rows(a=np.repeat(names, len(names)), b=np.tile(names, len(names)), r=r)
     place = {"x": label("b", axis={"labelAngle": -35}), "y": label("a")}
@@ -50,12 +69,14 @@ def correlations(tests: Shown) -> Figure:
         layer(rows, {"type": "rect", "stroke": "white"}, **place, color=shade),
         layer(rows, {"type": "text"}, **place, text=amount("r", format=".2f")),
     ]
-    caption = "A model cannot part the effects of two inputs that go closely together in the tests."
+    caption = "A model cannot separate the effects of two inputs that go closely together in the tests."
     return Figure("correlations", "Correlations", caption, panel(layers, 42 * len(names), 34 * len(names)))
 
 
-def scatter_matrix(tests: Shown) -> Figure:
+def scatter_matrix(tests: PublicData) -> Figure | None:
     names = list(tests.axes)
+    if len(names) < 2:
+        return None
     closest = np.argsort(-np.nan_to_num(np.abs(_correlations(tests)[-1, :-1])), kind="stable")[: MAX_IN_MATRIX - 1]
     shown = [*(names[index] for index in sorted(closest)), names[-1]]
     count = len(shown) * (len(shown) - 1) // 2

@@ -11,8 +11,10 @@ import polars as pl
 from frpbench.core.arrays import Array, is_missing, levels
 from frpbench.core.metric import Metric
 from frpbench.core.problem import Column, Derived
+from frpbench.data.protocol import Folds
 from frpbench.data.specimens import Specimens
-from frpbench.figures.disclosure import Errors, PerTest, count_text, discreet_ranges, end_text
+from frpbench.figures.disclosure import Errors, PerTest, count_text, end_text, redact_ranges
+from frpbench.figures.style import SCREEN, Style
 from frpbench.output.files import file_name
 from frpbench.output.tables import figures
 from frpbench.scoring.bounds import End
@@ -21,9 +23,8 @@ from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import RANK_BY
 from frpbench.scoring.result import Result
 from frpbench.wording.marks import marks_of
-from frpbench.wording.score_table import heading, label_of, scored_unit, shown_metrics
+from frpbench.wording.score_table import heading, label_of, other_leader, scored_unit, shown_metrics
 from frpbench.wording.standings import scores_of
-from frpbench.wording.typeset import axis_label
 
 Summary = TypeVar("Summary")
 
@@ -43,23 +44,24 @@ def _names(tests: Specimens) -> dict[str, Array]:
     return names
 
 
-class Shown:
-    """A dataset's tests as they may be shown: nothing drawn from them rests on fewer than `fewest`."""
+class PublicData:
+    """A dataset's tests as they may be shown: nothing drawn from them rests on fewer than `min_cell_size`."""
 
-    def __init__(self, specimens: Specimens, fewest: int = 1) -> None:
+    def __init__(self, specimens: Specimens, min_cell_size: int = 1, style: Style = SCREEN) -> None:
         self._specimens = specimens
-        self._fewest = fewest
+        self._min_cell_size = min_cell_size
+        self.style = style
         self.card, self.problem, self.has_studies = specimens.card, specimens.problem, specimens.has_studies
         self.count = len(specimens)
-        self.withheld = fewest > 1  # for telling the reader so: no view needs it to keep the rule
-        self.studies = PerTest(specimens.groups, fewest)
-        self.names = {title: PerTest(values, fewest) for title, values in _names(specimens).items()}
+        self.withheld = min_cell_size > 1  # for telling the reader so: no view needs it to keep the rule
+        self.studies = PerTest(specimens.groups, min_cell_size)
+        self.names = {title: PerTest(values, min_cell_size) for title, values in _names(specimens).items()}
         self.inputs: dict[str, PerTest] = {}  # those that vary
         for name in specimens.learner_inputs:
             values = specimens.columns[name]
-            if (~is_missing(values)).sum() >= fewest and len(levels(values)) > 1:
-                self.inputs[name] = PerTest(values, fewest)
-        self.variables = self.inputs | {self.problem.target.name: PerTest(specimens.target, fewest)}
+            if (~is_missing(values)).sum() >= min_cell_size and len(levels(values)) > 1:
+                self.inputs[name] = PerTest(values, min_cell_size)
+        self.variables = self.inputs | {self.problem.target.name: PerTest(specimens.target, min_cell_size)}
         self.axes = {name: v.axis(self.title(name)) for name, v in self.variables.items() if not v.is_text}
 
     def quantity(self, name: str) -> Column | Derived:
@@ -67,17 +69,17 @@ class Shown:
         return self.problem.quantities.get(name, self.problem.target)
 
     def title(self, name: str) -> str:
-        return axis_label(self.quantity(name))
+        return self.style.label(self.quantity(name))
 
     def count_text(self, count: int) -> str:
-        return count_text(count, self._fewest)
+        return count_text(count, self._min_cell_size)
 
     def end_text(self, end: End) -> str:
-        return end_text(end, self._fewest)
+        return end_text(end, self._min_cell_size)
 
     def ranges(self, rows: Array | bool = True) -> dict[str, str]:
         """Each input's range, or its labels, among the tests or some of them."""
-        chosen = PerTest(np.where(rows, np.ones(self.count), np.nan), self._fewest)
+        chosen = PerTest(np.where(rows, np.ones(self.count), np.nan), self._min_cell_size)
         found = {}
         for name, values in self.inputs.items():
             if values.is_text:
@@ -95,12 +97,21 @@ class Shown:
         squares = np.bincount(study_of_row, (target - target.mean()) ** 2)
         heaviest = squares.argmax()
         variance = f"the variance of {self.problem.target.name}, against which R, NS and IA measure a model."
-        if sizes[heaviest] < self._fewest:
+        if sizes[heaviest] < self._min_cell_size:
             return f"A study too small to name here holds the largest share of {variance}"
         return (
             f"The study that weighs most is {studies[heaviest]}: with {sizes[heaviest]} of the {self.count:,} tests it "
             f"holds {squares[heaviest] / squares.sum():.0%} of {variance}"
         )
+
+
+@dataclass(frozen=True)
+class RatioStatistics:
+    """Of measured/predicted."""
+
+    bias: float
+    cov: float
+    tests: int
 
 
 @lru_cache(maxsize=128)
@@ -114,12 +125,22 @@ def _by_model(
 class View:
     """One contest, scored on the target or on one of its ratios."""
 
-    tests: Shown
+    tests: PublicData
     _contest: Contest
     on: str | None = None
     rank_by: Sequence[str] = RANK_BY
     band: float = 20.0  # per cent
     family: str = ""  # if given, the only one that is scored here
+    _siblings: Sequence[Contest] = ()  # the dataset's contests under every protocol
+
+    def under(self, protocol: str) -> "View | None":
+        """The same view of another protocol, if that was run."""
+        contests = (contest for contest in self._siblings if contest.folds.protocol.name == protocol)
+        return next((replace(self, _contest=contest) for contest in contests), None)
+
+    @property
+    def folds(self) -> Folds:
+        return self._contest.folds
 
     @property
     def protocol(self) -> str:
@@ -135,7 +156,35 @@ class View:
 
     @property
     def quantity(self) -> str:
-        return self.on or self.tests.problem.target.label
+        problem, style = self.tests.problem, self.tests.style
+        if not style.is_print:
+            return self.on or problem.target.label
+        return style.label(next((ratio for ratio in problem.ratios if ratio.name == self.on), problem.target))
+
+    @property
+    def held_out(self) -> str:
+        """The tests that rank, in words."""
+        return "the testing set" if self.protocol == "holdout" else "the held-out tests"
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """What each model is called."""
+        return self.tests.style.model_names(self._contest.results)
+
+    @cached_property
+    def other_leader(self) -> str:
+        """Who leads without the dataset's doubtful tests, if it has any."""
+        return other_leader(self._contest, self.rank_by, self.on, self.names)
+
+    @cached_property
+    def split_studies(self) -> int:
+        """How many studies have tests on both sides of a split. A split that the user made may keep them whole."""
+        groups, scored = self._contest.specimens.groups, self.folds.parts()[self.folds.ranked_part]
+        split: set[str] = set()
+        for place in self.folds.places():
+            training, predicted = self.folds.split(*place)
+            split |= set(groups[training]) & set(groups[predicted & scored])
+        return len(split)
 
     @property
     def unit(self) -> str:
@@ -189,6 +238,9 @@ class View:
         """`Contest.differences`, with the second models in order of rank."""
         return self._contest.differences().sort(pl.col("first", "second").cast(pl.Enum(self.ranked)))
 
+    def difference(self, first: str, second: str) -> dict[str, Any]:
+        return self._contest.differences([first]).filter(second=second).row(0, named=True)
+
     @cached_property
     def points(self) -> dict[str, pl.DataFrame]:
         """For each split, the rank points of `ranked` on each metric, and their Total; then their Sum, if several."""
@@ -209,25 +261,39 @@ class View:
         errors = errors_by_range(self._contest).filter(pl.col("input").is_in(list(self.tests.inputs)))
         by_model: dict[str, list[pl.DataFrame]] = {}
         for (model, name), ranges in errors.group_by("model", "input", maintain_order=True):
-            by_model.setdefault(model, []).append(discreet_ranges(ranges, self.tests.axes.get(name), self._fewest))
+            by_model.setdefault(model, []).append(redact_ranges(ranges, self.tests.axes.get(name), self._min_cell_size))
         return {model: pl.concat(frames) for model, frames in by_model.items()}
 
     @cached_property
     def measured(self) -> PerTest:
-        return PerTest(self._measured, self._fewest)
+        return PerTest(self._measured, self._min_cell_size)
 
     def predicted(self, model: str, part: str) -> PerTest:
         """In the first repeat."""
-        return PerTest(self._predicted(model, part)[0], self._fewest)
+        return PerTest(self._predicted(model, part)[0], self._min_cell_size)
+
+    def subset(self, model: str, rows: Array, repeats: int | None = None) -> tuple[PerTest, RatioStatistics | None]:
+        """Some tests' predictions in the first repeat, and their ratios in the first `repeats`, if they are enough."""
+        bounds = self._contest.bounds[model]
+        result = self._result(model)
+        rows = rows & np.isfinite(result.predictions).all(axis=0)
+        predicted = np.where(rows, result.predictions[0] / self._contest.divisor(self.on), np.nan)
+        counted = rows & result.is_valid if bounds.is_within_validity else rows
+        account = replace(bounds.account, all_ratios=bounds.account.all_ratios[:repeats], rows=counted)
+        is_enough = account.tests >= max(2, self._min_cell_size)
+        statistics = RatioStatistics(account.bias, account.cov, account.tests) if is_enough else None
+        return PerTest(predicted, self._min_cell_size), statistics
 
     def errors(self, model: str) -> Errors:
         """Of the held-out rows, in every repeat."""
-        return Errors(100 * (self._predicted(model, self.parts[0]) / self._measured - 1), self._fewest)
+        return Errors(100 * (self._predicted(model, self.parts[0]) / self._measured - 1), self._min_cell_size)
 
     def ratios(self, model: str) -> PerTest:
         """Measured/predicted in every repeat, on the tests that the model's account of errors counts."""
         account = self._contest.bounds[model].account
-        return PerTest(np.where(account.rows, np.minimum(account.all_ratios, INFINITE_RATIO), np.nan), self._fewest)
+        return PerTest(
+            np.where(account.rows, np.minimum(account.all_ratios, INFINITE_RATIO), np.nan), self._min_cell_size
+        )
 
     def bias_and_cov(self, model: str) -> tuple[float, float]:
         """Of `ratios`."""
@@ -246,7 +312,7 @@ class View:
 
     def marked(self, model: str, in_full: bool = False) -> str:
         """A model's name with whatever qualifies its score. Unless `in_full`, a star refers to `footnote`."""
-        name, words = model, []
+        name, words = self.names[model], []
         for mark in marks_of(self.scored[model]):
             if mark.word != "estimated":
                 words.append(mark.word)
@@ -257,11 +323,11 @@ class View:
         return f"{name} ({', '.join(words)})" if words else name
 
     def footnote(self, models: Sequence[str]) -> str:
-        return "* Rests on an estimated input" if any(self.scored[model]["estimated"] for model in models) else ""
+        return "* Rests on an estimated input." if any(self.scored[model]["estimated"] for model in models) else ""
 
     @property
-    def _fewest(self) -> int:
-        return self.tests._fewest
+    def _min_cell_size(self) -> int:
+        return self.tests._min_cell_size
 
     @cached_property
     def _measured(self) -> Array:

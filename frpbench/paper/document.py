@@ -52,7 +52,7 @@ class Picture:
 
 
 @dataclass(frozen=True, eq=False)
-class Exhibit:
+class PaperTable:
     """A numbered table. The title of `table` is its caption, and its name is the path of its files."""
 
     table: Table
@@ -103,4 +103,4 @@ class Exhibit:
         return fit(needs, table.numeric, TEXT_MM * POINTS_IN_MM / SMALL_POINTS)
 
 
-Block: TypeAlias = Heading | Paragraph | Exhibit | Picture
+Element: TypeAlias = Heading | Paragraph | PaperTable | Picture

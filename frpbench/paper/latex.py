@@ -5,7 +5,7 @@ from itertools import groupby
 
 from frpbench.output.page_fit import GAP, SMALL_POINTS, breakable_latex
 from frpbench.output.tables import cell
-from frpbench.paper.document import TEXT_MM, Block, Cite, Exhibit, Heading, Paragraph, Picture, Text
+from frpbench.paper.document import TEXT_MM, Cite, Element, Heading, PaperTable, Paragraph, Picture, Text
 
 LONGEST_WORD = 20  # ems; a longer one may break anywhere
 PREAMBLE = rf"""% Compile with: pdflatex paper, bibtex paper, and pdflatex paper twice more.
@@ -26,20 +26,20 @@ FITTED = r"""% Mathematics a little too wide for its column is scaled, and what 
   \ifdim\wd0>1.4\linewidth #2\else\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi\fi}}"""
 
 
-def latex_files(blocks: Sequence[Block], has_references: bool) -> dict[str, str]:
+def latex_files(elements: Sequence[Element], has_references: bool) -> dict[str, str]:
     """paper.tex, and a file for each table."""
     files, body = {}, []
-    for block in blocks:
-        if isinstance(block, Heading):
-            command = "section" if block.level == 1 else "subsection"
-            body.append(rf"\{command}{{{_text([block.text])}}}")
-        elif isinstance(block, Paragraph):
-            body.append(_text(block.text))
-        elif isinstance(block, Picture):
-            body.append(_figure(block))
+    for element in elements:
+        if isinstance(element, Heading):
+            command = "section" if element.level == 1 else "subsection"
+            body.append(rf"\{command}{{{_text([element.text])}}}")
+        elif isinstance(element, Paragraph):
+            body.append(_text(element.text))
+        elif isinstance(element, Picture):
+            body.append(_figure(element))
         else:
-            files[f"{block.table.name}.tex"] = _table(block)
-            body.append(rf"\input{{{block.table.name}}}")
+            files[f"{element.table.name}.tex"] = _table(element)
+            body.append(rf"\input{{{element.table.name}}}")
     if has_references:
         body.append("\\raggedright\n\\bibliographystyle{unsrt}\n\\bibliography{references}")
     return {"paper.tex": "\n\n".join([PREAMBLE, *body, "\\end{document}\n"]), **files}
@@ -70,21 +70,21 @@ def _figure(picture: Picture) -> str:
     return "\n".join(lines)
 
 
-def _table(exhibit: Exhibit) -> str:
-    table = exhibit.table
-    lines = [FITTED] if exhibit.typeset else []
+def _table(paper_table: PaperTable) -> str:
+    table = paper_table.table
+    lines = [FITTED] if paper_table.typeset else []
     lines.append(rf"\begingroup\fontsize{{{SMALL_POINTS}}}{{10}}\selectfont\setlength{{\tabcolsep}}{{3pt}}")
     caption = rf"\caption{{{_text([table.title])}}}\label{{{table.name}}}\\"
-    first, *others = exhibit.parts()
-    lines += _longtable(exhibit, first, caption)
+    first, *others = paper_table.parts()
+    lines += _longtable(paper_table, first, caption)
     for widths in others:
-        lines += [r"\addtocounter{table}{-1}", *_longtable(exhibit, widths, r"\caption[]{(continued)}\\")]
-    lines += [rf"{_text(note)}\par" for note in exhibit.notes]
+        lines += [r"\addtocounter{table}{-1}", *_longtable(paper_table, widths, r"\caption[]{(continued)}\\")]
+    lines += [rf"{_text(note)}\par" for note in paper_table.notes]
     return "\n".join([*lines, "\\endgroup\n"])
 
 
-def _longtable(exhibit: Exhibit, widths: Mapping[int, float], caption: str) -> list[str]:
-    numeric, headers = exhibit.table.numeric, exhibit.headers
+def _longtable(paper_table: PaperTable, widths: Mapping[int, float], caption: str) -> list[str]:
+    numeric, headers = paper_table.table.numeric, paper_table.headers
     columns = "".join(_column(width, "raggedleft" if numeric[i] else "raggedright") for i, width in widths.items())
 
     def line(cells: Sequence[Text]) -> str:
@@ -92,10 +92,10 @@ def _longtable(exhibit: Exhibit, widths: Mapping[int, float], caption: str) -> l
 
     head = [r"\toprule", *_group_lines(headers, widths), line([[own] for _, own in headers]), r"\midrule"]
     body = []
-    for row in exhibit.rows():
-        if exhibit.has_runovers:
+    for row in paper_table.rows():
+        if paper_table.has_runovers:
             body.append(r"\addlinespace[7pt]" if row[0] else r"\addlinespace[2pt]")
-        body.append(f"{line(row)}*" if exhibit.is_short else line(row))
+        body.append(f"{line(row)}*" if paper_table.is_short else line(row))
     body[-1] = body[-1].removesuffix("*")
     opening = [rf"\begin{{longtable}}{{{columns}}}", caption, *head, r"\endfirsthead", *head, r"\endhead"]
     return [*opening, r"\bottomrule\endfoot", *body, r"\end{longtable}"]

@@ -1,23 +1,22 @@
-"""The methods paragraph, and the sentence that compares the chosen model. Every word comes from the results."""
+"""The methods paragraph. Every word comes from the results."""
 
 from collections.abc import Sequence
 from importlib.metadata import version
 
 import numpy as np
 
-from frpbench.core.model import is_recalled, verification_words
+from frpbench.core.model import is_recalled
 from frpbench.data.protocol import joined_note
 from frpbench.data.specimens import Specimens
 from frpbench.errors import counted
+from frpbench.figures.view import View
 from frpbench.output.phrases import listed
-from frpbench.output.tables import number
+from frpbench.paper.comparison import published_models
 from frpbench.paper.document import Inline, Text
 from frpbench.paper.references import Bibliography
-from frpbench.paper.views import PaperView
 from frpbench.reading.table import rows_text
 from frpbench.scoring.contest import Contest
-from frpbench.scoring.metric_names import MAPE
-from frpbench.scoring.ranking import DRAWS, MIN_BOOTSTRAP_GROUPS
+from frpbench.scoring.ranking import DRAWS
 from frpbench.scoring.result import Result
 from frpbench.wording.marks import settings_text
 from frpbench.wording.typeset import symbol_of, unit_text
@@ -38,14 +37,15 @@ def _sentence(text: str) -> str:
     return f"{text.strip().rstrip('.')}. "
 
 
-def methods(tests: Specimens, view: PaperView, whole: Contest, sources: Bibliography) -> Text:
+def methods(view: View, whole: Contest, sources: Bibliography) -> Text:
     """`whole` has the errata and the accounts of each fit, which a published view lacks."""
+    tests = whole.specimens
     sentences = [
-        *_corrections(whole.specimens),
+        *_corrections(tests),
         _protocol(tests, view),
         *_joined(whole, view),
         *_fitting(view),
-        *_learnt(whole.specimens, view),
+        *_learnt(tests, view),
         *_additions(view, whole.results),
         *_recalled(view),
         *_scoring(tests, view),
@@ -54,8 +54,8 @@ def methods(tests: Specimens, view: PaperView, whole: Contest, sources: Bibliogr
     return [*_data(tests, view, sources), " ".join(sentences)]
 
 
-def _data(tests: Specimens, view: PaperView, sources: Bibliography) -> Text:
-    card, target, groups = tests.card, tests.problem.target, len(np.unique(tests.groups))
+def _data(tests: Specimens, view: View, sources: Bibliography) -> Text:
+    card, target, groups = view.tests.card, tests.problem.target, len(np.unique(tests.groups))
     text: list[Inline] = [f"The dataset {card.name}", *sources.of_dataset(card), f" supplied {len(tests):,} tests"]
     if card.read.where:
         text.append(f", selected where {card.read.where}")
@@ -94,7 +94,7 @@ def _corrections(tests: Specimens) -> list[str]:
     return sentences
 
 
-def _protocol(tests: Specimens, view: PaperView) -> str:
+def _protocol(tests: Specimens, view: View) -> str:
     protocol, folds = view.folds.protocol, view.folds
     if protocol.name == "holdout":
         sizes = listed(f"{folds.parts()[split].sum():,} for {split}" for split in view.splits)
@@ -121,14 +121,14 @@ def _protocol(tests: Specimens, view: PaperView) -> str:
     return f"{split} No group had tests on both sides of a split."
 
 
-def _joined(whole: Contest, view: PaperView) -> list[str]:
+def _joined(whole: Contest, view: View) -> list[str]:
     note = joined_note(whole.specimens, whole.folds.protocol)
     if note and view.tests.withheld:  # the note names single tests
         return ["Some tests were entered twice. Where frpbench made the split, it kept both entries on one side."]
     return [note] if note else []
 
 
-def _fitting(view: PaperView) -> list[str]:
+def _fitting(view: View) -> list[str]:
     results = [view.results[model] for model in view.scored]
     kinds = [result.model.kind for result in results]
     if not kinds:
@@ -153,19 +153,19 @@ def _fitting(view: PaperView) -> list[str]:
     reported = [view.names[r.model.name] for r in results if r.model.kind == "self-reported"]
     if reported:
         sentences.append(f"The predictions of {listed(reported)} were made elsewhere, and may not respect the split.")
-    if view.published:
+    if published_models(view):
         sentences.append("The authors of a published equation may have calibrated it on some of these tests.")
     return sentences
 
 
-def _learnt(tests: Specimens, view: PaperView) -> list[str]:
+def _learnt(tests: Specimens, view: View) -> list[str]:
     if tests.learnt is None or not any(row["kind"] == "learner" for row in view.scored.values()):
         return []
     ratio = f"{tests.learnt.name} = {tests.problem.target.name}/{tests.learnt.divisor}"
     return [f"Learners that do not start from the equations were fitted to the ratio {ratio}."]
 
 
-def _recalled(view: PaperView) -> list[str]:
+def _recalled(view: View) -> list[str]:
     names = [view.names[model] for model in view.scored if is_recalled(view.results[model].model)]
     if not names:
         return []
@@ -174,7 +174,7 @@ def _recalled(view: PaperView) -> list[str]:
     return [f"The formulas of {listed(names)} were written from recall, and not checked against the originals."]
 
 
-def _additions(view: PaperView, results: Sequence[Result]) -> list[str]:
+def _additions(view: View, results: Sequence[Result]) -> list[str]:
     """What tuning added to a learner's own method."""
     sentences = []
     for detail, words in ADDITIONS.items():
@@ -184,7 +184,7 @@ def _additions(view: PaperView, results: Sequence[Result]) -> list[str]:
     return sentences
 
 
-def _scoring(tests: Specimens, view: PaperView) -> list[str]:
+def _scoring(tests: Specimens, view: View) -> list[str]:
     sentences = []
     if view.protocol != "holdout":
         averaged = " of each repeat, and averaged over the repeats" if view.repeats > 1 else ""
@@ -200,59 +200,7 @@ def _scoring(tests: Specimens, view: PaperView) -> list[str]:
     return sentences
 
 
-def _versions(view: PaperView) -> str:
+def _versions(view: View) -> str:
     used = {pair for result in view.results.values() for pair in result.provenance.get("versions", {}).items()}
     made = f"Predictions were made with {listed(f'{name} {number}' for name, number in sorted(used))}. " if used else ""
     return f"{made}Scores were computed with frpbench {version('frpbench')}."
-
-
-def verdict(view: PaperView, sources: Bibliography) -> Text:
-    """One sentence: whether the chosen model beats the best published one."""
-    chosen, rival = view.chosen, view.rival
-    where = "After the update from own tests, " if view.protocol == "own-tests" else f"On {view.held_out}, "
-    if chosen is None and rival is None:
-        return ["No fitted, self-reported or published model was ranked, so none is compared."]
-    if chosen is None:
-        assert rival
-        best = _described(view, rival, sources, [])
-        return ["No fitted or self-reported model was ranked; the most accurate published one was ", *best, "."]
-    subject = _described(view, chosen, sources, _qualifiers(view, chosen))
-    other = "other " if chosen in view.published else ""
-    if rival is None:
-        return [where, *subject, f" could not be compared, as no {other}published model was ranked."]
-    pair = view.difference(chosen, rival)
-    opponent = [f"the most accurate {other}published model that was ranked, ", *_described(view, rival, sources, [])]
-    gap = f"a difference of {number(pair['difference'], 2)} percentage points"
-    if pair["tied"] is None:
-        untested = f", with {gap} that could not be tested, as that needs {MIN_BOOTSTRAP_GROUPS} groups of tests."
-        return [where, *subject, " cannot be said to beat or to be tied with ", *opponent, untested]
-    if pair["tied"]:
-        outcome = " was tied with "
-    elif pair["high"] < 0:
-        outcome = " beat "
-    else:
-        outcome = " was less accurate than "
-    interval = f"95% interval {number(pair['low'], 2)} to {number(pair['high'], 2)}"
-    return [where, *subject, outcome, *opponent, f", with {gap} ({interval})."]
-
-
-def _qualifiers(view: PaperView, model: str) -> list[str]:
-    kind, qualifiers = view.scored[model]["kind"], []
-    if kind == "self-reported":
-        qualifiers.append("self-reported")
-    if model != view.asked and len(view.own_models) > 1:
-        among = f"{len(view.own_models)} fitted or self-reported models"
-        qualifiers.append(f"chosen with hindsight as the most accurate of {among}, which flatters it")
-    if kind != "equation" and (view.split_studies or not view.tests.has_studies):
-        qualifiers.append("optimistic for a new study")
-    return qualifiers
-
-
-def _described(view: PaperView, model: str, sources: Bibliography, qualifiers: Sequence[str]) -> Text:
-    row = view.scored[model]
-    remarks = [f"MAPE {number(row[MAPE], 2)}%", *qualifiers]
-    if row["estimated"]:
-        remarks.append("with an estimated input")
-    if is_recalled(view.results[model].model):
-        remarks.append(f"formula {verification_words(view.results[model].model)}")
-    return [view.names[model], *sources.of_model(view.results[model].model), f" ({'; '.join(remarks)})"]

@@ -1,7 +1,6 @@
 """A paper as a Word file, with real tables, captions and equations."""
 
 import io
-import re
 import zipfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -18,20 +17,19 @@ from docx.shared import Mm, Pt, RGBColor
 
 from frpbench.output.page_fit import GAP, SMALL_POINTS
 from frpbench.output.tables import cell
-from frpbench.paper.document import PAGE_MM, TEXT_MM, Block, Cite, Exhibit, Heading, Paragraph, Picture, Text
+from frpbench.paper.document import PAGE_MM, TEXT_MM, Cite, Element, Heading, PaperTable, Paragraph, Picture, Text
 from frpbench.paper.word_maths import equation
 from frpbench.wording.typeset import PHONE, Typeset
 
 TABLE_TEXT = "Table Text"
 TYPE_SIZES = {"Normal": 10, "Heading 1": 14, "Heading 2": 12, "Caption": 9, TABLE_TEXT: SMALL_POINTS}
-NOT_IN_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 
 
-def word_file(blocks: Sequence[Block], references: Mapping[str, str]) -> bytes:
+def word_file(elements: Sequence[Element], references: Mapping[str, str]) -> bytes:
     """`references` holds each source's line by its key, in the order in which they are numbered."""
     writer = _Writer(list(references))
-    for block in blocks:
-        writer.add(block)
+    for element in elements:
+        writer.add(element)
     if references:
         writer.add(Heading("References"))
     for number, line in enumerate(references.values(), 1):
@@ -84,20 +82,20 @@ class _Writer:
         self._numbers: Counter[str] = Counter()
         self._table_style = self.document.styles[TABLE_TEXT].style_id
 
-    def add(self, block: Block) -> None:
-        if isinstance(block, Heading):
-            self._write(self.document.add_heading(level=block.level), [block.text])
-        elif isinstance(block, Paragraph):
-            self._write(self.document.add_paragraph(), block.text)
-        elif isinstance(block, Picture):
-            self._picture(block)
+    def add(self, element: Element) -> None:
+        if isinstance(element, Heading):
+            self._write(self.document.add_heading(level=element.level), [element.text])
+        elif isinstance(element, Paragraph):
+            self._write(self.document.add_paragraph(), element.text)
+        elif isinstance(element, Picture):
+            self._picture(element)
         else:
-            self._exhibit(block)
+            self._paper_table(element)
 
     def _write(self, paragraph: Any, text: Text) -> None:
         for piece in text:
             if isinstance(piece, str):
-                paragraph.add_run(NOT_IN_XML.sub("\ufffd", cell(piece)))
+                paragraph.add_run(cell(piece))
             elif isinstance(piece, Cite):
                 paragraph.add_run(f"[{self._keys.index(piece.key) + 1}]")
             else:
@@ -119,18 +117,18 @@ class _Writer:
         paragraph.add_run().add_picture(io.BytesIO(picture.files["png"]), width=Mm(picture.width_mm))
         self._caption("Figure", picture.caption)
 
-    def _exhibit(self, exhibit: Exhibit) -> None:
-        for index, widths in enumerate(exhibit.parts()):
+    def _paper_table(self, paper_table: PaperTable) -> None:
+        for index, widths in enumerate(paper_table.parts()):
             if index:
                 caption = self.document.add_paragraph(f"Table {self._numbers['Table']} (continued)", "Caption")
             else:
-                caption = self._caption("Table", [exhibit.table.title])
+                caption = self._caption("Table", [paper_table.table.title])
             caption.paragraph_format.keep_with_next = True
-            self._table(exhibit, widths)
-        for note in exhibit.notes:
+            self._table(paper_table, widths)
+        for note in paper_table.notes:
             self._write(self.document.add_paragraph(style=TABLE_TEXT), note)
 
-    def _table(self, exhibit: Exhibit, widths: Mapping[int, float]) -> None:
+    def _table(self, paper_table: PaperTable, widths: Mapping[int, float]) -> None:
         table = self.document.add_table(0, len(widths))
         table.alignment = WD_TABLE_ALIGNMENT.CENTER
         table.autofit = False
@@ -141,20 +139,20 @@ class _Writer:
         # With no margins a number has room to spare, should a wider font stand in for ours.
         layout.addnext(_element("tblCellMar", *(_element(side, w=0, type="dxa") for side in ("left", "right"))))
 
-        headers, numeric = exhibit.headers, exhibit.table.numeric
+        headers, numeric = paper_table.headers, paper_table.table.numeric
         sides = {index: ALIGN.RIGHT if numeric[index] else ALIGN.LEFT for index in widths}
         groups = [headers[index][0] for index in widths]
         if any(groups):
             self._group_row(table, groups)
         for place, index in zip(_new_row(table, is_header=True), widths, strict=True):
             self._fill(place, [headers[index][1]], sides[index], is_header=True)
-        rows = exhibit.rows()
+        rows = paper_table.rows()
         for row in rows:
             for place, index in zip(_new_row(table), widths, strict=True):
                 setting = self._fill(place, row[index], sides[index])
-                if exhibit.is_short and row is not rows[-1]:
+                if paper_table.is_short and row is not rows[-1]:
                     setting.keep_with_next = True
-                if exhibit.has_runovers and row[0]:
+                if paper_table.has_runovers and row[0]:
                     setting.space_before = Pt(6)
 
     def _group_row(self, table: Any, groups: Sequence[str]) -> None:

@@ -6,9 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from frpbench.core.arrays import Array
-from frpbench.figures.axes import Axis
+from frpbench.figures.axes import Axis, reference
 from frpbench.figures.figure import Rows, Spec, grid, label, layer, panel
-from frpbench.figures.residuals import reference
 from frpbench.figures.style import PALETTE
 from frpbench.resistance.assessment import Assessment
 from frpbench.resistance.criteria import Criteria
@@ -84,7 +83,7 @@ def _chart(
         "Bold lines: the safer of the two fits. Faint lines: the whole sample, where it gives more.",
         "Black lines: the target, and the case in the table. This is no verdict on a standard.",
     ]
-    if any(name.endswith(MARK) for name in curves):
+    if any(any(found.remarks()) for found in assessments):
         subtitle.append(f"{MARK} See the remarks in the table.")
     return grid(panels, columns=2) | {
         "title": {"text": tests_text(assessments[0]), "subtitle": subtitle, "offset": 12},

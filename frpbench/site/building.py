@@ -11,9 +11,9 @@ from frpbench.benchmark.run import Run, load_results
 from frpbench.core.settings import Execution, as_list
 from frpbench.errors import Choice, InputError, unknown
 from frpbench.figures import gallery
-from frpbench.figures.chapter import Chapter
 from frpbench.figures.figure import Figure
 from frpbench.figures.files import FORMATS, figure_files
+from frpbench.figures.report import DatasetReport
 from frpbench.output.files import OutputFolder, file_name
 from frpbench.registry.catalogue import Catalogue
 from frpbench.registry.discovery import catalogue_with
@@ -46,7 +46,7 @@ def report(
     """Write the site of a run, or of a folder of results, and return the path of its first page.
 
     A published site shows no single test of a dataset that has no licence. By default that holds for results that were
-    saved without their tests, as the official board is. `band` is the error band in per cent. `figures` names those to
+    saved without their tests, as the leaderboard is. `band` is the error band in per cent. `figures` names those to
     write as files too, or is "all"; a model's own are drawn for `models`, by default the advised ones. `formats`
     are those of the files, by default all.
 
@@ -73,12 +73,12 @@ def report(
     catalogue = catalogue_with(plugins)
     run = results if isinstance(results, Run) else load_results(results, catalogue)
     rank_by = as_list(rank_by) or run.rank_by
-    chapters = []
+    datasets = []
     for name, contests in by_dataset(run.contests).items():
         is_published = name in run.published if publish is None else publish
-        chapters.append(Chapter(contests, is_published, rank_by, run.score_on, band))
-    chapters.sort(key=lambda chapter: (not chapter.card.default, chapter.card.part))
-    _refuse_tests_in(folder, chapters)
+        datasets.append(DatasetReport(contests, is_published, rank_by, run.score_on, band))
+    datasets.sort(key=lambda dataset: (not dataset.card.default, dataset.card.part))
+    _refuse_tests_in(folder, datasets)
     scored = [result.model for contest in run.contests for result in contest.results]
     drawn = {name for pattern in models for name in _matching(scored, pattern)}
 
@@ -94,22 +94,22 @@ def report(
             model, dot, parameter = name.partition(".")
             swept[f"{_own_name(scored, model)}{dot}{parameter}"] = values
         request = Request(chosen, drawn, as_list(metrics), swept, formats, rank_by, band, execution)
-        withheld = {chapter.card.name for chapter in chapters if chapter.tests.withheld}
+        withheld = {dataset.card.name for dataset in datasets if dataset.tests.withheld}
         for name, content in paper_files(run.contests, withheld, run.score_on, request, catalogue).items():
             files[f"paper/{name}"] = content
-    files |= Site(chapters, catalogue).files
-    for chapter in chapters if figures else ():
-        for stem, figure in _figures(chapter, drawn):
+    files |= Site(datasets, catalogue).files
+    for dataset in datasets if figures else ():
+        for stem, figure in _figures(dataset, drawn):
             if figure.name in figures or "all" in figures:
-                files |= figure_files(figure.spec, f"figures/{chapter.folder}/{stem}", formats)
+                files |= figure_files(figure.spec, f"figures/{dataset.folder}/{stem}", formats)
     # What an earlier report left may show tests that this one withholds. Results are JSON, and a site holds none.
     folder.write(files, remove=[n for n in folder.written if n.startswith(FOLDERS) and not n.endswith(".json")])
     return folder.path / "index.html"
 
 
-def _refuse_tests_in(folder: OutputFolder, chapters: Sequence[Chapter]) -> None:
-    for chapter in chapters:
-        if chapter.tests.withheld and (saved := next(folder.path.rglob(f"{chapter.folder}/{TABLE_FILE}"), None)):
+def _refuse_tests_in(folder: OutputFolder, datasets: Sequence[DatasetReport]) -> None:
+    for dataset in datasets:
+        if dataset.tests.withheld and (saved := next(folder.path.rglob(f"{dataset.folder}/{TABLE_FILE}"), None)):
             raise InputError(
                 f"{saved} holds the tests that a published site withholds. Choose another folder.", option="out"
             )
@@ -131,10 +131,10 @@ def _own_name(models: Sequence[ModelInfo], name: str) -> str:
     return next((model.name for model in models if name in model.aliases), name)
 
 
-def _figures(chapter: Chapter, models: set[str]) -> Iterator[tuple[str, Figure]]:
-    advised = {model.name for advice in chapter.advice for model in advice.named}
-    yield from ((figure.name, figure) for figure in gallery.of_tests(chapter.tests))
-    for view in chapter.views:
-        yield from ((f"{view.name}/{f.name}", f) for f in gallery.of_contest(view, chapter.views))
+def _figures(dataset: DatasetReport, models: set[str]) -> Iterator[tuple[str, Figure]]:
+    advised = {model.name for advice in dataset.advice for model in advice.named}
+    yield from ((figure.name, figure) for figure in gallery.of_tests(dataset.tests))
+    for view in dataset.views:
+        yield from ((f"{view.name}/{f.name}", f) for f in gallery.of_all_models(view))
         for model in sorted(models or advised):
             yield from ((f"{view.name}/{file_name(model)}/{f.name}", f) for f in gallery.of_model(view, model))

@@ -8,6 +8,8 @@ from frpbench.core.model import is_recalled, verification_words
 from frpbench.scoring.metric_names import MAPE
 from frpbench.scoring.result import ModelInfo, Result
 
+TIE_BADGES: dict[str | None, str] = {"leader": "leader", "yes": "tied", "lower MAPE": "smaller error"}
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -44,3 +46,8 @@ def tie_with(row: Mapping[str, Any], leader: Mapping[str, Any]) -> str | None:
     if row["tied_with_leader"]:
         return "leader" if row["model"] == leader["model"] else "yes"
     return "lower MAPE" if row[MAPE] < leader[MAPE] else "no"
+
+
+def tie_badge(row: Mapping[str, Any], leader: Mapping[str, Any]) -> str:
+    """What stands beside a model's name on a page. Empty unless it is at least as good as the leader."""
+    return TIE_BADGES.get(tie_with(row, leader), "")

@@ -1,6 +1,6 @@
-"""A contest as people read it: the ranked table, with its units, protocol and footnotes."""
+"""Scores as people read them: the ranked table, with its units, protocol and footnotes, and who leads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,12 +11,12 @@ from frpbench.core.model import is_recalled
 from frpbench.core.problem import Problem
 from frpbench.data.protocol import Folds
 from frpbench.data.specimens import Specimens
+from frpbench.errors import counted
 from frpbench.output.tables import Format, Table, decimals, decimals_for, render, span
 from frpbench.output.terminal import width
 from frpbench.scoring.contest import Contest
-from frpbench.scoring.metric_names import RANK_BY, SHOWN, TWO_DECIMALS
+from frpbench.scoring.metric_names import MAPE, RANK_BY, SHOWN, TWO_DECIMALS
 from frpbench.scoring.ranking import MIN_BOOTSTRAP_GROUPS
-from frpbench.wording.leaders import other_leader
 from frpbench.wording.marks import marks_of, settings_text, tie_with
 
 INTERVAL = pl.when(pl.col("mape_low").is_not_null()).then(pl.concat_list("mape_low", "mape_high"))
@@ -28,6 +28,11 @@ PART_TITLES = {
     "training": "Training rows (not held out)",
     "all": "All rows (not held out)",
 }
+KINDS = {"equation": ("Best equation", "MAPE"), "learner": ("Best learner", "MAPE ")}
+HINDSIGHT = (
+    "MAPE is in per cent. Each model is the ranked one with the least, picked with hindsight on these same tests, so "
+    "its error on new tests is likely to be larger."
+)
 
 
 def shown_metrics(contest: Contest, rank_by: Sequence[str], metrics: Sequence[str] = ()) -> list[Metric]:
@@ -154,3 +159,45 @@ def _footnotes(contest: Contest, scores: pl.DataFrame, rank_by: Sequence[str]) -
     unranked = scores.filter(pl.col("status") != "ok").group_by("status", "reason", maintain_order=True).agg("model")
     notes += [f"Not ranked, {status}: {', '.join(models)} ({reason})." for status, reason, models in unranked.rows()]
     return notes
+
+
+def other_leader(
+    contest: Contest, rank_by: Sequence[str] = RANK_BY, on: str | None = None, names: Mapping[str, str] | None = None
+) -> str:
+    """Empty unless the card names doubtful tests. `names` replaces the models' code names."""
+    rest = contest.without_doubtful
+    if rest is None or sum(result.status == "ok" for result in contest.results) < 2:
+        return ""
+    leader = contest.scores(rank_by, on)["model"][0]
+    scores = rest.scores(rank_by, on)
+    mape = dict(scores.select("model", MAPE).rows())
+    second = scores["model"][0]
+    first_name, second_name = (names[model] if names else model for model in (leader, second))
+    opening = f"Without the {_doubtful(contest)} that the card names,"
+    if second == leader:
+        return f"{opening} {first_name} still leads, with a MAPE of {mape[leader]:.1f}%."
+    return (
+        f"{opening} {second_name} leads, with a MAPE of {mape[second]:.1f}%, and {first_name} has {mape[leader]:.1f}%."
+    )
+
+
+def _doubtful(contest: Contest) -> str:
+    return counted(int(contest.specimens.doubtful.sum()), "doubtful test")
+
+
+def leaders_table(contests: Sequence[Contest]) -> Table:
+    named = []
+    for contest in contests:
+        named.append((contest.specimens.name, contest))
+        if contest.without_doubtful:
+            named.append((f"  less {_doubtful(contest)}", contest.without_doubtful))
+    rows = []
+    for name, contest in named:
+        ranked = contest.scores().filter(pl.col("status") == "ok", pl.col("family") != "selection").sort(MAPE)
+        row = {"Dataset": name}
+        for kind, headers in KINDS.items():
+            best = ranked.filter(kind=kind).select("model", MAPE).rows() or [("-", None)]
+            row.update(zip(headers, best[0], strict=True))
+        rows.append(row)
+    formats = {error: decimals(1) for _, error in KINDS.values()}
+    return Table(pl.DataFrame(rows), "The best on each dataset", notes=[HINDSIGHT], formats=formats)

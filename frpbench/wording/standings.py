@@ -1,4 +1,4 @@
-"""The rankings of the board and the site: on one dataset, and of the learners across them all."""
+"""The rankings of the leaderboard and the site: on one dataset, and of the learners across them all."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -13,9 +13,8 @@ from frpbench.output.tables import Table, decimals, span
 from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import MAPE, RANK_BY
 from frpbench.scoring.ranking import ranks_of
-from frpbench.wording.leaders import other_leader
 from frpbench.wording.marks import settings_text, tie_with
-from frpbench.wording.score_table import INTERVAL, score_table, scored_unit, shown_metrics
+from frpbench.wording.score_table import INTERVAL, other_leader, score_table, scored_unit, shown_metrics
 
 
 def scores_of(
@@ -37,7 +36,7 @@ def by_dataset(contests: Iterable[Contest]) -> dict[str, list[Contest]]:
     return found
 
 
-def leniency(contest: Contest) -> int:
+def protocol_order(contest: Contest) -> int:
     return PROTOCOLS.index(contest.folds.protocol.name)
 
 

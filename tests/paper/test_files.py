@@ -15,11 +15,12 @@ import pytest
 import frpbench
 from frpbench.core.settings import Execution
 from frpbench.figures.figure import Rows, amount, layer, panel
-from frpbench.figures.journal import END, ITALIC, LOWERED, printed
+from frpbench.figures.files import printed
+from frpbench.figures.style import END, ITALIC, LOWERED
 from frpbench.output.tables import Table, render
 from frpbench.paper.document import Paragraph
-from frpbench.paper.exhibits import constants
 from frpbench.paper.refitting import Refit
+from frpbench.paper.tables import constants
 from frpbench.paper.word import word_file
 from frpbench.paper.word_maths import equation
 from frpbench.registry.discovery import catalogue_with
@@ -34,7 +35,7 @@ needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdf
 def coarse_pictures():
     """No test reads a PNG's pixels, and they are slow to draw."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("frpbench.figures.journal.DOTS_PER_INCH", 30)
+        patch.setattr("frpbench.figures.files.DOTS_PER_INCH", 30)
         yield
 
 

@@ -6,11 +6,13 @@ import pytest
 
 import frpbench
 from frpbench.core.errata import Erratum
-from frpbench.paper import exhibits
+from frpbench.figures.report import DatasetReport
+from frpbench.figures.style import PRINT
+from frpbench.paper import tables
+from frpbench.paper.comparison import Comparison, verdict
 from frpbench.paper.document import plain_text
-from frpbench.paper.methods import methods, verdict
+from frpbench.paper.methods import methods
 from frpbench.paper.references import Bibliography
-from frpbench.paper.views import PaperTests, PaperView
 from frpbench.registry.discovery import discover
 from frpbench.scoring.own_protocol import with_own_tests
 
@@ -20,10 +22,14 @@ CODE = {"code": (1.2, PUBLISHED)}
 UNEVEN = np.repeat([1.1, 1.3] * 5, 6)
 
 
+def view_of(contest):
+    return DatasetReport([contest], published=False, style=PRINT).headline
+
+
 def written(contest, chosen=None):
-    view = PaperView(PaperTests(contest.specimens), contest, asked=chosen)
-    paragraph = methods(contest.specimens, view, contest, Bibliography())
-    return plain_text(paragraph), plain_text(verdict(view, Bibliography()))
+    view = view_of(contest)
+    paragraph = methods(view, contest, Bibliography())
+    return plain_text(paragraph), plain_text(verdict(Comparison(view, chosen), Bibliography()))
 
 
 @pytest.mark.parametrize(
@@ -37,13 +43,13 @@ def written(contest, chosen=None):
 def test_the_sentence_follows_the_paired_difference(contest_of, ratio, outcome, gap):
     _, sentence = written(contest_of({"mine": (ratio, {}), **CODE}))
     assert outcome in sentence and f"difference of {gap} percentage points" in sentence
-    assert "hindsight" not in sentence and "optimistic" not in sentence
+    assert "chosen on" not in sentence and "optimistic" not in sentence
 
 
 def test_a_model_that_the_user_did_not_choose_is_owned_as_chosen_with_hindsight(contest_of):
     contest = contest_of({"good": (1.05, {"kind": "self-reported"}), "poor": (1.5, {}), **CODE})
     paragraph, sentence = written(contest)
-    assert "good (MAPE 5.00%; self-reported; chosen with hindsight" in sentence
+    assert "good (MAPE 5.00%; self-reported; chosen on these same tests" in sentence
     assert "The predictions of good were made elsewhere" in paragraph
     assert "poor (MAPE 50.00%) was less accurate" in written(contest, "poor")[1]
 
@@ -75,10 +81,10 @@ def test_a_recalled_formula_is_called_so_beside_each_of_its_numbers(contest_of):
     paragraph, sentence = written(contest)
     assert "The formula of code was written from recall" in paragraph
     assert "(MAPE 20.00%; formula recalled, not checked against the standard)" in sentence
-    view = PaperView(PaperTests(contest.specimens), contest)
-    lines = exhibits.formulas(view, contest.specimens, discover(), Bibliography()).table.frame.rows()
+    view = view_of(contest)
+    lines = tables.formulas(view, contest.specimens, discover(), Bibliography()).table.frame.rows()
     assert ("code", "This formula is recalled, not checked against the standard.") in lines
-    metrics = exhibits.metrics(view, contest.metrics_named(["mape"])).table
+    metrics = tables.metrics(view, contest.metrics_named(["mape"])).table
     assert metrics.frame["Model"].to_list() == ["mine", "code (recalled)", "seen"]
     assert any(note.startswith("(recalled) The formula") for note in metrics.notes)
     assert ("seen", "This formula is taken from a survey, not the original.") in lines
@@ -99,9 +105,9 @@ def test_the_leader_without_the_doubtful_tests_has_its_name_in_papers(contest_of
     ratio = np.where(np.arange(60) < 12, 3, 1.05)
     contest = contest_of({"a-1": (ratio, {"title": "Abel (2001)"}), "a": (1.2, {"title": "Able"})})
     contest = with_card(contest, doubtful="1-12")
-    view = PaperView(PaperTests(contest.specimens), contest)
+    view = view_of(contest)
     assert view.other_leader.endswith("Abel (2001) leads, with a MAPE of 5.0%, and Able has 20.0%.")
-    assert view.other_leader in exhibits.metrics(view, contest.metrics_named(["mape"])).table.notes
+    assert view.other_leader in tables.metrics(view, contest.metrics_named(["mape"])).table.notes
 
 
 def test_tests_that_were_skipped_are_named(tmp_path):

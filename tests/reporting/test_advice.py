@@ -6,7 +6,7 @@ import pytest
 
 import frpbench
 from frpbench.board.pages import board_pages
-from frpbench.figures.chapter import Chapter
+from frpbench.figures.report import DatasetReport
 from frpbench.scoring.advice import advise
 from frpbench.scoring.by_range import errors_by_range
 from frpbench.wording.score_table import summarise
@@ -15,7 +15,7 @@ EQUATION = {"kind": "equation"}
 
 
 def advice_of(*contests, published=False):
-    return Chapter(contests, published).advice
+    return DatasetReport(contests, published).advice
 
 
 def text_of(*contests, **options):

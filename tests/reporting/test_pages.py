@@ -12,8 +12,8 @@ import pytest
 
 import frpbench
 from frpbench.board.pages import board_pages
-from frpbench.figures import field
-from frpbench.figures.chapter import Chapter
+from frpbench.figures import all_models
+from frpbench.figures.report import DatasetReport
 from frpbench.scoring.own_protocol import with_own_tests
 
 
@@ -86,7 +86,9 @@ def test_the_main_finding_is_of_the_median_learner(contest_of):
     others = {"formula": (1.9, {"kind": "equation"}), "mean": (1.9, {"family": "baseline"})}
     grouped = contest_of({"a": 1.1, "b": 1.3, "c": 1.8, **others})
     random = contest_of({"a": 1.1, "b": 1.05, "c": 1.2, **others}, "random")
-    figure = field.flattery({"both": Chapter([grouped, random], False).views, "one": Chapter([grouped], False).views})
+    figure = all_models.optimism_plot(
+        {"both": DatasetReport([grouped, random], False).views, "one": DatasetReport([grouped], False).views}
+    )
     columns = figure.spec["layer"][1]["data"].columns
     assert list(np.unique(columns["model"])) == ["both"] and list(columns["mape"]) == [30, 10]
     assert "3.0 times" in figure.caption

@@ -14,10 +14,12 @@ from hypothesis import strategies as st
 
 import frpbench
 from frpbench.board.pages import board_pages
-from frpbench.figures import chapter, gallery
+from frpbench.figures import gallery, one_model
+from frpbench.figures import report as report_module
 from frpbench.figures.axes import Axis
 from frpbench.figures.disclosure import PerTest
 from frpbench.figures.figure import standalone
+from frpbench.figures.report import DatasetReport
 
 # What is planted, by the route along which it would get out.
 PLANTED = {
@@ -91,7 +93,7 @@ def test_nothing_planted_is_published(planted, tmp_path):
 
 
 def test_everything_planted_is_found_when_the_rule_is_off(planted, tmp_path, monkeypatch):
-    monkeypatch.setattr(chapter, "fewest_tests", lambda card, published: 1)
+    monkeypatch.setattr(report_module, "min_cell_size_of", lambda card, published: 1)
     assert found_in(everything_published(planted, tmp_path)) == set(PLANTED)
 
 
@@ -117,7 +119,7 @@ def reachable(thing, seen):
 
 def test_a_new_view_is_handed_nothing_that_it_could_give_away(planted):
     def handed(published):
-        return found_in("\n".join(reachable(chapter.Chapter(planted.contests, published), {})))
+        return found_in("\n".join(reachable(DatasetReport(planted.contests, published), {})))
 
     assert handed(published=False) >= {"the condition", "an error message"}
     assert handed(published=True) == set()
@@ -135,7 +137,7 @@ def layers(spec):
 
 
 def test_no_mark_stands_for_a_few_tests_and_no_axis_reaches_the_extreme_one(planted):
-    shown = chapter.Chapter(planted.contests, published=True)
+    shown = DatasetReport(planted.contests, published=True)
     figures = [*gallery.of_tests(shown.tests), *gallery.of_model(shown.headline, "noisy")]
     counted = set()
     for figure in figures:
@@ -148,35 +150,35 @@ def test_no_mark_stands_for_a_few_tests_and_no_axis_reaches_the_extreme_one(plan
             for channel in ("x", "y"):
                 assert max(layer["encoding"].get(channel, {}).get("scale", {}).get("domain", [0])) <= 320, figure.name
     assert counted == {"distributions", "matrix", "predicted", "residuals"}
-    curve = gallery.residuals.ratio_distribution(shown.headline, "noisy").spec["layer"][1]["data"].columns
+    curve = one_model.ratio_distribution(shown.headline, "noisy").spec["layer"][1]["data"].columns
     steps = np.diff(np.r_[0, curve["share"][curve["curve"] == "Tests"], 1]) * 61
     assert len(steps) > 5 and not [step for step in steps if 0.1 < step < 4.9]
 
 
 def test_a_small_study_cannot_be_found_by_subtraction(planted):
-    tests = chapter.Chapter(planted.contests, published=True).tests
+    tests = DatasetReport(planted.contests, published=True).tests
     assert [study.count for study in tests.studies.groups(60, "rest").values()] == [10] * 5 + [11]
 
 
 def test_a_range_leaves_out_four_tests_at_each_end():
-    values = PerTest(np.r_[-500, 1:20, 500].astype(float), fewest=5)
+    values = PerTest(np.r_[-500, 1:20, 500].astype(float), min_cell_size=5)
     assert values.span(Axis("", np.arange(-1000, 1000, 0.5))) == [4, 16.5]
-    assert PerTest(np.arange(9.0), fewest=5).span(Axis("", np.arange(10.0))) is None
+    assert PerTest(np.arange(9.0), min_cell_size=5).span(Axis("", np.arange(10.0))) is None
 
 
 def test_a_mean_and_sd_that_would_give_an_outlier_away_are_withheld():
-    assert PerTest(np.r_[1:20, 777.0], fewest=5).mean_and_sd() == (None, None)
-    assert PerTest(np.r_[1:20, 777.0], fewest=1).mean_and_sd()[0] == pytest.approx(48.35, abs=0.06)
-    assert PerTest(np.arange(1.0, 20), fewest=5).mean_and_sd() == (10, 5.63)
+    assert PerTest(np.r_[1:20, 777.0], min_cell_size=5).mean_and_sd() == (None, None)
+    assert PerTest(np.r_[1:20, 777.0], min_cell_size=1).mean_and_sd()[0] == pytest.approx(48.35, abs=0.06)
+    assert PerTest(np.arange(1.0, 20), min_cell_size=5).mean_and_sd() == (10, 5.63)
 
 
 def test_stray_tests_do_not_flatten_a_full_class():
-    cuts, counts = PerTest(np.repeat([0.5, 2.5, 7.5], [6, 2, 40]), fewest=5).bins(np.arange(9.0))
+    cuts, counts = PerTest(np.repeat([0.5, 2.5, 7.5], [6, 2, 40]), min_cell_size=5).bins(np.arange(9.0))
     assert (cuts.tolist(), counts.tolist()) == ([0, 1, 7, 8], [6, 0, 42])
 
 
 def test_errors_by_range_are_open_at_an_extreme_test(planted):
-    ranges = chapter.Chapter(planted.contests, published=True).headline.by_range["steady"]
+    ranges = DatasetReport(planted.contests, published=True).headline.by_range["steady"]
     assert ranges.filter(input="D")["range"][-1].endswith(" and above")
     assert ranges.filter(input="fco")["range"][0].startswith("up to ")
     assert ranges.filter(input="fibre")["n"].to_list() == [30]
@@ -185,7 +187,7 @@ def test_errors_by_range_are_open_at_an_extreme_test(planted):
 
 @given(st.lists(st.tuples(st.floats(0, 100), st.floats(0, 100)), min_size=5, max_size=80))
 def test_cells_and_bars_hold_every_test_and_never_a_few(points):
-    x, y = (PerTest(column, fewest=5) for column in np.array(points).T)
+    x, y = (PerTest(column, min_cell_size=5) for column in np.array(points).T)
     axis = Axis.linear("", 0, 100)
     for counts in ([count for *_, count in x.cells(axis, y, axis)], x.bins(axis.edges)[1].tolist()):
         assert sum(counts) == len(points) and not [count for count in counts if 0 < count < 5]
@@ -204,7 +206,7 @@ def test_a_partial_model_has_no_score_on_a_split_where_it_predicts_a_few(contest
     testing = contest_of({}, "holdout").folds.parts()["testing"]
     ratio = np.where(testing & (np.cumsum(testing) > 2), np.nan, 1.2)
     contest = contest_of({"a": (ratio, {"status": "partial"})}, "holdout")
-    view = chapter.Chapter([contest], published=True).headline
+    view = DatasetReport([contest], published=True).headline
     assert [view.rows(part)["a"]["n"] for part in ("testing", "training", "all")] == [0, 45, 45]
 
 

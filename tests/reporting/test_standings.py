@@ -5,8 +5,8 @@ import pytest
 
 import frpbench
 from frpbench.board.pages import board_pages
-from frpbench.figures.chapter import Chapter, overall_ranking
-from frpbench.figures.view import Shown
+from frpbench.figures.report import DatasetReport, overall_ranking
+from frpbench.figures.view import PublicData
 from frpbench.wording.standings import dataset_table
 
 EQUATION = {"kind": "equation"}
@@ -41,7 +41,7 @@ def test_the_overall_table_counts_a_missing_or_failed_learner_as_last(contest_of
         contest_of({"b": 1.0}, tests=named("variant", variant_of="invented")),
         contest_of({"b": 1.0}, "random", tests=named("third")),
     ]
-    table = overall_ranking([Chapter([contest], published=False) for contest in contests])
+    table = overall_ranking([DatasetReport([contest], published=False) for contest in contests])
     assert table.headers[3:] == ["Mean rank", "invented MAPE (%)", "second MAPE (%)", "Note"]
     assert printed(table, "Rank", "Model", *table.headers[3:]) == [
         ("1", "a", "2.0", "10.00", "20.00", ""),
@@ -63,4 +63,4 @@ def test_the_board_and_the_site_say_which_datasets_are_exams(contest_of, named, 
 
 
 def test_four_cylinders_hold_over_half_the_variance(cylinders):
-    assert "with 4 of the 114 tests it holds 57% of the variance of fcc" in Shown(cylinders).heaviest_study()
+    assert "with 4 of the 114 tests it holds 57% of the variance of fcc" in PublicData(cylinders).heaviest_study()

@@ -58,7 +58,7 @@ def test_characters_of_two_halves_are_drawn_even_where_a_label_is_cut():
 
 
 def test_a_paper_is_written_of_a_file_whose_every_text_is_awkward(command, tmp_path, monkeypatch):
-    monkeypatch.setattr("frpbench.figures.journal.DOTS_PER_INCH", 20)  # only to draw sooner
+    monkeypatch.setattr("frpbench.figures.files.DOTS_PER_INCH", 20)  # only to draw sooner
     monkeypatch.chdir(tmp_path)
     awkward = "\x02\ufffe\\varepsilon\U0001f600"
     generator = np.random.default_rng(0)

@@ -8,22 +8,21 @@ import polars as pl
 from frpbench.core.metric import Metric
 from frpbench.core.model import verification_words
 from frpbench.data.specimens import Specimens
-from frpbench.figures.residuals import MAX_CATEGORIES, OTHER
-from frpbench.figures.view import Shown
+from frpbench.figures.layers import MAX_CATEGORIES, OTHER
+from frpbench.figures.tables import SHAPE, STATISTICS, TRIMMED, rank_points, rank_points_notes, statistics
+from frpbench.figures.view import PublicData, View
 from frpbench.output.phrases import listed, name_and_unit
 from frpbench.output.tables import Format, Table, decimals, figures, span
-from frpbench.paper.document import Exhibit, Inline, Text, plain_text
+from frpbench.paper.document import Inline, PaperTable, Text, plain_text
 from frpbench.paper.references import Bibliography
-from frpbench.paper.views import RECALLED, PaperView
 from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.model_error import RATIO
-from frpbench.scoring.statistics import describe
+from frpbench.wording.marks import marks_of
 from frpbench.wording.score_table import INTERVAL, label_of, score_table
 from frpbench.wording.typeset import Term, formula_of, legend_of, steps_of, symbol_of, unit_text
 from frpbench.wording.worked import working_of
 
-STATISTICS = {"min": "Min", "max": "Max", "mean": "Mean", "median": "Median", "sd": "SD"}
-SHAPE = {"skewness": "Skewness", "kurtosis": "Kurtosis"}
+RECALLED = " (recalled)"  # in words, as a table may be read without its notes
 SHORT_PARTS = {"training": "Train", "validation": "Val.", "testing": "Test", "all": "All"}
 MARKS = {
     "*": "Rests on an estimated input.",
@@ -32,34 +31,22 @@ MARKS = {
 }
 
 
-def statistics(tests: Shown) -> Exhibit:
-    rows, symbols = [], []
-    for name, axis in tests.axes.items():
-        quantity, values = tests.quantity(name), tests.variables[name]
-        unit = unit_text(quantity.unit)
-        row: dict[str, Any] = {"Variable": name, "Meaning": quantity.meaning, "Unit": unit, "Tests": values.count}
-        if (each := values.each()) is None:
-            mean, sd = values.mean_and_sd()
-            row |= {"Range": values.span(axis), "Mean": mean, "SD": sd}
-        else:
-            found = describe(each)
-            row |= {title: found[key] for key, title in (STATISTICS | SHAPE).items()}
-        rows.append(row)
-        symbols.append([symbol_of(quantity)])
+def variables(tests: PublicData) -> PaperTable:
+    frame = statistics(tests, in_full=True)
+    quantities = [tests.quantity(name) for name in frame["Variable"]]
+    frame = frame.insert_column(2, pl.Series("Unit", [unit_text(quantity.unit) for quantity in quantities]))
     formats = dict.fromkeys(STATISTICS.values(), figures(4)) | dict.fromkeys(SHAPE.values(), decimals(2))
-    notes = ["SD, skewness and excess kurtosis are those of a sample."]
-    if tests.withheld:
-        notes = ["Single tests are withheld: ranges leave out the most extreme, and end on round numbers."]
+    notes = [TRIMMED if tests.withheld else "SD, skewness and excess kurtosis are those of a sample."]
     for name, values in tests.inputs.items():
         if values.is_text and (groups := values.groups(MAX_CATEGORIES, OTHER)):
             counts = ", ".join(f"{label} {group.count:,}" for label, group in groups.items())
             notes.append(f"Tests by {tests.problem.quantities[name].meaning or name}: {counts}.")
     formats["Range"] = span(figures(4))
-    table = Table(pl.DataFrame(rows), "Statistics of the tests.", notes=notes, formats=formats, name="statistics")
-    return Exhibit(table, typeset={"Variable": symbols})
+    table = Table(frame, "Statistics of the tests.", notes=notes, formats=formats, name="statistics")
+    return PaperTable(table, typeset={"Variable": [[symbol_of(quantity)] for quantity in quantities]})
 
 
-def formulas(view: PaperView, tests: Specimens, catalogue: Catalogue, sources: Bibliography) -> Exhibit:
+def formulas(view: View, tests: Specimens, catalogue: Catalogue, sources: Bibliography) -> PaperTable:
     """A row for each line, so that a long formula breaks across pages. A model with none is described in words."""
     models = [view.results[model].model for model in view.scored]
     rows = []
@@ -80,14 +67,14 @@ def formulas(view: PaperView, tests: Specimens, catalogue: Catalogue, sources: B
         typeset["Formula"] += lines
     terms = {term.name: term for model in models for term in legend_of(model) if term.meaning}
     table = Table(pl.DataFrame(rows), "The models and their formulas.", name="formulas")
-    return Exhibit(table, typeset=typeset, legend=_explained(terms.values()))
+    return PaperTable(table, typeset=typeset, legend=_explained(terms.values()))
 
 
 def _explained(terms: Iterable[Term]) -> list[Inline]:
     return [part for term in terms for part in (term.symbol, f": {name_and_unit(term.meaning, term.unit)}. ")]
 
 
-def constants(frames: Mapping[str, pl.DataFrame], notes: Sequence[str]) -> Exhibit:
+def constants(frames: Mapping[str, pl.DataFrame], notes: Sequence[str]) -> PaperTable:
     """`frames` holds each calibrated equation's constants, by its name."""
     ends = pl.when(pl.col("low").is_not_null()).then(pl.concat_list("low", "high")).alias("95% interval")
     frame = pl.concat(
@@ -99,14 +86,14 @@ def constants(frames: Mapping[str, pl.DataFrame], notes: Sequence[str]) -> Exhib
     title = "Constants calibrated on all tests, with intervals from resampling whole groups."
     formats = {"Value": Format(), "95% interval": span(Format())}
     table = Table(frame, title, notes=list(dict.fromkeys(notes)), formats=formats, name="constants")
-    return Exhibit(table, typeset={"Constant": [[symbol_of(name)] for name in frame["Constant"]]})
+    return PaperTable(table, typeset={"Constant": [[symbol_of(name)] for name in frame["Constant"]]})
 
 
-def metrics(view: PaperView, shown: Sequence[Metric]) -> Exhibit:
+def metrics(view: View, shown: Sequence[Metric]) -> PaperTable:
     """Under holdout, each metric has a column for each part."""
     models = list(view.scored)
     parts = [*view.splits, "all"] if len(view.parts) > 1 else view.parts
-    columns: dict[str, Any] = {"Model": [view.starred(model) for model in models]}
+    columns: dict[str, Any] = {"Model": [_signed_name(view, model) for model in models]}
     formats, groups = {}, {}
     tables = {part: score_table(_in_order(view, part), shown, unit_text(view.unit)) for part in parts}
     ranking = tables[view.parts[0]]
@@ -125,10 +112,10 @@ def metrics(view: PaperView, shown: Sequence[Metric]) -> Exhibit:
         columns[name] = intervals
         formats[name], groups[name] = span(decimals(1)), (f"{view.parts[0].capitalize()} MAPE (%)", "95% interval")
     held_out = view.folds.parts()[view.parts[0]]
-    accounts = [view.plotted(model, held_out)[1] for model in models]
+    ratios = [view.subset(model, held_out)[1] for model in models]
     for header, field in (("Mean", "bias"), ("CoV", "cov")):
         name = f"{header} of {RATIO}"
-        values = pl.Series([getattr(account, field, None) for account in accounts], dtype=pl.Float64)
+        values = pl.Series([getattr(own, field, None) for own in ratios], dtype=pl.Float64)
         columns[name] = values.set(~values.is_finite(), None)
         formats[name], groups[name] = decimals(2), (RATIO.replace("/", " / ").capitalize(), header)
     if len(parts) > 1:
@@ -140,15 +127,24 @@ def metrics(view: PaperView, shown: Sequence[Metric]) -> Exhibit:
         *(f"{label_of(metric)}: {metric.meaning}." for metric in shown if metric.meaning),
     ]
     notes = [" ".join(notes), *_remarks(view, models), *filter(None, [view.other_leader])]
-    return Exhibit(Table(pl.DataFrame(columns), title, notes=notes, formats=formats, name="metrics"), groups)
+    return PaperTable(Table(pl.DataFrame(columns), title, notes=notes, formats=formats, name="metrics"), groups)
 
 
-def _in_order(view: PaperView, part: str) -> pl.DataFrame:
+def _in_order(view: View, part: str) -> pl.DataFrame:
     return pl.DataFrame({"model": list(view.scored)}).join(view.scores(part), on="model", maintain_order="left")
 
 
-def _remarks(view: PaperView, models: Sequence[str]) -> list[str]:
-    signs = "".join(view.starred(model).removeprefix(view.names[model]) for model in models)
+def _signs(view: View, model: str) -> list[str]:
+    """One for each of a model's marks. The table's notes explain them."""
+    return [RECALLED if mark.word == "recalled" else mark.symbol for mark in marks_of(view.scored[model])]
+
+
+def _signed_name(view: View, model: str) -> str:
+    return view.names[model] + "".join(_signs(view, model))
+
+
+def _remarks(view: View, models: Sequence[str]) -> list[str]:
+    signs = {sign for model in models for sign in _signs(view, model)}
     remarks = [f"{sign.strip()} {meaning}" for sign, meaning in MARKS.items() if sign in signs]
     unranked: dict[str, list[str]] = {}
     for model, row in view.rows().items():
@@ -157,17 +153,10 @@ def _remarks(view: PaperView, models: Sequence[str]) -> list[str]:
     return remarks + [f"Not ranked: {listed(names)} ({reason})." for reason, names in unranked.items()]
 
 
-def ranks(view: PaperView) -> Exhibit:
-    columns = {"Model": pl.Series([view.starred(model) for model in view.ranked])}
-    groups = {}
-    for split, points in view.points.items():
-        for column in points:
-            name = f"{split} {column.name}"
-            columns[name] = column
-            groups[name] = (split if len(view.points) > 1 else "", column.name)
-    columns["Rank"] = pl.Series([view.scored[model]["rank"] for model in view.ranked])
-    notes = ["On each metric a model earns one point, and one more for each model that does worse."]
-    if len(view.points) > 1:
-        notes.append("The rank follows the testing set alone, since the sum counts training tests.")
-    table = Table(pl.DataFrame(columns), "Rank analysis.", notes=[" ".join(notes)], name="ranks")
-    return Exhibit(table, groups)
+def ranks(view: View) -> PaperTable:
+    frame, groups = rank_points(view)
+    frame = frame.with_columns(
+        Model=pl.Series([_signed_name(view, model) for model in view.ranked]),
+        Rank=pl.Series([view.scored[model]["rank"] for model in view.ranked]),
+    )
+    return PaperTable(Table(frame, "Rank analysis.", notes=[" ".join(rank_points_notes(view))], name="ranks"), groups)

@@ -1,4 +1,4 @@
-"""A table of the site. Its cells hold all that the browser needs to sort it and to save what is shown."""
+"""What a page is made of: tables and figures, and the choices under which each is shown."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,8 +9,11 @@ from typing import Any
 import polars as pl
 from markupsafe import Markup
 
+from frpbench.figures.figure import Figure
+from frpbench.figures.view import View
 from frpbench.output.escaping import markdown_text, spreadsheet_text
 from frpbench.output.excel import to_xlsx
+from frpbench.output.files import file_name
 from frpbench.output.tables import Table, render
 
 DOWNLOADS = {"csv": "CSV", "md": "Markdown"}
@@ -19,12 +22,15 @@ ESCAPES = {"csv": spreadsheet_text, "md": markdown_text}
 
 
 @dataclass(frozen=True)
-class Listing:
+class HtmlTable:
+    """Its cells hold all that the browser needs to sort it and to save what is shown."""
+
     table: Table
     models: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # the scores of those in a Model column
     folded: bool = False  # shown only when asked for
     is_ranking: bool = False  # it is also written as files
     unshown: Sequence[str] = ()  # columns for downloads alone
+    settings: Mapping[str, str] = field(default_factory=dict)  # shown under the name of a model that has any
 
     @property
     def name(self) -> str:
@@ -81,3 +87,31 @@ def _escapes(text: str) -> Markup:
     escaped = {form: escape(text) for form, escape in ESCAPES.items()}
     attributes = [Markup(' data-{}="{}"').format(form, own) for form, own in escaped.items() if own != text]
     return Markup("").join(attributes)
+
+
+@dataclass(frozen=True)
+class PageItem:
+    """A table or a figure. With no view it is always shown."""
+
+    item: HtmlTable | Figure
+    view: View | None = None
+    on_any: bool = False  # the same whichever quantity is scored
+    also_under: Sequence[str] = ()  # other protocols, under which it is the same
+    family: str | None = None  # of a figure that is drawn anew for each: "" stands for all
+
+    @property
+    def name(self) -> str:
+        view = self.view.name if self.view else ""
+        return "-".join(filter(None, (view, self.item.name, self.family and file_name(self.family))))
+
+    @property
+    def choices(self) -> dict[str, str | None]:
+        """As attributes of its section."""
+        if self.view is None:
+            return {}
+        scored_on = self.view.on or ""
+        return {
+            "data-protocol": " ".join([self.view.protocol, *self.also_under]),
+            "data-on": None if self.on_any else scored_on,
+            "data-family": self.family,
+        }

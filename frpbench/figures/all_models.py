@@ -1,5 +1,6 @@
 """All the models at once. Each has a row of its own, so that fifty read as well as five."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -7,11 +8,12 @@ import numpy as np
 import polars as pl
 
 from frpbench.core.arrays import Array
-from frpbench.figures.axes import Axis
+from frpbench.figures.axes import Axis, reference
 from frpbench.figures.disclosure import Errors
 from frpbench.figures.figure import Figure, Rows, Spec, amount, hover, label, layer, panel
-from frpbench.figures.residuals import SIGN, reference
+from frpbench.figures.one_model import SIGN
 from frpbench.figures.style import BLUE, GREEN, GREY, INK, ORANGE, POINTS, SKY
+from frpbench.figures.tables import rank_points_notes
 from frpbench.figures.view import View
 from frpbench.scoring.metric_names import MAPE
 from frpbench.wording.marks import tie_with
@@ -19,6 +21,7 @@ from frpbench.wording.marks import tie_with
 ROW = {"step": 17}
 WIDTH = 400
 MODEL = label("model")
+TALLEST_BARS = 650  # pixels, of all the rows of panels
 
 
 def _named(view: View, models: Sequence[str], each: int = 1) -> dict[str, Array]:
@@ -58,7 +61,7 @@ def average_errors(view: View) -> Figure:
     verdicts = ["Leader, or tied with it", "Clearly larger error", "Clearly smaller error", "No interval"]
     verdict_of = dict(zip(("yes", "no", "lower MAPE", None), verdicts, strict=True)) | {"leader": verdicts[0]}
     ties = [tie_with(row, view.scored[models[0]]) for row in view.scored.values()]
-    ends = {"at": axis.held(mape), "low": axis.held(low), "high": axis.held(high)}
+    ends = {"at": axis.clip(mape), "low": axis.clip(low), "high": axis.clip(high)}
     rows = Rows(**_named(view, models), **ends, mape=mape.round(2), verdict=[verdict_of[tie] for tie in ties])
     layers = _intervals(rows, axis, verdicts, hover(model="Model", mape="MAPE (%)"))
     caption = (
@@ -70,7 +73,7 @@ def average_errors(view: View) -> Figure:
 
 
 def _cut_short(axis: Axis, values: Array) -> str:
-    return "A mark at the end of the axis lies beyond it" if (axis.held(values) != values).any() else ""
+    return "A mark at the end of the axis lies beyond it" if (axis.clip(values) != values).any() else ""
 
 
 def differences(view: View, first: str | None = None) -> Figure:
@@ -87,9 +90,9 @@ def differences(view: View, first: str | None = None) -> Figure:
         **_named(view, pairs["second"].to_list()),
         first=pairs["first"].to_list(),
         difference=difference,
-        at=axis.held(difference),
-        low=axis.held(low),
-        high=axis.held(high),
+        at=axis.clip(difference),
+        low=axis.clip(low),
+        high=axis.clip(high),
         verdict=verdict_of_pair.to_list(),
     )
     layers = [reference(axis, 0), *_intervals(rows, axis, verdicts, hover(model="Against", difference="Difference"))]
@@ -99,6 +102,10 @@ def differences(view: View, first: str | None = None) -> Figure:
     )
     chart = panel(layers, WIDTH, ROW, first or view.ranked[0], view.footnote(view.ranked))
     return Figure("differences", "Against every other model", caption, chart)
+
+
+def against_rivals(view: View, model: str) -> Figure | None:
+    return differences(view, model) if model in view.ranked and len(view.ranked) > 1 else None
 
 
 def violins(view: View) -> Figure:
@@ -123,7 +130,7 @@ def violins(view: View) -> Figure:
         detail=MODEL,
     )
     low, median, high = np.array([own.quartiles() for own in errors], dtype=float).T
-    box = Rows(**_named(view, models), low=axis.held(low), at=axis.held(median), high=axis.held(high), median=median)
+    box = Rows(**_named(view, models), low=axis.clip(low), at=axis.clip(median), high=axis.clip(high), median=median)
     middle = {"y": MODEL, "yOffset": {"datum": 0, "type": "quantitative"}}
     dot = {"type": "point", "fill": "white", "stroke": INK, "strokeWidth": 1, "size": 24, "opacity": 1}
     layers = [
@@ -151,8 +158,10 @@ def _density(errors: Errors, edges: Array) -> Array:
     return smooth / smooth.max()
 
 
-def rank_grid(view: View) -> Figure:
+def rank_grid(view: View) -> Figure | None:
     """Under holdout, a block for each split and their sum."""
+    if not view.ranked:
+        return None
     blocks = view.points
     *_, last = blocks.values()
     order = np.argsort(-last.to_numpy()[:, -1], kind="stable")
@@ -177,21 +186,22 @@ def rank_grid(view: View) -> Figure:
         cell = max(42, 7 * max(map(len, columns)))
         note = "" if panels else view.footnote(view.ranked)
         panels.append(panel(layers, cell * len(columns), ROW, title if len(blocks) > 1 else "", note))
-    caption = "On each metric a model earns one point, and one more for each model that it beats. Darker is better."
-    if len(blocks) > 1:
-        caption += " The sum rewards a close fit to the training rows, so it does not set the rank."
+    caption = " ".join([*rank_points_notes(view), "Darker is better."])
     return Figure("ranks", "Rank analysis", caption, {"hconcat": panels, "spacing": 10})
 
 
-def split_gap(grouped: View, random: View) -> Figure | None:
+def split_gap(view: View) -> Figure | None:
     """None if no fitted model was run under both: an equation scores the same under each."""
+    grouped, random = view.under("grouped"), view.under("random")
+    if view.protocol == "holdout" or not (grouped and random):
+        return None
     models = [m for m, row in grouped.scored.items() if m in random.scored and row["kind"] != "equation"]
     if not models:
         return None
     errors = np.c_[_column(grouped, models, MAPE), _column(random, models, MAPE)]
     axis = _mape_axis(errors)
     caption = (
-        "Tests of one study are near copies, so a random split rewards memory. The gap is how much it flatters. "
+        "Tests of one study are near copies, so a random split rewards memory. The gap shows how optimistic it is. "
         "Equations with nothing to fit have no gap and are left out."
     )
     layers = _gaps(_named(grouped, models), errors, axis)
@@ -199,7 +209,7 @@ def split_gap(grouped: View, random: View) -> Figure | None:
     return Figure("splits", "Unseen studies against a random split", caption, chart)
 
 
-def flattery(datasets: Mapping[str, Sequence[View]]) -> Figure | None:
+def optimism_plot(datasets: Mapping[str, Sequence[View]]) -> Figure | None:
     """The same gap for each dataset's median learner, which is picked by no score. None if no dataset has both."""
     medians = {}
     for name, views in datasets.items():
@@ -230,8 +240,8 @@ def _gaps(named: Mapping[str, Array], errors: Array, axis: Axis) -> list[Spec]:
     """`errors` has a row for each name: its MAPE on unseen studies, and on a random split."""
     splits = ["Unseen studies (grouped)", "Random split"]
     twice = {column: np.repeat(values, 2) for column, values in named.items()}
-    ends = Rows(**twice, at=axis.held(errors).ravel(), mape=errors.ravel().round(2), split=splits * len(errors))
-    gaps = Rows(**named, low=axis.held(errors[:, 1]), high=axis.held(errors[:, 0]))
+    ends = Rows(**twice, at=axis.clip(errors).ravel(), mape=errors.ravel().round(2), split=splits * len(errors))
+    gaps = Rows(**named, low=axis.clip(errors[:, 1]), high=axis.clip(errors[:, 0]))
     return [
         layer(gaps, {"type": "rule", "color": GREY}, y=MODEL, x=axis.channel("low"), x2={"field": "high"}),
         layer(
@@ -244,3 +254,26 @@ def _gaps(named: Mapping[str, Array], errors: Array, axis: Axis) -> list[Spec]:
             tooltip=hover(model="Name", split="Protocol", mape="MAPE (%)"),
         ),
     ]
+
+
+def split_bars(names: Sequence[str], scores: Mapping[str, Mapping[str, Array]]) -> Spec:
+    """`scores` holds, for each metric's title and each split, the score of each named model."""
+    height = min(30 * len(names), TALLEST_BARS // math.ceil(len(scores) / 3))
+    panels = []
+    for index, (title, splits) in enumerate(scores.items()):
+        rows = Rows(
+            name=np.tile(names, len(splits)),
+            split=np.repeat([split.capitalize() for split in splits], len(names)),
+            score=np.concatenate(list(splits.values())),
+        )
+        shades = ["white", GREY, INK] if len(splits) == 3 else ["white", INK]
+        bars = layer(
+            rows,
+            {"type": "bar", "stroke": INK, "strokeWidth": 0.6},
+            x=amount("score", title=title, axis={"tickCount": 4, "format": ".4~g"}),
+            y=label("name", axis={"labels": index % 3 == 0, "ticks": False, "labelLimit": 200}),
+            yOffset=label("split"),
+            color=label("split", scale={"range": shades}),
+        )
+        panels.append(panel([bars], 165, height))
+    return {"concat": panels, "columns": 3, "spacing": 16}
