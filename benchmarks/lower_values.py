@@ -1,60 +1,62 @@
-"""How often tests fall below the characteristic value of `frpbench predict`, overall and at the ends of each input.
+"""How safe and how tight the characteristic values of `frpbench predict` are on unseen studies, beside 0.2.0's.
 
-    python benchmarks/lower_values.py [RESULTS]
+    python benchmarks/lower_values.py [--part development] [--learners ""] [--save FILE.parquet]
 
-It reads held-out predictions, by default the board's, and fits nothing. Each test's factor is set by the studies of the
-other folds alone.
+Each fold's tests are given to `predict`, with the other folds' studies as its dataset. Plate ends count as anchored.
+It needs git, from which it takes release 0.2.0.
 """
 
-import sys
-from collections.abc import Iterator
-
-import numpy as np
 import polars as pl
+from releases import measure, parser_of
 
-import frpbench
 from frpbench.output.tables import Table, decimals, render
-from frpbench.scoring.advice import advise
-from frpbench.scoring.bounds import Bounds
-
-COLUMNS = ["Dataset", "Most accurate", "Below (%)", "Ends", "Ends over 10%", "Worst end (%)", "All: ends over 10% (%)"]
+from frpbench.scoring.model_error import TAIL
 
 
-def end_shares(bounds: Bounds) -> list[float]:
-    return [account.share_below(bounds.unseen_factors) for account in bounds.ends.values()]
+def pinball(end: str) -> pl.Expr:
+    """The loss of a 5% fractile, on a log scale. The true fractile has the least."""
+    margin = (pl.col("measured") / pl.col(end)).log()
+    return pl.max_horizontal(TAIL * margin, (TAIL - 1) * margin).mean()
 
 
-def is_counted(result: frpbench.Result) -> bool:
-    is_equation = result.model.kind == "equation" and result.model.family != "baseline"
-    return result.status == "ok" and (is_equation or result.model.family == "hybrid")
+def scores(rows: pl.DataFrame) -> pl.DataFrame:
+    """For each dataset and role, as means over its models, on the tests to which each release gives an interval."""
+    rows = rows.filter(pl.col("lower").is_not_null().all().over("dataset", "model", "specimen"))
+    is_ok, is_below = pl.col("status") == "ok", pl.col("measured") < pl.col("characteristic")
+    figures = {
+        "Below (%)": 100 * is_below.mean(),
+        "Below among ok (%)": 100 * is_below.filter(is_ok).mean(),
+        "Below the interval (%)": 100 * (pl.col("measured") < pl.col("lower")).mean(),
+        "Inside (%)": 100 * pl.col("measured").is_between("lower", "upper").mean(),
+        "ok (%)": 100 * is_ok.mean(),
+        "loss": pinball("lower"),
+    }
+    keys = ["role", "part", "dataset", "model"]
+    by_model = rows.group_by("release", *keys, maintain_order=True).agg(**figures)
+    now, before = (by_model.filter(release=release).drop("release") for release in ("now", "0.2.0"))
+    before = before.select(*keys, "loss", **{"0.2.0: below (%)": "Below (%)", "0.2.0: ok (%)": "ok (%)"})
+    both = now.join(before, on=keys, how="left", maintain_order="left")
+    both = both.with_columns((pl.col("loss") / pl.col("loss_right")).alias("Loss over 0.2.0's"))
+    return both.drop("loss", "loss_right", "model").group_by("role", "part", "dataset", maintain_order=True).mean()
 
 
-def rows_of(contest: frpbench.Contest) -> Iterator[list[object]]:
-    every = [Bounds.of(result, contest.specimens) for result in contest.results if is_counted(result)]
-    failing = sum(len(bounds.failing) for bounds in every) / max(1, sum(len(bounds.ends) for bounds in every))
-    picks = {advice.accurate.name: advice.accurate for advice in advise(contest)}
-    for name, pick in picks.items():
-        bounds = pick.bounds
-        below = bounds.account.share_below(bounds.unseen_factors)
-        worst = np.max(end_shares(bounds), initial=0)
-        yield [
-            contest.specimens.name,
-            name,
-            100 * below,
-            len(bounds.ends),
-            len(bounds.failing),
-            100 * worst,
-            100 * failing,
-        ]
-
-
-def main(folder: str = "leaderboard") -> None:
-    contests = [c for c in frpbench.load_results(folder).contests if c.folds.protocol.name == "grouped"]
-    contests = [c for c in contests if c.specimens.card.official or c.specimens.card.stands_in_without]
-    frame = pl.DataFrame([row for contest in contests for row in rows_of(contest)], COLUMNS, orient="row")
-    formats = {name: decimals(1) for name in COLUMNS if name.endswith("(%)")}
-    print(render([Table(frame, formats=formats)], "md"), end="")
+def main() -> None:
+    parser = parser_of(__doc__)
+    parser.add_argument("--save", help="keep each test's row in this Parquet file")
+    options = parser.parse_args()
+    rows = measure("lower_values", options, with_codes=True)
+    if options.save:
+        rows.write_parquet(options.save)
+    tables = []
+    for (role,), frame in scores(rows).group_by("role", maintain_order=True):
+        frame = frame.drop("role").sort("part", maintain_order=True)
+        means = frame.drop("dataset").group_by("part", maintain_order=True).mean()
+        overall = frame.drop("part", "dataset").mean().with_columns(part=pl.lit("all"))
+        shown = pl.concat([frame, means, overall], how="diagonal").with_columns(pl.col("dataset").fill_null("Mean"))
+        formats = {name: decimals(1 if name.endswith("(%)") else 2) for name in shown.columns[2:]}
+        tables.append(Table(shown, role, formats=formats))
+    print(render(tables, "md"), end="")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

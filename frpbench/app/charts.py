@@ -14,13 +14,8 @@ from frpbench.prediction.wording import THREE_FIGURES
 from frpbench.wording.typeset import axis_label
 
 IN_THE_ROW = {"type": "text", "align": "left", "x": 4, "limit": {"expr": "width - 8"}}
-CLEAR_OF_THE_DOT = {
-    "type": "text",
-    "align": {"expr": "datum.prediction < datum.lower ? 'left' : 'right'"},
-    "dx": {"expr": "datum.prediction < datum.lower ? 6 : -6"},
-    "fontWeight": "bold",
-    "fontSize": 12,
-}
+RED_MARK = {"type": "tick", "size": 16, "thickness": 3, "color": VERMILION, "opacity": 1}
+LEFT_OF_THE_MARK = {"type": "text", "align": "right", "dx": -8, "fontWeight": "bold", "fontSize": 12}
 
 
 def _numbers(table: pl.DataFrame, name: str) -> Any:
@@ -28,7 +23,7 @@ def _numbers(table: pl.DataFrame, name: str) -> Any:
 
 
 def predictions(table: pl.DataFrame, titles: Mapping[str, str], target: Column) -> Spec:
-    """A row for each model: its interval, prediction and characteristic value, with what governs it."""
+    """A row for each model: its interval, prediction and governing limit. The first has the characteristic value."""
     table = table.filter(pl.col("prediction").is_not_null())
     headings, limits = [], []
     for row in table.iter_rows(named=True):
@@ -40,10 +35,15 @@ def predictions(table: pl.DataFrame, titles: Mapping[str, str], target: Column) 
         model=table["model"].to_list(),
         heading=headings,
         limit=limits,
-        safe=[THREE_FIGURES(value) for value in table["characteristic"]],
         shown=[THREE_FIGURES(value) for value in table["prediction"]],
         colour=np.where(table["advised"].is_null(), "#c4c9ce", SKY),
         **ends,
+    )
+    lead = table.head(1).drop_nulls("characteristic")
+    answer = Rows(
+        model=lead["model"].to_list(),
+        characteristic=_numbers(lead, "characteristic"),
+        safe=[THREE_FIGURES(value) for value in lead["characteristic"]],
     )
     every = np.concatenate(list(ends.values()))
     low, high = float(np.nanmin(every)), float(np.nanmax(every))
@@ -54,14 +54,14 @@ def predictions(table: pl.DataFrame, titles: Mapping[str, str], target: Column) 
         return amount(name, title=axis_label(target), scale=scale, axis={"tickCount": 6})
 
     y = label("model", axis=None)
-    tip = hover(shown="prediction", safe="characteristic")
+    tip = hover(shown="prediction")
     fill = label("colour", scale=None)
     layers = [
         layer(rows, {**IN_THE_ROW, "dy": -17, "fontSize": 12}, y=y, text=label("heading")),
         layer(rows, {**IN_THE_ROW, "dy": 15, "color": GREY}, y=y, text=label("limit")),
         layer(rows, {"type": "bar", "height": 10}, y=y, x=x("lower"), x2={"field": "upper"}, color=fill, tooltip=tip),
-        layer(rows, {"type": "tick", "size": 16, "thickness": 3, "color": VERMILION, "opacity": 1}, y=y, x=x("lower")),
-        layer(rows, CLEAR_OF_THE_DOT, y=y, x=x("lower"), text=label("safe")),
+        layer(answer, RED_MARK, y=y, x=x("characteristic")),
+        layer(answer, LEFT_OF_THE_MARK, y=y, x=x("characteristic"), text=label("safe")),
         layer(rows, {"type": "circle", "size": 80, "color": INK, "opacity": 1}, y=y, x=x("prediction"), tooltip=tip),
     ]
     if "without_own" in ends:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+import polars as pl
 from nicegui import run, ui
 
 import frpbench
@@ -30,11 +31,12 @@ from frpbench.app.widgets import (
     waiting,
 )
 from frpbench.app.workspace import Draft, Work, Workspace, offline
+from frpbench.core.model import is_recalled
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
 from frpbench.errors import InputError, ModelError
 from frpbench.output.tables import for_excel
-from frpbench.prediction.wording import CAUTION, remarks_of
+from frpbench.prediction.wording import CAUTION, leading, model_text, not_covered, remarks_of, texts_of
 from frpbench.scoring.model_info import describe_model
 
 IDLE_CHECKERS = 2  # each holds a problem's fitted models in memory
@@ -79,7 +81,10 @@ class CheckPage:
     def __post_init__(self) -> None:
         models = self.workspace.catalogue.models_of(self.problem.name)
         self.infos = {model.name: describe_model(model, self.problem) for model in models}
-        self.titles = {name: info.title for name, info in self.infos.items()}
+        self.titles = {
+            name: f"{info.title} (formula recalled)" if is_recalled(info) else info.title
+            for name, info in self.infos.items()
+        }
         with box("check"):
             with ui.element():
                 self.form = MemberForm(self.problem, self.ask)
@@ -175,8 +180,12 @@ class CheckPage:
 
     def _show(self, answer: Answer) -> None:
         table, target = answer.table, self.problem.target
+        lead = leading(table).row(0, named=True)
+        table = table.sort(pl.col("model") != lead["model"], maintain_order=True)
         chart = charts.predictions(table, self.titles, target)
         titled = table.with_columns(table["model"].replace(self.titles))
+        whose = model_text(lead | {"model": self.infos[lead["model"]].title})
+        verdict = lead, target, [whose, not_covered(table)], list(texts_of(lead, details=False)), CAUTION
         cautions = [note for note in answer.notes if note.warns]
         remarks = remarks_of(titled)
         if self.problem.assumptions:
@@ -185,11 +194,12 @@ class CheckPage:
         self.results.clear()
         self.follow_ups.visible = True
         with self.results.classes(remove="stale"):
-            part("verdict", titled, target, CAUTION)
-            Chart(chart, "Each model's prediction, interval and characteristic value")
+            part("verdict", *verdict)
+            Chart(chart, "Each model's prediction and interval, and the characteristic value")
             part("key", titled)
             part("strengths", titled, target)
-            part("remarks", remarks)
+            with ui.expansion("Notes on every model"):
+                part("remarks", remarks)
             for note in cautions:
                 self._questions().note(note)
             if answer.among_tests:
@@ -200,7 +210,7 @@ class CheckPage:
         with self.sheet:
             own = self.own_tests.title if self.own_tests else ""
             part("sheet_head", self.problem, answer.values, frpbench.__version__, date.today(), own)
-            part("verdict", titled, target, CAUTION)
+            part("verdict", *verdict)
             with box("beside"):
                 part("strengths", titled, target)
                 self.sweep.printed = ui.element()

@@ -6,6 +6,7 @@ from typing import Any
 from nicegui import ui
 
 from frpbench.app.widgets import box, part
+from frpbench.core.arrays import arguments
 from frpbench.core.problem import Column, Problem
 from frpbench.output.tables import cell
 from frpbench.wording.typeset import symbol_of, unit_text
@@ -40,8 +41,11 @@ class MemberForm:
             main = box("entries")
             with ui.expansion("More inputs") as more:
                 others = box("entries")
+        # A choice that a design check reads decides the status.
+        checked = {name for rule in self._problem.design_checks for name in arguments(rule.holds)}
         for column in self._problem.columns:
-            with main if column.required or column.name in values else others:
+            is_main = column.required or column.name in values or (column.categories and column.name in checked)
+            with main if is_main else others:
                 self._fields[column.name] = self._field(column, cell(values.get(column.name)))
         more.visible = bool(others.default_slot.children)
 

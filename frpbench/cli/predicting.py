@@ -1,7 +1,5 @@
 """`predict` and `explain`."""
 
-import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,9 +17,6 @@ from frpbench.explanation.topics import TOPICS
 app = typer.Typer()
 
 ModelNames = Annotated[list[str], typer.Option("--model", "--models", metavar="NAME,...", help="One model, or some.")]
-LIKE_ONE_NUMBER = re.compile(
-    r"(0,\d+|\d+,0\d+|\d{1,2},\d{3})[^\d,.]*"
-)  # with a decimal comma, or one between thousands
 
 
 @app.command()
@@ -39,59 +34,34 @@ def predict(
     own_tests: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A few measured specimens of yours, to update the prediction.")
     ] = None,
+    details: Annotated[bool, typer.Option("--details", help="Add every note on every model.")] = False,
     form: options.FormatOption = Format.table,
     **keywords: Any,
 ) -> None:
-    """Predict the strength of new specimens, with a 90% interval from held-out studies.
+    """Predict the strength of new specimens, with a characteristic value from held-out studies.
 
     A value may carry its unit, as in fc=5ksi, or be a list, as in plies=1,2,3.
     """
     from frpbench.cli.print_predictions import render_predictions
+    from frpbench.prediction.reading import listed_values
+    from frpbench.prediction.reading_options import share_reading
     from frpbench.prediction.wording import CAUTION
     from frpbench.reading.loading import load_source
 
-    new = _specimens(specimens, keywords.get("decimal"))
     catalogue = keywords["plugins"]
     reading = Reading(**{name: keywords.pop(name) for name in vars(Reading()) if name in keywords})
-    # Options that lay out a file go to the tests, if those are a plain file, and otherwise to the specimens.
-    layout = Reading(problem=reading.problem, map=reading.map, unit=reading.unit, missing=reading.missing)
-    if dataset is None:
-        tests, of_new = None, reading
-    elif Path(dataset).is_file() and dataset not in catalogue.datasets:
-        tests = load_source(dataset, catalogue, reading)
-        of_new = layout if isinstance(new, Path) else Reading()
-        if reading.unit:
-            note(f"--unit applies to {dataset}" + (f" and to {new}." if of_new.unit else ", not to NAME=VALUE pairs."))
-    else:
-        tests = load_source(dataset, catalogue, Reading(where=reading.where))
-        of_new = replace(reading, where=None)
-    of_own = layout
-    if own_tests and not isinstance(new, Path):
-        typed = {name: use for name, use in reading.map.items() if name in new}
-        of_own = replace(layout if tests else reading, map={k: v for k, v in reading.map.items() if k not in typed})
-        of_new = Reading(problem=reading.problem, map=typed, decimal=reading.decimal)
-        if reading.unit:
-            note(f"--unit applies to {own_tests}, not to NAME=VALUE pairs.")
-    table = frpbench.predict(new, models, tests, reading=of_new, own_tests=own_tests, own_reading=of_own, **keywords)
-    print(render_predictions(table, form), end="")
+    new: Path | dict[str, list[str]] = Path(specimens[0])
+    if len(specimens) > 1 or ("=" in specimens[0] and not Path(specimens[0]).is_file()):
+        new = listed_values(options.pairs(specimens, "Without a file, predict"), reading.decimal)
+    shared = share_reading(reading, new, dataset, own_tests, catalogue)
+    for text in shared.notes:
+        note(text)
+    tests = None if dataset is None else load_source(dataset, catalogue, shared.dataset)
+    keywords |= {"reading": shared.specimens, "own_reading": shared.own_tests, "details": details}
+    table = frpbench.predict(new, models, tests, own_tests=own_tests, **keywords)
+    print(render_predictions(table, form, details), end="")
     if form in (Format.csv, Format.json):
         note(CAUTION)
-
-
-def _specimens(arguments: list[str], decimal: str | None) -> Path | dict[str, list[str]]:
-    if len(arguments) == 1 and ("=" not in arguments[0] or Path(arguments[0]).is_file()):
-        return Path(arguments[0])
-    values = options.pairs(arguments, "Without a file, predict")
-    return {name: [text] if decimal == "," else _listed(name, text) for name, text in values.items()}
-
-
-def _listed(name: str, text: str) -> list[str]:
-    if LIKE_ONE_NUMBER.fullmatch(text):
-        raise InputError(
-            f"{name}={text} may be one number or two. Write one with no comma, as in 0.5 or 1200, and a list with "
-            "points, as in 0.0,5.0."
-        )
-    return [item.strip() for item in text.split(",")]
 
 
 @app.command()

@@ -3,12 +3,14 @@
 import polars as pl
 
 from frpbench.output.tables import Table, render
-from frpbench.prediction.wording import REMARKS, for_reading
+from frpbench.prediction.wording import LISTS, for_reading
 
 
-def render_predictions(table: pl.DataFrame, form: str) -> str:
+def render_predictions(table: pl.DataFrame, form: str, details: bool = False) -> str:
     if form == "json":
         return render([Table(table)], form)
     if form == "csv":
-        return render([Table(table.with_columns(pl.col(list(REMARKS)).list.join("; ")))], form)
-    return render([for_reading(table)], form)
+        return render([Table(table.with_columns(pl.col(LISTS).list.join("; ")))], form)
+    # In a terminal the sentences of a paragraph stand line below line. Markdown would run such lines together.
+    between = "\n" if form == "md" else ""
+    return "\n".join(between.join(render([part], form) for part in parts) for parts in for_reading(table, details))

@@ -8,7 +8,6 @@ import polars as pl
 
 from frpbench.core.arrays import Array, arguments, call, take
 from frpbench.core.model import Equation
-from frpbench.core.patience import HangError, patiently
 from frpbench.data.protocol import MIN_GROUPS
 from frpbench.engine.basis import Basis
 from frpbench.errors import ModelError, Note, caution
@@ -106,9 +105,7 @@ def _intervals(fitted: Fitted, basis: Basis) -> Mapping[str, tuple[float, float]
     for drawn in generator.integers(count, size=(RESAMPLES, count)):
         rows = sample.take(np.concatenate([studies[index] for index in drawn]))
         try:
-            fits.append(patiently(fit, equation, rows, 0, basis.settings.effort).params)
-        except HangError:
-            raise
+            fits.append(fit(equation, rows, 0, basis.settings.effort).params)
         except (ModelError, ValueError):  # too few rows were drawn, or the search left the formula's domain
             continue
     if len(fits) < LEVEL * RESAMPLES:

@@ -8,7 +8,6 @@ from typing import Any
 import polars as pl
 
 from frpbench.core.model import Model
-from frpbench.core.patience import time_limit
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Effort, Execution, Settings, Splitting, as_list
@@ -80,14 +79,13 @@ def explain(
     wanted = as_models(model)
     topics = _topics(as_list(only), curves, sweep, shap)
     curves = curves or Curves()
-    with time_limit(settings.execution.timeout):
-        catalogue = catalogue_with(settings.plugins, wanted)
-        basis = Basis(catalogue, load_source(dataset, catalogue, settings.reading), settings)
-        settings.tell(*basis.tests.notes)
-        models = choose(catalogue, basis.tests.problem, wanted, settings.params)
-        _refuse_before_work(models, basis, curves, sweep)
-        settings.tell(*_context(models, basis, topics))
-        return _explanation([Subject(chosen, basis, sweep) for chosen in models], topics, curves)
+    catalogue = catalogue_with(settings.plugins, wanted)
+    basis = Basis(catalogue, load_source(dataset, catalogue, settings.reading), settings)
+    settings.tell(*basis.tests.notes)
+    models = choose(catalogue, basis.tests.problem, wanted, settings.params)
+    _refuse_before_work(models, basis, curves, sweep)
+    settings.tell(*_context(models, basis, topics))
+    return _explanation([Subject(chosen, basis, sweep) for chosen in models], topics, curves)
 
 
 def _topics(only: Sequence[str], curves: Curves | None, sweep: Sweep | None, shap: bool) -> list[str]:

@@ -13,10 +13,10 @@ import polars as pl
 
 from frpbench.core.arrays import Array, is_missing, is_text
 from frpbench.core.card import Card
+from frpbench.core.errata import WHOLE_ROW
 from frpbench.core.reading import Reading
 from frpbench.errors import Choice, InputError
 from frpbench.figures.axes import Axis
-from frpbench.scoring.bounds import End
 from frpbench.scoring.by_range import METRICS, span_text
 from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import MAPE
@@ -28,7 +28,7 @@ MIN_FOR_FRACTILE = 20  # below this, a 5% fractile is little but the lowest test
 # What a card says of its dataset as a whole. Any other field, a new one too, is withheld.
 CARD_FIELDS = (
     "problem title version source credit doi licence grouping url sha256 official default variant_of "
-    "stands_in_without part"
+    "stands_in_without part earlier_version_of doubtful confirmed"
 )
 CARD_REMARKS = ("left_out", "estimated", "doubts")
 
@@ -62,6 +62,10 @@ def _redact_card(card: Card) -> Card:
     for name in CARD_REMARKS:
         if remark := getattr(card, name):
             kept[name] = pointer if isinstance(remark, str) else [pointer]
+    kept["errata"] = [
+        replace(own, value=own.value if own.column in (WHOLE_ROW, "study") else "corrected", reason=f"It is {pointer}.")
+        for own in card.errata
+    ]
     return Card(card.name, read=Reading(where="a withheld condition holds" if card.read.where else None), **kept)
 
 
@@ -93,13 +97,6 @@ def _round_span(text: str, low: float | None, high: float | None, axis: Axis | N
     if high > end:
         return f"{start:.5g} and above" if low >= start else "any"
     return span_text(start, end) if low >= start else f"up to {end:.5g}"
-
-
-def end_text(end: End, min_cell_size: int) -> str:
-    """The edge of an end is one test's value."""
-    if min_cell_size == 1 or end.sign == "=":
-        return str(end)
-    return f"{end.input} is {'low' if end.sign == '<=' else 'high'}"
 
 
 def count_text(count: int, min_cell_size: int) -> str:

@@ -60,7 +60,7 @@ class DatasetReport:
         found = []
         for advice in advise(self._contests[0]):
             tested = {self.tests.title(name): span for name, span in self.tests.ranges(advice.rows).items()}
-            found.append(guidance(advice, tested, self.tests.end_text))
+            found.append(guidance(advice, tested))
         return found
 
     @cached_property

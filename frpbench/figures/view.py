@@ -13,11 +13,10 @@ from frpbench.core.metric import Metric
 from frpbench.core.problem import Column, Derived
 from frpbench.data.protocol import Folds
 from frpbench.data.specimens import Specimens
-from frpbench.figures.disclosure import Errors, PerTest, count_text, end_text, redact_ranges
+from frpbench.figures.disclosure import Errors, PerTest, count_text, redact_ranges
 from frpbench.figures.style import SCREEN, Style
 from frpbench.output.files import file_name
 from frpbench.output.tables import figures
-from frpbench.scoring.bounds import End
 from frpbench.scoring.by_range import errors_by_range
 from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import RANK_BY
@@ -73,9 +72,6 @@ class PublicData:
 
     def count_text(self, count: int) -> str:
         return count_text(count, self._min_cell_size)
-
-    def end_text(self, end: End) -> str:
-        return end_text(end, self._min_cell_size)
 
     def ranges(self, rows: Array | bool = True) -> dict[str, str]:
         """Each input's range, or its labels, among the tests or some of them."""

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from frpbench.core.arrays import Array, any_of, is_missing, is_text, levels
 from frpbench.core.model import Equation, Model
-from frpbench.core.problem import Problem
 from frpbench.data.specimens import Specimens
 from frpbench.engine.basis import blamed
 from frpbench.prediction.altering import beyond, priors_of
@@ -22,7 +21,7 @@ def barriers(model: Model, new: Specimens, tests: Specimens | None) -> Iterator[
         yield from _of_equation(prior, new, f"the scope of its prior, {prior.name}")
     for column in new.problem.columns:
         if column.required and column.name in new.problem.learner_inputs:
-            yield _needs(new.problem, column.name), is_missing(new.columns[column.name])
+            yield _needs(new, column.name), is_missing(new.columns[column.name])
     if tests:
         yield from _never_varied(new, tests)
 
@@ -54,13 +53,15 @@ def _of_equation(equation: Equation, new: Specimens, whose_scope: str) -> Iterat
         absent = is_missing(columns[quantity])
         lacking = {name: is_missing(columns[name]) for name in problem.measured_behind([quantity])}
         for name, rows in lacking.items():
-            yield _needs(problem, name), absent & rows
+            yield _needs(new, name), absent & rows
         yield f"{quantity} is undefined", absent & ~any_of(lacking.values(), len(new))
     if equation.scope:
         yield f"outside {whose_scope}: {equation.scope.text}", ~blamed(equation, equation.scope.met, columns)
 
 
-def _needs(problem: Problem, name: str) -> str:
+def _needs(new: Specimens, name: str) -> str:
+    """With each other way to give it, less the parts that are given."""
+    problem = new.problem
     optional = {column.name for column in problem.columns if not column.required}
     meaning = problem.quantities[name].meaning
     for column in problem.columns:
@@ -68,7 +69,7 @@ def _needs(problem: Problem, name: str) -> str:
             meaning += f": {' or '.join(column.categories)}"
     text = f"needs {name} ({meaning})"
     for estimate in problem.estimates:
-        others = [other for other in estimate.required if other in optional]
-        if estimate.column == name and others:
+        others = [other for other in estimate.required if is_missing(new.columns[other]).any()]
+        if estimate.column == name and others and not optional.isdisjoint(estimate.required):
             text += f", or {' and '.join(others)}"
     return text

@@ -1,6 +1,6 @@
 """How often the intervals hold, on studies that neither the model nor its interval has seen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,6 @@ import polars as pl
 
 from frpbench.core.arrays import Array, take
 from frpbench.core.model import Model
-from frpbench.core.patience import time_limit
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Effort, Execution, Settings, Splitting
 from frpbench.data.protocol import Folds
@@ -21,10 +20,9 @@ from frpbench.reading.loading import Source, load_source
 from frpbench.registry.discovery import catalogue_with
 from frpbench.registry.given_models import as_models
 from frpbench.scoring.bounds import Bounds
+from frpbench.scoring.error_regression import log_errors
 from frpbench.scoring.model_error import shortage
-from frpbench.scoring.own_bounds import Factors, OwnBounds
-from frpbench.scoring.own_protocol import own_folds
-from frpbench.scoring.update import log_errors
+from frpbench.scoring.own_protocol import by_study, own_folds
 
 SCHEMA: dict[str, Any] = {
     **dict.fromkeys(("dataset", "model"), pl.String),
@@ -52,18 +50,17 @@ def coverage(
     """
     settings = Settings.of(Splitting, Effort, Execution, Reading, protocol="grouped", **keywords)
     wanted = as_models(models)
-    with time_limit(settings.execution.timeout):
-        catalogue = catalogue_with(settings.plugins, wanted)
-        basis = Basis(catalogue, load_source(dataset, catalogue, settings.reading), settings)
-        settings.tell(*basis.tests.notes)
-        folds = basis.folds if own is None else own_folds(basis.tests, basis.folds, own)
-        nested = _nested(basis, inner_repeats)
-        plans = []
-        for model in choose(catalogue, basis.tests.problem, wanted, settings.params):
-            plans.append((basis.entry(model), {place: own.entry(model) for place, own in nested.items()}))
-        basis.execute([entry for outer, inner in plans for entry in (outer, *inner.values())])
-        schema = SCHEMA | dict.fromkeys(WITHOUT if own else (), pl.Float64)
-        return pl.DataFrame([_count(outer, inner, folds) for outer, inner in plans], schema=schema)
+    catalogue = catalogue_with(settings.plugins, wanted)
+    basis = Basis(catalogue, load_source(dataset, catalogue, settings.reading), settings)
+    settings.tell(*basis.tests.notes)
+    folds = basis.folds if own is None else own_folds(basis.tests, basis.folds, own)
+    nested = _nested(basis, inner_repeats)
+    plans = []
+    for model in choose(catalogue, basis.tests.problem, wanted, settings.params):
+        plans.append((basis.entry(model), {place: own.entry(model) for place, own in nested.items()}))
+    basis.execute([entry for outer, inner in plans for entry in (outer, *inner.values())])
+    schema = SCHEMA | dict.fromkeys(WITHOUT if own else (), pl.Float64)
+    return pl.DataFrame([_count(outer, inner, folds) for outer, inner in plans], schema=schema)
 
 
 def _nested(basis: Basis, repeats: int | None) -> dict[tuple[int, int], Basis]:
@@ -77,41 +74,26 @@ def _nested(basis: Basis, repeats: int | None) -> dict[tuple[int, int], Basis]:
     return nested
 
 
-def _updates(
-    outer: Entry, bounds: Bounds, folds: Folds, repeat: int, held_out: Array
-) -> Iterator[tuple[Array, Factors]]:
-    """For each held-out study, its scored rows and what its revealed tests make of them."""
-    tests, result = outer.specimens, outer.result()
-    errors = log_errors(tests.target, result.predictions[repeat - 1])
-    learnt = OwnBounds.of(bounds, folds.protocol.own)
-    for study in np.unique(tests.groups[held_out & folds.with_role("scored")]):
-        own, rows = ((tests.groups == study) & folds.with_role(role) for role in ("revealed", "scored"))
-        yield (
-            rows,
-            learnt.factors(take(tests.columns, own), errors[own], take(tests.columns, rows), result.is_valid[rows]),
-        )
-
-
 def _count(outer: Entry, inner: dict[tuple[int, int], Entry], folds: Folds) -> dict[str, Any]:
     tests, predicted = outer.specimens, outer.result().predictions
-    low, high = np.full((2, *predicted.shape), np.nan)
+    plain = np.full((2, *predicted.shape), np.nan)
     updated = np.full((3, *predicted.shape), np.nan)
-    fault, is_valid = "the training folds hold too few studies", outer.result().is_valid
+    fault = "the training folds hold too few studies"
     for (repeat, fold), entry in inner.items():
         bounds, held_out = Bounds.of(entry.result(), entry.specimens), outer.folds.split(repeat, fold)[1]
         fault = bounds.fault
-        factors = bounds.factors(take(tests.columns, held_out), is_valid[held_out])
-        low[repeat - 1, held_out], high[repeat - 1, held_out] = factors
+        plain[:, repeat - 1, held_out] = bounds.factors(take(tests.columns, held_out))
         if folds.roles and not fault:
-            for rows, found in _updates(outer, bounds, folds, repeat, held_out):
-                updated[:, repeat - 1, rows] = found.middle, found.low / found.middle, found.high / found.middle
-    plain = low, high
+            errors = log_errors(tests.target, predicted[repeat - 1])
+            found = np.exp(by_study(bounds.error_model(), tests, folds, held_out, errors))
+            updated[:, repeat - 1, held_out] = found[:, held_out]
+    low, high = plain
     if folds.roles:
-        predicted, low, high = predicted * updated[0], updated[1], updated[2]
+        predicted, (low, high) = predicted * updated[0], updated[1:] / updated[0]
     row: dict[str, Any] = {"dataset": tests.name, "model": outer.model.name}
     counted: Array = np.isfinite(predicted) & np.isfinite(low)
     if not counted.any():
-        return row | {"n": 0, "reason": fault or "too few studies hold unlike tests to learn from"}
+        return row | {"n": 0, "reason": fault}
     if folds.roles:
         row |= {name: np.median(factors[counted]) for name, factors in zip(WITHOUT, plain, strict=True)}
     # A prediction of zero or less has no interval, and counts as a miss.

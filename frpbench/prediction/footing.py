@@ -1,6 +1,6 @@
 """What a model has learnt from one set of tests. It does not depend on the specimens, so it can be kept."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from frpbench.core.model import Model
@@ -9,8 +9,6 @@ from frpbench.engine.entry import Entry
 from frpbench.engine.work import WholeFit, Work
 from frpbench.scoring.bounds import Bounds
 from frpbench.scoring.model_error import shortage
-from frpbench.scoring.own_bounds import OwnBounds
-from frpbench.scoring.update import MOST_REHEARSED
 from frpbench.training.fit import Fitted, needs_fitting
 
 
@@ -20,7 +18,6 @@ class Footing:
 
     model: Model
     basis: Basis | None
-    _own_bounds: dict[int, OwnBounds] = field(default_factory=dict)
 
     @cached_property
     def whole_fit(self) -> WholeFit | None:
@@ -46,12 +43,3 @@ class Footing:
     @cached_property
     def bounds(self) -> Bounds | None:
         return Bounds.of(self.entry.result(), self.entry.specimens) if self.entry else None
-
-    def own_bounds(self, own_count: int) -> OwnBounds | None:
-        """None if the model has no interval at all."""
-        if not self.bounds or self.bounds.fault:
-            return None
-        count = min(own_count, MOST_REHEARSED)
-        if count not in self._own_bounds:
-            self._own_bounds[count] = OwnBounds.of(self.bounds, count)
-        return self._own_bounds[count]

@@ -1,50 +1,61 @@
 """The rows of a prediction: each value with its interval, and all that its reader must be told."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from frpbench.core.arrays import Array, any_of, take
-from frpbench.core.condition import Range
-from frpbench.core.model import Equation, Model
+from frpbench.core.model import Equation, Model, verification_words
 from frpbench.data.specimens import Specimens
 from frpbench.engine.basis import Basis, blamed
-from frpbench.errors import Note, caution, counted
+from frpbench.errors import Note
 from frpbench.prediction import remarks
 from frpbench.prediction.altering import rows_of
 from frpbench.prediction.barriers import barriers, predictable
 from frpbench.prediction.footing import Footing
 from frpbench.prediction.gaps import Gaps, Served, find_gaps
 from frpbench.prediction.learning import NOT_LEARNT, Learning
-from frpbench.prediction.likeness import too_strong, unlike
+from frpbench.prediction.likeness import too_strong, unlike, with_strength
 from frpbench.prediction.own_tests import on_terms_of
 from frpbench.prediction.remarks import Remarks, gathered
+from frpbench.prediction.reversals import NOTICED, reversals
+from frpbench.prediction.slips import Slip
 from frpbench.reading.matching import is_study
-from frpbench.scoring.bounds import Bounds, of_kind, widest
+from frpbench.scoring.bounds import Bounds
 from frpbench.scoring.model_error import shortage
-from frpbench.scoring.own_bounds import Factors
-from frpbench.training.fit import needs_fitting
 
-MOST_IN_DETAIL = 3  # models whose intervals each get a note
 TEXTS = pl.List(pl.String)
 NO_STUDIES = "the tests name no studies, so the interval is too narrow for another laboratory's specimen"
-CAPPED = "the lower end is held down to the prediction, as no like tests show that it is stronger"
+CAPPED = "the characteristic value is held down to the prediction"
 HELD = "the lower end is held down to what it would be with the estimated inputs typed in"
 
 
 Footings: TypeAlias = dict[tuple[str, str], Footing]  # by the names of the model and the tests
 
 
+class OwnTests(NamedTuple):
+    tests: Specimens
+    slips: Sequence[Slip]
+
+
 def forecast(
-    models: Sequence[Model], gaps: Gaps, basis: Basis | None, untested: str, own: Specimens | None, kept: Footings
+    models: Sequence[Model],
+    gaps: Gaps,
+    basis: Basis | None,
+    *,
+    untested: str,
+    own: OwnTests | None,
+    kept: Footings,
+    answering: Container[str],
 ) -> tuple[pl.DataFrame, list[Note]]:
     """A row for each specimen and model. Without tests there is no `basis`, and `untested` says why.
 
-    `kept` holds the work of earlier calls, and gains that of this one.
+    `kept` holds the work of earlier calls, and gains that of this one. `answering` names the models that are not
+    there only for comparison.
     """
     fresh = Footings()
 
@@ -67,8 +78,8 @@ def forecast(
         basis.execute([work for footing in fresh.values() for work in footing.work])
     kept.update(fresh)
     unlikeness = unlike(gaps.filled, gaps.tests)
-    table = pl.concat(each.table(unlikeness) for each in forecasts)
-    notes = dict.fromkeys(note for each in forecasts for note in each.notes(brief=len(models) > MOST_IN_DETAIL))
+    table = pl.concat(each.table(unlikeness, each.model.name in answering) for each in forecasts)
+    notes = dict.fromkeys(note for each in forecasts if each.learning for note in each.learning.notes())
     return table.sort("position", maintain_order=True).drop("position"), list(notes)
 
 
@@ -80,7 +91,7 @@ class _Forecast:
     gaps: Gaps
     rows: Array
     untested: str
-    own: Specimens | None
+    own: OwnTests | None
     twins: Sequence["_Forecast"]  # of the same model, for specimens with their estimates typed in
 
     @property
@@ -114,16 +125,11 @@ class _Forecast:
     def learning(self) -> Learning | None:
         if not (self.own and self.able.any()):
             return None
-        own = self.own
+        own = self.own.tests
         if self.tests and self.gaps.tests:
             own = on_terms_of(rows_of(self.gaps.given, self.rows), own, self.tests, self.gaps.tests)
         filled = find_gaps(own, self.gaps.tests, self.gaps.stand_in).filled
-        return Learning(self.footing, filled, rows_of(self.gaps.given, self.rows), self.new, self.is_valid)
-
-    @property
-    def update(self) -> Factors | None:
-        """None unless own tests count."""
-        return self.learning.factors if self.learning and self.learning.count else None
+        return Learning(self.footing, filled, self.own.slips, rows_of(self.gaps.given, self.rows), self.new)
 
     @cached_property
     def predicted(self) -> Array:
@@ -144,62 +150,22 @@ class _Forecast:
         return blamed(self.model, self.model.flags, self.new.columns, self.predicted)
 
     @property
-    def is_valid(self) -> Array:
-        return ~any_of(self.flags.values(), len(self.new))
-
-    @property
     def is_breach(self) -> Array:
         return any_of(self.new.breaches.values(), len(self.new))
 
-    def notes(self, brief: bool) -> Iterator[Note]:
-        """What became of the own tests, and where the interval comes from."""
-        if self.learning:
-            yield from self.learning.notes()
-        if not (self.tests and self.able.any()):
-            return
-        how, held_out = ("fitted on", "held-out ") if needs_fitting(self.model) else ("on", "")
-        opening = f"{self.model.name}, {how} {self.tests.name}"
-        if not self.bounds:
-            yield caution(f"{opening}: no interval, because {self.fault}.")
-            return
-        if brief:
-            source = self.gaps.stand_in if self.gaps.standing_in[self.rows].any() else self.gaps.tests
-            assert source
-            yield Note(f"The intervals come from {source.name}. Name one model to see its ratios.")
-            return
-        served = take(self.new.columns, self.able)
-        kinds: list[Range | None] = [kind for kind in self.tests.problem.kinds if of_kind(kind, served).any()]
-        for kind in kinds or [None]:
-            account = self.bounds.for_kind(kind)
-            text = f"{opening}: measured/predicted is {account.low:.2f} to {account.high:.2f}"
-            if self.tests.has_studies:
-                text += f" in {counted(account.tests, 'test')} of {account.study_count} {held_out}studies"
-            if kind and account is not self.bounds.account:
-                text += f" ({kind.text})"
-            if self.update:
-                yield Note(f"{text}, before own tests.")
-            elif account.low <= 1 <= account.high:
-                yield Note(f"{text}.")
-            else:
-                side = "high" if account.high < 1 else "low"
-                yield caution(f"{text}. The model is biased {side}, so its prediction lies outside its interval.")
-
-    def table(self, unlikeness: Remarks) -> pl.DataFrame:
+    def table(self, unlikeness: Remarks, is_answer: bool) -> pl.DataFrame:
         new, target = self.new, self.new.problem.target
         plain = self.plain
-        predicted = plain * self.update.middle if self.update else plain
+        predicted = plain * self.learning.middle if self.learning else plain
         low, high = self.factors
         # Tests that lack an input may err on the safe side for that very reason, and the specimen need not.
         ceiling = self._lower_if_typed_in()
-        is_held = ceiling < plain * low
-        low = np.where(is_held, ceiling / plain, low)
-        lists = self._remarks(unlikeness, predicted)
-        # Only tests like a specimen can show that it is stronger than a model says.
-        is_unlike = np.array([bool(own) for own in lists["outside_tests"]])
-        is_capped = is_unlike & (plain * low > predicted)
-        lower = np.where(is_capped, predicted, plain * low)
+        lower = np.where(ceiling < plain * low, ceiling, plain * low)
+        is_held = lower < NOTICED * plain * low
+        is_capped = lower > predicted
+        lists = self._remarks(unlikeness, predicted, is_answer)
         source = self.tests.name if self.tests else None
-        sources = [source if known else None for known in np.isfinite(plain * low)]
+        sources = [source if known else None for known in np.isfinite(lower)]
         columns = [
             pl.Series("position", np.flatnonzero(self.rows)),
             pl.Series("specimen", new.ids),
@@ -211,24 +177,28 @@ class _Forecast:
             *(pl.Series(ratio.name, predicted / new.columns[ratio.divisor]) for ratio in new.problem.ratios),
             pl.Series("lower", lower),
             pl.Series("upper", plain * high),
-            pl.Series("characteristic", lower),
+            pl.Series("characteristic", np.minimum(lower, predicted)),
             pl.Series("interval_from", sources, pl.String),
             pl.Series("status", self._status(plain > 0, low, lists)),
             *(pl.Series(name, each, TEXTS) for name, each in lists.items()),
-            pl.Series("reason", self._reasons(low, is_capped, is_held), pl.String),
+            pl.Series("reason", self._reasons(is_capped, is_held), pl.String),
+            pl.Series("not_covered", [list(new.problem.not_covered)] * len(new), TEXTS),
+            pl.Series("verified", [getattr(self.model, "mark", "") or None] * len(new), pl.String),
+            pl.Series("verification", [verification_words(self.model) or None] * len(new), pl.String),
         ]
         table = pl.DataFrame(columns)
         if self.own:
             table = table.with_columns(self.learning.columns(plain) if self.learning else NOT_LEARNT)
         return table.fill_nan(None)
 
-    def _remarks(self, unlikeness: Remarks, predicted: Array) -> dict[str, Remarks]:
+    def _remarks(self, unlikeness: Remarks, predicted: Array, is_answer: bool) -> dict[str, Remarks]:
         count = len(self.new)
         doubts = gathered(count, too_strong(self.new, predicted))
         lists = {
             "outside_tests": [unlikeness[row] + doubts[at] for at, row in enumerate(np.flatnonzero(self.rows))],
             "outside_range": gathered(count, self.flags.items()),
-            "unreliable": gathered(count, self._unreliable()),
+            "unreliable": gathered(count, self._unreliable(predicted)),
+            "warnings": gathered(count, self._reversals() if is_answer and self.able.any() else ()),
             "governed_by": gathered(count, self._governing()),
             "ignored": gathered(count, remarks.ignored(self.model, self.gaps, self.rows, self.tests)),
             "assumed": remarks.assumptions(self.model, self.gaps, self.rows, self.tests),
@@ -238,12 +208,12 @@ class _Forecast:
                 each[row] = []
         return lists
 
-    def _reasons(self, low: Array, is_capped: Array, is_held: Array) -> list[str | None]:
+    def _reasons(self, is_capped: Array, is_held: Array) -> list[str | None]:
         """Why there is no prediction; or else what there is to say of its interval."""
         no_strength = ("it gives zero or less, which is no strength", self.predicted <= 0)
         barred = gathered(len(self.new), [*barriers(self.model, self.new, self.tests), no_strength])
         limits = [(CAPPED, is_capped), (HELD, is_held & ~is_capped)]
-        caveats = gathered(len(self.new), [*limits, *self._caveats(np.where(is_capped, 1.0, low))])
+        caveats = gathered(len(self.new), [*limits, *self._caveats()])
         return ["; ".join(own or other) or None for own, other in zip(barred, caveats, strict=True)]
 
     def _lower_if_typed_in(self) -> Array:
@@ -258,10 +228,9 @@ class _Forecast:
         unknown = np.full(len(self.new), np.nan)
         if not self.bounds:
             return unknown, unknown
-        if self.update:
-            low, high = self.update.low, self.update.high
-        else:
-            low, high = self.bounds.factors(self.new.columns, self.is_valid)
+        low, high = self.bounds.factors(self.new.columns)
+        if self.learning:
+            low, high = np.where(np.isnan(self.learning.factors[1:]), [low, high], self.learning.factors[1:])
         return np.where(self.is_breach, unknown, low), np.where(self.is_breach, unknown, high)
 
     def _status(self, made: Array, low: Array, lists: dict[str, Remarks]) -> list[str]:
@@ -269,47 +238,37 @@ class _Forecast:
         cases = {
             "not-predicted": ~made,
             "not-benchmarked": self.is_breach,
-            "outside": has["outside_tests"] | has["outside_range"],
             "unreliable": has["unreliable"],
+            "outside": has["outside_tests"] | has["outside_range"],
         }
         otherwise = np.where(np.isnan(low), "not-benchmarked", "ok")
         return np.select(list(cases.values()), list(cases), otherwise).tolist()
 
-    def _unreliable(self) -> Iterator[tuple[str, Array]]:
-        if self.learning and self.learning.is_at_odds:
-            yield "half of the own tests or more are too far from the model to be followed", self.able
-        if not self.bounds:
-            return
-        if not self.bounds.is_within_validity:
-            yield "too few tests lie within its range, so its interval is from tests outside it", self.able
-        for end in widest(list(self.bounds.failing)):
-            share = self.bounds.failing[end]
-            yield (
-                f"where {end}, {share:.1%} of unseen tests fell below the characteristic value",
-                end.holds(self.new.columns),
-            )
+    def _unreliable(self, predicted: Array) -> Iterator[tuple[str, Array]]:
+        if self.learning:
+            yield from self.learning.unreliable()
+        for rule in self.new.problem.design_checks:
+            yield rule.text, ~rule.met(with_strength(self.new, predicted))
+        if self.bounds and not self.bounds.is_within_validity:
+            is_valid = ~any_of(self.flags.values(), len(self.new))
+            yield "too few tests lie within its range, so its interval is from tests outside it", is_valid
+
+    def _reversals(self) -> list[tuple[str, Array]]:
+        return blamed(self.model, list, reversals(self.footing.fitted, self.new, self.plain))
 
     def _governing(self) -> Iterator[tuple[str, Array]]:
         if isinstance(self.model, Equation) and self.able.any():
             yield from blamed(self.model, self.model.governing, self.new.columns, self.footing.fitted.params).items()
 
-    def _caveats(self, low: Array) -> Iterator[tuple[str, Array]]:
+    def _caveats(self) -> Iterator[tuple[str, Array]]:
         """What there is to say of an interval, or of its absence."""
         for assumption, column, rows in self.new.broken_assumptions():
             yield f'no test is like it, as its {column.meaning} breaks "{assumption.text.rstrip(".")}"', rows
         bounded = self.able & ~self.is_breach
         if not self.bounds:
             yield f"no interval: {self.fault}", bounded
-            return
-        if self.learning and self.update:
-            yield from self.learning.caveats(bounded)
-            return
-        if not self.bounds.tests.has_studies:
+        elif not self.bounds.tests.has_studies:
             yield NO_STUDIES, bounded
-        for end, factor in self.bounds.lowered.items():
-            governs = bounded & end.holds(self.new.columns) & (low == factor)
-            yield f"the lower end is {factor:.2f} times the prediction, as tests with {end} were weaker", governs
-            bounded = bounded & ~governs
 
 
 def _labels(new: Specimens) -> Array | list[None]:

@@ -1,24 +1,27 @@
-"""Whether tests like a new specimen exist, and if not, what is unlike them."""
+"""Whether a new specimen is like the tests, and if not, how it differs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+import polars as pl
 
-from frpbench.core.arrays import Array, Arrays, arguments, is_missing, is_text, levels
+from frpbench.core.arrays import Array, Arrays, arguments, is_missing, is_text, levels, take
+from frpbench.core.problem import Problem
 from frpbench.data.specimens import Specimens
-from frpbench.prediction.altering import unmeasured
 from frpbench.prediction.remarks import Remarks, value_text, with_unit
 from frpbench.scoring.by_range import span_text
+from frpbench.scoring.input_space import InputSpace, by_inputs_given, distances, inputs_of, sample_of
 
-MIN_STUDIES = 3
-SLACK = 1.05  # 150 mm is like 152 mm
-LIKE_WITHIN = 2.0  # the factor within which each of a like test's main inputs lies
+SLACK = 1.25  # the factor by which an input may lie beyond the values that two studies reach
+NEAR_STUDIES = 3
+USUAL_SHARE = 0.95  # of the tests, those that lie as near to other studies as a specimen must
+TESTS_SAMPLED = 300
 MOST_LABELS = 8
 BATCH_CELLS = 2_000_000
 
 
 def unlike(new: Specimens, tests: Specimens | None) -> Remarks:
-    """For each specimen, the ways in which it is not like the tests of three studies. None if it is like them."""
+    """For each specimen, the ways in which it is not like the tests."""
     remarks: Remarks = [[] for _ in range(len(new))]
     for row, text in _alone(new, tests) if tests else ():
         remarks[row].append(text)
@@ -26,24 +29,35 @@ def unlike(new: Specimens, tests: Specimens | None) -> Remarks:
         if new.problem.target_names.isdisjoint(arguments(rule.holds)):
             for row in np.flatnonzero(~rule.met(new.columns)).tolist():
                 remarks[row].append(rule.text)
-    if not tests:
-        return remarks
-    each_is_usual = np.flatnonzero([not own for own in remarks])
-    for row, text in _together(new, tests, each_is_usual):
-        remarks[row].append(text)
+    for row, text in _together(new, tests) if tests else ():
+        remarks[row] = remarks[row] or [text]
     return remarks
 
 
 def too_strong(new: Specimens, predicted: Array) -> Iterator[tuple[str, Array]]:
-    """The audit's doubts that a test would raise by being as strong as predicted, as with a load over rupture."""
-    as_predicted, as_weak = (_with_strength(new, strength) for strength in (predicted, predicted / 1000))
-    for rule in new.problem.doubts:
+    """What the audit would find in a test as strong as predicted, such as a load that crushes the web."""
+    as_predicted, as_weak = (with_strength(new, strength) for strength in (predicted, predicted / 1000))
+    for rule in (*new.problem.statics, *new.problem.doubts):
         yield f"a test this strong would be doubted ({rule.text})", rule.met(as_weak) & ~rule.met(as_predicted)
 
 
-def _with_strength(new: Specimens, strength: Array) -> Arrays:
+def with_strength(new: Specimens, strength: Array) -> Arrays:
     ratios = {ratio.name: strength / new.columns[ratio.divisor] for ratio in new.problem.ratios}
     return {**new.columns, **ratios, new.problem.target.name: strength}
+
+
+def out_of_range(values: Array, known: Array, slack: float = SLACK) -> Array:
+    """Which values lie beyond the `known` levels by more than a factor, or are a label that is not among them."""
+    if is_text(values):
+        return ~is_missing(values) & ~np.isin(values, known)
+    least, most = known[0], known[-1]
+    return np.asarray((values < min(least / slack, least * slack)) | (values > max(most / slack, most * slack)))
+
+
+def range_text(known: Array, name: str, problem: Problem) -> str:
+    if not is_text(known):
+        return with_unit(span_text(known[0], known[-1]), name, problem)
+    return ", ".join([*known[:MOST_LABELS], "..."] if len(known) > MOST_LABELS else known)
 
 
 def _compared(tests: Specimens) -> list[str]:
@@ -51,35 +65,18 @@ def _compared(tests: Specimens) -> list[str]:
     problem = tests.problem
     read = problem.reference.argument_names if problem.reference else []
     derived = [quantity.name for quantity in problem.derived if quantity.name in read]
-    return [name for name in (*tests.learner_inputs, *derived) if len(levels(tests.columns[name]))]
-
-
-def _main_inputs(tests: Specimens) -> list[str]:
-    """Those that every test must give, and the others on which the reference equation rests."""
-    problem = tests.problem
-    read = problem.measured_behind(problem.reference.required) if problem.reference else []
-    required = [column.name for column in problem.columns if column.required]
-    return [name for name in tests.learner_inputs if name in (*required, *read)]
+    return [name for name in (*inputs_of(tests), *derived) if len(levels(tests.columns[name]))]
 
 
 def _alone(new: Specimens, tests: Specimens) -> Iterator[tuple[int, str]]:
-    """Inputs that too few studies reach, each taken by itself."""
+    """Each input taken by itself."""
     required = {column.name for column in tests.problem.columns if column.required}
     for name in _compared(tests):
-        values = new.columns[name]
-        known = levels(tests.columns[name])
-        if is_text(values):
-            reached = [label for label in known if _studies(tests, tests.columns[name] == label) >= MIN_STUDIES]
-            rare = ~is_missing(values) & ~np.isin(values, reached)
-            span = _labels(reached)
-        else:
-            least, most = _reach(tests.columns[name], tests.groups)
-            rare = (values < _widened(least, 1 / SLACK)) | (values > _widened(most, SLACK))
-            span = with_unit(span_text(least, most), name, tests.problem) if least <= most else "no value"
-        if name in tests.card.stands_in_without:  # the tests hold one assumed value
-            continue
-        for row in np.flatnonzero(rare).tolist():
-            yield row, f"{value_text(new, name, row)} (three or more studies cover {span})"
+        values, known = new.columns[name], levels(tests.columns[name])
+        reached = known if is_text(known) else _reached(tests.columns[name], tests.groups)
+        for row in np.flatnonzero(out_of_range(values, reached)).tolist():
+            covering = "the tests have" if is_text(known) else "two or more studies cover"
+            yield row, f"{value_text(new, name, row)} ({covering} {range_text(reached, name, tests.problem)})"
         if is_text(values) and len(known) == 1:
             lack = f"{name} is not given, and every test has {known[0]}"
         elif name in required:
@@ -89,61 +86,47 @@ def _alone(new: Specimens, tests: Specimens) -> Iterator[tuple[int, str]]:
         yield from ((row, lack) for row in np.flatnonzero(is_missing(values)).tolist())
 
 
-def _widened(edge: float, factor: float) -> float:
-    return edge * factor if edge > 0 else edge / factor
+def _reached(values: Array, studies: Array) -> Array:
+    """The least and the greatest value to which two studies go. One study's bias cannot be told from a trend."""
+    given = pl.DataFrame({"value": values, "study": studies}).drop_nans()
+    ends = given.group_by("study").agg(least=pl.col("value").min(), most=pl.col("value").max())
+    return np.sort([ends["least"].bottom_k(2).max(), ends["most"].top_k(2).min()])
 
 
-def _studies(tests: Specimens, rows: Array) -> int:
-    return len(np.unique(tests.groups[rows]))
-
-
-def _labels(labels: list[str]) -> str:
-    shown = [*labels[:MOST_LABELS], "..."] if len(labels) > MOST_LABELS else labels
-    return ", ".join(shown) or "no one label"
-
-
-def _reach(values: Array, studies: Array) -> tuple[float, float]:
-    """The least and the greatest value to which three studies go."""
-    given = ~is_missing(values)
-    order = np.argsort(values[given], kind="stable")
-    ends = []
-    for places in (order, order[::-1]):
-        first_of_each = np.sort(np.unique(studies[given][places], return_index=True)[1])
-        ends.append(
-            values[given][places[first_of_each[MIN_STUDIES - 1]]] if len(first_of_each) >= MIN_STUDIES else None
-        )
-    least, most = ends
-    return (np.inf, -np.inf) if least is None or most is None else (float(least), float(most))
-
-
-def _together(new: Specimens, tests: Specimens, rows: Array) -> Iterator[tuple[int, str]]:
-    """Inputs that are each usual may still combine as in no test."""
-    names = [name for name in _main_inputs(tests) if name not in tests.card.stands_in_without]
-    if not names or not len(rows):
+def _together(new: Specimens, tests: Specimens) -> Iterator[tuple[int, str]]:
+    """Inputs that are each usual may still combine as in no test. Distances are those of the error model."""
+    if len(np.unique(tests.groups)) <= NEAR_STUDIES:
+        yield from ((row, f"the tests come from only {NEAR_STUDIES} studies or fewer") for row in range(len(new)))
         return
-    order = np.argsort(tests.groups, kind="stable")
-    starts = np.unique(tests.groups[order], return_index=True)[1]
-    for batch in np.array_split(rows, -(-len(rows) * len(tests) // BATCH_CELLS)):
-        far = np.array([_far(new, batch, tests.columns[name][order], name) for name in names])
-        like = ~far.any(axis=0)
-        studies = np.logical_or.reduceat(like, starts, axis=1).sum(axis=1)
-        for place in np.flatnonzero(studies < MIN_STUDIES):
-            yield int(batch[place]), _combination(names, far[:, place], int(studies[place]))
+    for inputs, rows in by_inputs_given(inputs_of(tests), new.columns):
+        space = InputSpace.of(tests.columns, inputs, tests.problem.kinds)
+        known, asked = space.place(tests.columns).z, space.place(take(new.columns, rows)).z
+        sample = known[sample_of(tests.groups, TESTS_SAMPLED)]
+        # A test's nearest study is its own.
+        usual = np.quantile(_to_study(sample, known, tests.groups, NEAR_STUDIES + 1), USUAL_SHARE)
+        far = np.flatnonzero(rows)[_to_study(asked, known, tests.groups, NEAR_STUDIES) > usual]
+        of_tests = space.by_input(tests.columns)
+        for row in far.tolist() if inputs else ():
+            names = _differing(space.by_input(take(new.columns, np.array([row]))), of_tests, tests.groups)
+            yield row, f"fewer than three studies have a test near it; the nearest differ most in {' and '.join(names)}"
 
 
-def _far(new: Specimens, rows: Array, theirs: Array, name: str) -> Array:
-    """Specimens x tests: where one input is unlike. An input that either lacks is not held against them."""
-    own = new.columns[name][rows, None]
-    if is_text(theirs):
-        return (own != theirs) & ~is_missing(own) & ~is_missing(theirs)
-    own = np.where(unmeasured(new, name)[rows, None], np.nan, own)
-    return (np.abs(own) > LIKE_WITHIN * np.abs(theirs)) | (np.abs(theirs) > LIKE_WITHIN * np.abs(own))
+def _to_study(asked: Array, known: Array, studies: Array, nth: int) -> Array:
+    """The distance from each point to the nth nearest study."""
+    order = np.argsort(studies, kind="stable")
+    starts = np.unique(studies[order], return_index=True)[1]
+    found = []
+    for batch in np.array_split(asked, 1 + len(asked) * len(known) // BATCH_CELLS):
+        to_each = np.minimum.reduceat(distances(batch, known[order]), starts, axis=1)
+        found.append(np.sort(to_each, axis=1)[:, nth - 1])
+    return np.concatenate(found)
 
 
-def _combination(names: list[str], far: Array, studies: int) -> str:
-    misses = far.sum(axis=0)
-    nearest = misses == misses[misses > 0].min() if misses.any() else misses < 0
-    culprits = [name for name, own in zip(names, far, strict=True) if own[nearest].any()]
-    found = ("no study has", "only one study has", "only two studies have")[studies]
-    text = f"{found} a test within a factor of {LIKE_WITHIN:g} in every main input"
-    return f"{text}; the nearest others differ in {' or '.join(culprits)}" if culprits else text
+def _differing(member: Arrays, tests: Arrays, studies: Array) -> Sequence[str]:
+    """The one or two inputs that most set a member apart from the nearest test of each of the nearest studies."""
+    squares = np.array([((tests[name] - member[name]) ** 2).sum(axis=1) for name in member])
+    by_distance = np.argsort(squares.sum(axis=0), kind="stable")
+    first_of_each = np.sort(np.unique(studies[by_distance], return_index=True)[1])
+    shares = squares[:, by_distance[first_of_each[:NEAR_STUDIES]]].sum(axis=1)
+    names = list(member)
+    return [names[at] for at in np.argsort(-shares, kind="stable")[:2] if shares[at] >= shares.max() / 2]

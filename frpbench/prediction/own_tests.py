@@ -7,7 +7,7 @@ import numpy as np
 
 from frpbench.core.arrays import Array, arguments, is_text
 from frpbench.core.card import Card
-from frpbench.core.model import Model
+from frpbench.core.model import Equation, Model
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
 from frpbench.data.specimens import Specimens
@@ -15,8 +15,9 @@ from frpbench.errors import InputError, counted
 from frpbench.prediction.altering import columns_read, unmeasured, without
 from frpbench.prediction.barriers import Barrier, barriers
 from frpbench.prediction.gaps import is_missed
+from frpbench.prediction.reading_options import refuse_excluding
 from frpbench.reading.assembly import read_specimens
-from frpbench.reading.loading import Source
+from frpbench.reading.loading import Source, load_source
 from frpbench.reading.units import factor
 from frpbench.registry.catalogue import Catalogue
 
@@ -28,10 +29,11 @@ MOST_NAMED = 5
 
 def read_own(source: Source, problem: Problem, catalogue: Catalogue, reading: Reading) -> Specimens:
     if isinstance(source, Specimens):
-        own = source
+        own = load_source(source, catalogue, reading)
     else:
         card = Card(Path(source).stem if isinstance(source, str | Path) else "own tests", read=reading)
         own = read_specimens(source, card, catalogue, problem=problem, to_score=False)
+        refuse_excluding(own, problem)
     if list(own.problem.quantities) != list(problem.quantities) or problem.target.name not in own.frame:
         raise InputError(f"{own.name} holds no measured tests of {problem.name}.", option="own_tests")
     if len(own) > MAX_OWN_TESTS:
@@ -111,7 +113,9 @@ def on_terms_of(new: Specimens, own: Specimens, tests: Specimens, whole: Specime
 
 def own_barriers(model: Model, own: Specimens, new: Specimens, tests: Specimens | None) -> Iterator[Barrier]:
     yield from barriers(model, own, tests)
+    if isinstance(model, Equation) and model.other_member:
+        yield f"it describes {model.other_member}, and they do not", np.ones(len(own), dtype=bool)
     for name in columns_read(model, tests) if tests else ():
         lacking = unmeasured(own, name)
         if tests and lacking.any() and name in new.given and is_missed(tests, name):
-            yield f"it lacks {name}, which the specimens give", lacking
+            yield f"{name} is given for the member, and not for the test", lacking

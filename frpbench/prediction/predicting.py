@@ -1,26 +1,28 @@
 """Predictions for new specimens."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self, TypeAlias, TypeGuard
 
 import polars as pl
 
 from frpbench.core.model import Equation, Learner, Model
-from frpbench.core.patience import time_limit
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Effort, Execution, Settings, Splitting
 from frpbench.data.specimens import Specimens
 from frpbench.engine.basis import Basis
-from frpbench.engine.dispatch import execute, screen
+from frpbench.engine.dispatch import execute
 from frpbench.engine.selection import choose
-from frpbench.errors import Choice, InputError, UnavailableError, caution, tell, unknown
-from frpbench.prediction.forecasts import Footings, forecast
+from frpbench.errors import Choice, InputError, Note, UnavailableError, caution, tell, unknown
+from frpbench.prediction.advised import roles, with_other_leader
+from frpbench.prediction.forecasts import Footings, OwnTests, forecast
 from frpbench.prediction.gaps import find_gaps, for_design
 from frpbench.prediction.own_tests import read_own, refuse_known
 from frpbench.prediction.reading import problems_that_fit, read_new
+from frpbench.prediction.reading_options import OF_FILES_ALONE, only, share_reading
+from frpbench.prediction.slips import audited
 from frpbench.prediction.wording import CAUTION as CAUTION
 from frpbench.reading.lexicon import Lexicon
 from frpbench.reading.loading import Source, load_source
@@ -30,6 +32,7 @@ from frpbench.registry.discovery import catalogue_with
 from frpbench.registry.given_models import as_models
 from frpbench.scoring.advice import Advice, advise
 from frpbench.scoring.bounds import of_kind
+from frpbench.scoring.contest import Contest
 from frpbench.scoring.model_error import shortage
 from frpbench.training.fit import needs_fitting
 
@@ -46,6 +49,7 @@ def predict(
     *,
     own_tests: Source = None,
     own_reading: Reading | None = None,
+    details: bool = False,
     **keywords: Any,
 ) -> pl.DataFrame:
     """One row for each specimen and model: a research estimate, with no safety factor.
@@ -53,17 +57,24 @@ def predict(
     `specimens` is a file, a frame, or a mapping from names to values or lists. The models are by default the advised
     ones and every design guide. They are fitted on `dataset`, by default the problem's official one, and their errors
     on its held-out studies give the intervals. `own_tests`, a few measured specimens of the same laboratory, update
-    both; `own_reading` says how to read them. Other keywords are those of `run`; those that say how to read a file
-    apply to `specimens`. To read a dataset with options, pass it through `load`.
+    both; `own_reading` says how to read them. With `details`, `note` also hears how each of their columns was read.
+
+    Other keywords are those of `run`. Those that say how to read a file apply to `specimens`; if that is a mapping,
+    `sheet`, `range`, `encoding` and `skip_bad_rows` apply to the files. For more, pass a file through `load`.
     """
     settings = Settings.of(Splitting, Effort, Execution, Reading, **keywords)
-    wanted = as_models(model)
-    with time_limit(settings.execution.timeout):
-        catalogue = catalogue_with(settings.plugins, wanted)
-        tests = None if dataset is None else load_source(dataset, catalogue)
-        problem = problem_of(specimens, wanted, tests, catalogue, settings.reading)
+    wanted, reading, of_dataset = as_models(model), settings.reading, Reading()
+    catalogue = catalogue_with(settings.plugins, wanted)
+    if isinstance(specimens, Mapping):
+        to_read = None if own_reading else own_tests
+        shared = share_reading(only(reading, OF_FILES_ALONE), specimens, dataset, to_read, catalogue)
+        settings.tell(*shared.notes)
+        reading = replace(reading, **{name: getattr(shared.specimens, name) for name in OF_FILES_ALONE})
+        of_dataset, own_reading = shared.dataset, own_reading or shared.own_tests
+    tests = None if dataset is None else load_source(dataset, catalogue, of_dataset)
+    problem = problem_of(specimens, wanted, tests, catalogue, reading)
     predictor = Predictor(problem, catalogue, settings, tests)
-    return predictor.predict(specimens, wanted, own_tests, reading=settings.reading, own_reading=own_reading)
+    return predictor.predict(specimens, wanted, own_tests, reading=reading, own_reading=own_reading, details=details)
 
 
 @dataclass(eq=False)
@@ -93,34 +104,43 @@ class Predictor:
         reading: Reading | None = None,
         own_reading: Reading | None = None,
         note: Callable[[str], None] | None = None,
+        details: bool = False,
     ) -> pl.DataFrame:
         """As `frpbench.predict`."""
         wanted, listener = as_models(model), note or self.settings.note
-        with time_limit(self.settings.execution.timeout):
-            new, notes = read_new(specimens, self.problem, self.catalogue, reading or Reading())
-            tests, untested = self._source
-            tell([*(tests.notes if tests else ()), *notes], listener)
-            own = None
-            if own_tests is not None:
-                own = read_own(own_tests, self.problem, self.catalogue, own_reading or Reading())
-                tell(own.notes, listener)
-                if tests:
-                    refuse_known(own, tests)
-            gaps = find_gaps(new, tests, self._for_design)
-            advice = [] if wanted else self._advice_for(gaps.filled)
-            wanted = wanted or [*_side_by_side(self.problem, self.catalogue, advice)]
-            models = choose(self.catalogue, self.problem, wanted, self.settings.params)
-            for rows in filter(None, (gaps.filled, own, tests)):
-                screen(models, rows, self.settings.execution)
-            if not tests:
-                _require_no_fit(models, untested)
-                tell([caution(f"There is no interval, and no comparison with tests: {untested}.", OWN_TESTS)], listener)
-            basis = Basis(self.catalogue, tests, self.settings) if tests else None
-            table, notes = forecast(models, gaps, basis, untested, own, self._footings)
+        new, notes = read_new(specimens, self.problem, self.catalogue, reading or Reading())
+        tests, untested = self._source
+        tell([*(tests.notes if tests else ()), *notes], listener)
+        own = None if own_tests is None else self._own(own_tests, own_reading or Reading(), listener, details)
+        gaps = find_gaps(new, tests, self._for_design)
+        advice = [] if wanted else _for_kinds(self._advice, gaps.filled)
+        if_sound = [] if wanted else _for_kinds(self._advice_without_doubtful, gaps.filled)
+        advised = [name for each in advice for name in each.names]
+        wanted = wanted or [*_side_by_side(self.problem, self.catalogue, [*advice, *if_sound])]
+        models = choose(self.catalogue, self.problem, wanted, self.settings.params)
+        if not tests:
+            _require_no_fit(models, untested)
+            tell([caution(f"There is no interval, and no comparison with tests: {untested}.", OWN_TESTS)], listener)
+        basis = Basis(self.catalogue, tests, self.settings) if tests else None
+        answering = advised or [model.name for model in models]
+        table, notes = forecast(
+            models, gaps, basis, untested=untested, own=own, kept=self._footings, answering=answering
+        )
         tell(notes, listener)
         _refuse_if_empty(table, new)
         tell(_doubtful(table))
-        return table.insert_column(table.columns.index("model") + 1, _roles(table, advice, gaps.filled))
+        table = table.insert_column(table.columns.index("model") + 1, roles(table, advice, gaps.filled))
+        return with_other_leader(table, if_sound, gaps.filled, tests) if tests and if_sound else table
+
+    def _own(self, source: Source, reading: Reading, listener: Callable[[str], None] | None, details: bool) -> OwnTests:
+        own = read_own(source, self.problem, self.catalogue, reading)
+        tell((note for note in own.notes if details or (isinstance(note, Note) and note.warns)), listener)
+        tests, _ = self._source
+        if tests:
+            refuse_known(own, tests)
+        slips, findings = audited(own, tests, self.catalogue)
+        tell(findings, listener)
+        return OwnTests(own, slips)
 
     @cached_property
     def _source(self) -> tuple[Specimens | None, str]:
@@ -133,9 +153,18 @@ class Predictor:
 
     @cached_property
     def _advice(self) -> list[Advice]:
-        """It is the board's advice, made in the same way from the same candidates."""
+        """It is the leaderboard's advice, made in the same way from the same candidates."""
+        return advise(self._candidates) if self._candidates else []
+
+    @cached_property
+    def _advice_without_doubtful(self) -> list[Advice]:
+        rest = self._candidates.without_doubtful if self._candidates else None
+        return advise(rest) if rest else []
+
+    @cached_property
+    def _candidates(self) -> Contest | None:
         if not self._for_design or shortage(self._for_design.groups):
-            return []
+            return None
         basis = Basis(self.catalogue, self._for_design, self.settings)
         models = self.catalogue.models_of(self.problem.name)
         equations = [model for model in models if isinstance(model, Equation) and not needs_fitting(model)]
@@ -146,10 +175,11 @@ class Predictor:
             tell([f"With no equation to start from, the most accurate is chosen among {names}."], self.settings.note)
         entries = basis.entries([*equations, *learners])
         execute(entries, self.settings.execution)
-        return advise(basis.contest([entry.result() for entry in entries]))
+        return basis.contest([entry.result() for entry in entries])
 
-    def _advice_for(self, new: Specimens) -> list[Advice]:
-        return [advice for advice in self._advice if of_kind(advice.kind, new.columns).any()] or self._advice
+
+def _for_kinds(advice: Sequence[Advice], new: Specimens) -> list[Advice]:
+    return [each for each in advice if of_kind(each.kind, new.columns).any()] or list(advice)
 
 
 def problem_of(
@@ -220,17 +250,6 @@ def _side_by_side(problem: Problem, catalogue: Catalogue, advice: Sequence[Advic
     if not names:
         raise InputError("There are too few tests or studies to advise a model.", Choice("To name one", {"model": ...}))
     return names
-
-
-def _roles(table: pl.DataFrame, advice: Sequence[Advice], new: Specimens) -> pl.Series:
-    roles: dict[tuple[int, str], list[str]] = {}
-    for own in advice:
-        for specimen in new.ids[of_kind(own.kind, new.columns)].tolist():
-            roles.setdefault((specimen, own.accurate.name), []).append("most accurate")
-            if own.by_hand:
-                roles.setdefault((specimen, own.by_hand.name), []).append("by hand")
-    rows = table.select("specimen", "model").rows()
-    return pl.Series("advised", [", ".join(roles.get(row, ())) or None for row in rows], pl.String)
 
 
 def _require_no_fit(models: Sequence[Model], untested: str) -> None:

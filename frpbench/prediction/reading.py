@@ -15,14 +15,32 @@ from frpbench.core.reading import Reading
 from frpbench.data.faults import BadCellsError
 from frpbench.data.specimens import Specimens
 from frpbench.errors import Choice, InputError
+from frpbench.prediction.reading_options import NO_FILE, OF_FILES_ALONE, refuse_excluding, refuse_unused
 from frpbench.prediction.remarks import value_text
 from frpbench.reading.assembly import read_specimens
 from frpbench.reading.headers import split_header
+from frpbench.reading.loading import load_source
 from frpbench.reading.matching import Vocabulary
 from frpbench.reading.units import unit_named
 from frpbench.registry.catalogue import Catalogue
 
 WITH_UNIT = re.compile(r"([\d.,]+(?:[eE][+-]?\d+)?) *(\D.*)")
+# A comma may be a decimal mark, as in 0,5 or 1,2%, or stand between thousands.
+LIKE_ONE_NUMBER = re.compile(r"(0,\d+|\d+,0\d+|\d{1,2},\d{3})[^\d,.]*|(\d,\d+|\d+,\d)[^\d,.]+")
+
+
+def listed_values(typed: Mapping[str, str], decimal: str | None) -> dict[str, list[str]]:
+    """Commas make a list, unless they are the decimal mark."""
+    if decimal == ",":
+        return {name: [text] for name, text in typed.items()}
+    for name, text in typed.items():
+        if LIKE_ONE_NUMBER.fullmatch(text):
+            raise InputError(
+                f"{name}={text} may be one number or two. Write one with no comma, as in 0.5 or 1200, and a list with "
+                "points, as in 0.0,5.0.",
+                Choice("If the comma is a decimal mark", {"decimal": ","}),
+            )
+    return {name: [item.strip() for item in text.split(",")] for name, text in typed.items()}
 
 
 def read_new(source: Any, problem: Problem, catalogue: Catalogue, reading: Reading) -> tuple[Specimens, Sequence[str]]:
@@ -30,11 +48,12 @@ def read_new(source: Any, problem: Problem, catalogue: Catalogue, reading: Readi
     if isinstance(source, Specimens):
         if list(source.problem.quantities) != list(problem.quantities):
             raise InputError(f"{source.name} holds specimens of {source.problem.name}, not of {problem.name}.")
-        return source, source.notes
+        return load_source(source, catalogue, reading), source.notes
     if isinstance(source, Mapping):
         return _typed(source, problem, catalogue, reading)
     card = Card(Path(source).stem if isinstance(source, str | Path) else "table", read=reading)
     new = read_specimens(source, card, catalogue, with_target=False, problem=problem)
+    refuse_excluding(new, problem)
     return new, new.notes
 
 
@@ -42,6 +61,7 @@ def _typed(
     values: Mapping[str, Any], problem: Problem, catalogue: Catalogue, reading: Reading
 ) -> tuple[Specimens, Sequence[str]]:
     """They are read as a table is, but their faults are worded as those of values."""
+    refuse_unused(reading, OF_FILES_ALONE, NO_FILE)
     vocabulary = Vocabulary(problem)
     frame = _frame_of(values)
     typed_as = dict(zip(frame.columns, values, strict=True))
@@ -54,7 +74,8 @@ def _typed(
         new = read_specimens(frame, card, catalogue, with_target=False, problem=problem)
     except BadCellsError as error:
         lines = [f"{typed_as.get(cell.column, cell.column)} = {cell.value}: {cell.rule}" for cell in error.cells]
-        raise BadCellsError("\n".join(dict.fromkeys(lines)), *error.choices, cells=error.cells) from None
+        choices = [choice for choice in error.choices if "skip_bad_rows" not in choice.options]
+        raise BadCellsError("\n".join(dict.fromkeys(lines)), *choices, cells=error.cells) from None
     varied = [name for name in meanings.values() if name in new.columns and new.frame[name].n_unique() > 1]
     labels = [", ".join(value_text(new, name, row) for name in varied) for row in range(len(new))]
     new = replace(new, labels={"label": np.array(labels)} if varied else {})
@@ -129,7 +150,7 @@ def _with_unit_in_header(name: str, items: Sequence[Any]) -> tuple[str, list[str
 
 
 def problems_that_fit(names: Sequence[str], problems: Sequence[Problem]) -> list[Problem]:
-    """Of the problems that know every one of these names, those that they describe best."""
+    """The problems that these names describe best. A name that one does not know counts as two missing inputs."""
     fits = {}
     for problem in problems:
         vocabulary = Vocabulary(problem)
@@ -139,6 +160,7 @@ def problems_that_fit(names: Sequence[str], problems: Sequence[Problem]) -> list
         strangers = sum(not senses for senses in meanings)
         breaches = sum(bool(senses) and own.isdisjoint(senses) for senses in meanings)
         miscased = sum(name not in own and name.swapcase() in own for name in names)  # d is a depth, and D a diameter
-        fits[problem.name] = (strangers, miscased, len(vocabulary.missing(found, with_target=False)), breaches)
+        missing = len(vocabulary.missing(found, with_target=False))
+        fits[problem.name] = (2 * (strangers + miscased) + missing, strangers, miscased, breaches)
     best = min(fits.values(), default=None)
     return [problem for problem in problems if fits[problem.name] == best]

@@ -70,11 +70,14 @@ def ignored(model: Model, gaps: Gaps, rows: Array, tests: Specimens | None) -> I
     """The inputs that were given, and have no part in the prediction."""
     given, new = rows_of(gaps.given, rows), rows_of(gaps.filled, rows)
     reaching = _reaching(new, _heeded(model, tests or new))
+    # Such an input, as whether a plate is anchored, decides the status.
+    checked = {name for rule in new.problem.design_checks for name in arguments(rule.holds)}
     for name in [column.use for column in given.report.columns] or given.given:
-        if name in reaching:
+        if name in reaching and (name not in checked or name in new.problem.learner_inputs):
             yield name, ~unmeasured(given, name) & ~reaching[name]
-        elif name in given.breaches:
-            yield name, given.breaches[name]
+    for _, column, breaking in given.broken_assumptions():
+        if column.name not in reaching:
+            yield column.name, breaking
 
 
 def assumptions(model: Model, gaps: Gaps, rows: Array, tests: Specimens | None) -> Remarks:

@@ -142,6 +142,7 @@ def _advise(contest: Contest, kind: Range | None, rows: Array) -> Advice | None:
     covering.sort(key=lambda result: result.model.name)
     baselines = [result for result in covering if result.model.family == "baseline"]
     rivals = [result for result in covering if result.model.family not in ("baseline", "selection")]
+    rivals = [result for result in rivals if not result.model.other_member]
     if not rivals:
         return None
     equations = [result for result in rivals if result.model.kind == "equation"]

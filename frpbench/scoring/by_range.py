@@ -10,6 +10,8 @@ from frpbench.core.arrays import Array, is_missing, is_text
 from frpbench.errors import unknown
 from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import FRACTILE, MAPE, SAFETY
+from frpbench.scoring.model_error import MIN_TESTS
+from frpbench.scoring.result import Result
 
 RANGES = 4
 METRICS = {name.replace("-", "_"): name for name in (MAPE, *SAFETY)}  # by their columns here
@@ -46,9 +48,17 @@ def errors_by_range(contest: Contest, model: str | None = None) -> pl.DataFrame:
             if (inside := members[predicted]).any():
                 measured, studies = tests.target[predicted][inside], tests.groups[predicted][inside]
                 scores = [np.mean([metric(measured, repeat[inside]) for repeat in repeats]) for metric in metrics]
-                fractile = contest.fractile(result, predicted & members)
+                fractile = _fractile(contest, result, predicted & members)
                 rows.append((result.model.name, *described, len(measured), len(np.unique(studies)), *scores, fractile))
     return pl.DataFrame(rows, schema=SCHEMA, orient="row").fill_nan(None)
+
+
+def _fractile(contest: Contest, result: Result, rows: Array) -> float | None:
+    """Every test weighs the same, as in the other columns. A range holds too few studies to weigh each alike."""
+    account = contest.bounds[result.model.name].account.among(rows)
+    if account.tests < min(rows.sum(), MIN_TESTS):
+        return None
+    return account.low_by_test if np.isfinite(account.low_by_test) else None
 
 
 def _ranges(values: Array) -> Iterator[tuple[str, float | None, float | None, Array]]:

@@ -1,6 +1,6 @@
 """The one account of a model's error: measured over predicted, on held-out tests, within the model's validity.
 
-Advice, intervals, figures and resistance factors all read it.
+Advice, figures and resistance factors read these statistics, and the error model is fitted to the same ratios.
 """
 
 from dataclasses import dataclass
@@ -88,7 +88,7 @@ class Account:
         """The 95% fractile. It is counted from its own side, so that both round outwards."""
         return -_fractile(-self.ratios, self._study_weights)
 
-    @property
+    @cached_property
     def low_by_test(self) -> float:
         """The 5% fractile with every test weighing the same."""
         return _fractile(self.ratios, np.ones(self.tests))
@@ -98,10 +98,6 @@ class Account:
         """A study's tests share its bias. Weighed by their number, a few large studies would set too short a tail."""
         _, study_of_test, sizes = np.unique(self.studies, return_inverse=True, return_counts=True)
         return 1 / sizes[study_of_test]
-
-    def share_below(self, factors: Array | float) -> float:
-        """Of the tests, those weaker than their prediction times a factor: one for all, or one for each test."""
-        return float((self.all_ratios < factors)[:, self.rows].mean())
 
 
 def _fractile(ratios: Array, weights: Array) -> float:

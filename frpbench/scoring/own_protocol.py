@@ -9,16 +9,18 @@ from frpbench.core.arrays import Array
 from frpbench.data.protocol import Folds, draw_roles
 from frpbench.data.specimens import Specimens
 from frpbench.scoring.contest import Contest
+from frpbench.scoring.error_regression import ErrorModel, log_errors
+from frpbench.scoring.input_space import inputs_of
 from frpbench.scoring.result import Result
-from frpbench.scoring.update import Rehearsal, distances, log_errors
+from frpbench.scoring.update import Updated, implausible, updated
 
 
 def with_own_tests(contest: Contest, own: int) -> Contest:
     """From the predictions of grouped folds. Nothing is fitted again but the update."""
     tests = contest.specimens
     folds = own_folds(tests, contest.folds, own)
-    updated = _updated(tests, folds, contest.results)
-    results = [_restated(result, folds, values) for result, values in zip(contest.results, updated, strict=True)]
+    found = _updated(tests, folds, contest.results)
+    results = [_restated(result, folds, values) for result, values in zip(contest.results, found, strict=True)]
     return replace(contest, folds=folds, results=results)
 
 
@@ -43,34 +45,51 @@ def revealed_for(tests: Specimens, folds: Folds, rows: Array) -> Array:
 
 
 def _updated(tests: Specimens, folds: Folds, results: Sequence[Result]) -> Array:
-    updated = np.full((len(results), *folds.assignment.shape), np.nan)
+    found = np.full((len(results), *folds.assignment.shape), np.nan)
+    inputs = inputs_of(tests)
     for repeat, fold in folds.places():
         training, held_out = folds.split(repeat, fold)
-        scored = np.flatnonzero(held_out & folds.with_role("scored"))
-        if not len(scored):
+        if not (held_out & folds.with_role("scored")).any():
             continue
-        own = revealed_for(tests, folds, scored)
-        rehearsal = Rehearsal.of(tests, training, folds.protocol.own, folds.protocol.seed)
-        places = rehearsal.space.place(tests.columns)
-        distance = distances(places[own], places[scored, None])
-        # A fitted model's errors on the training studies come from fits that saw this fold, so they may not be used.
-        of_fitted = rehearsal.fit(_stand_in_errors(tests, training, places)[None, :])
-        for result, values in zip(results, updated, strict=True):
+        stand_in = None
+        for result, values in zip(results, found, strict=True):
             predicted = result.predictions[repeat - 1]
             errors = log_errors(tests.target, predicted)
-            is_blind = result.model.kind == "equation" and result.status != "in-sample"
-            update = rehearsal.fit(errors[None, :]) if is_blind else of_fitted
-            values[repeat - 1, scored] = predicted[scored] * np.exp(update.move(distance, errors[own]).shift[:, 0])
-    return updated
+            known = training & np.isfinite(errors)
+            # A fitted model's errors on the training studies come from fits that saw this fold, so they are not used.
+            has_own_model = result.model.kind == "equation" and result.status != "in-sample" and known.any()
+            if has_own_model:
+                model = ErrorModel.fit(tests, errors, known, inputs)
+            else:
+                model = stand_in = stand_in or _stand_in(tests, training, inputs)
+            shifts = by_study(model, tests, folds, held_out, errors, is_screened=bool(has_own_model)).middle
+            values[repeat - 1, held_out] = (predicted * np.exp(shifts))[held_out]
+    return found
 
 
-def _stand_in_errors(tests: Specimens, training: Array, places: Array) -> Array:
-    """Those of the reference equation; without one, those of a power law that is fitted on the training rows."""
-    if np.isfinite(tests.reference_errors[training]).any():
-        return tests.reference_errors
-    terms = np.column_stack([np.ones(len(tests)), np.nan_to_num(places)])
-    logs = np.log(tests.target)
-    return np.asarray(logs - terms @ np.linalg.lstsq(terms[training], logs[training], rcond=None)[0])
+def by_study(
+    model: ErrorModel, tests: Specimens, folds: Folds, held_out: Array, errors: Array, is_screened: bool = True
+) -> Updated:
+    """Each held-out, scored test, updated from those of its kind that its study reveals. Other rows are NaN.
+
+    Only an error model of the same model can screen the revealed tests for implausible ones.
+    """
+    scored = held_out & folds.with_role("scored")
+    revealed = folds.with_role("revealed") & np.isfinite(errors)
+    points = model.space.place(tests.columns)
+    found = np.full((3, len(tests)), np.nan)
+    for study, kind in set(zip(tests.groups[scored], points.kind[scored], strict=True)):
+        alike = (tests.groups == study) & (points.kind == kind)
+        own, rows = alike & revealed, alike & scored
+        suspect = implausible(model, points.take(own), errors[own]) & is_screened
+        found[:, rows] = updated(model, points.take(own), errors[own], points.take(rows), suspect)
+    return Updated(*found)
+
+
+def _stand_in(tests: Specimens, training: Array, inputs: Sequence[str]) -> ErrorModel:
+    """The variances of the reference equation's errors; without one, those of the strengths themselves."""
+    errors = tests.reference_errors if np.isfinite(tests.reference_errors[training]).any() else np.log(tests.target)
+    return ErrorModel.fit(tests, errors, training & np.isfinite(errors), inputs).without_trend()
 
 
 def _restated(result: Result, folds: Folds, predictions: Array) -> Result:

@@ -1,18 +1,21 @@
 """Which models to use for each kind of member, and how far to trust them, in sentences."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from frpbench.core.arrays import take
 from frpbench.core.card import Card
 from frpbench.core.condition import Range
+from frpbench.core.model import is_recalled, verification_words
 from frpbench.core.problem import Problem
 from frpbench.errors import counted
 from frpbench.output.phrases import listed
 from frpbench.output.tables import number
-from frpbench.scoring.advice import Advice, Pick, unknown_in_design
-from frpbench.scoring.bounds import End, widest
-from frpbench.scoring.model_error import RATIO
+from frpbench.scoring.advice import Advice, Pick, advise, unknown_in_design
+from frpbench.scoring.model_error import RATIO, TAIL
 from frpbench.scoring.ranking import MIN_BOOTSTRAP_GROUPS
 from frpbench.wording.typeset import symbol_of
 
@@ -34,6 +37,7 @@ class Named:
     interval: tuple[float, float] | None
     fractile: float | None  # of measured/predicted
     sentences: Sequence[str]
+    recalled: str = ""  # the words to stand beside its numbers, if its formula was recalled
 
     def __str__(self) -> str:
         return " ".join([f"{self.role}: {self.name}.", *self.sentences])
@@ -49,6 +53,7 @@ class Guidance:
     tested: Mapping[str, str]  # each input's range
     cautions: Sequence[str]  # what even a summary must say, the gravest first
     remarks: Sequence[str]
+    without_doubtful: Sequence[Named] = ()  # the advice without the tests that the card names as doubtful, if any
 
     @property
     def by_hand(self) -> Named | None:
@@ -63,8 +68,18 @@ class Guidance:
         return [*map(str, self.named), " ".join(closing)]
 
 
-def guidance(advice: Advice, tested: Mapping[str, str], end_text: Callable[[End], str] = str) -> Guidance:
-    """`tested` and `end_text` give the tests' ranges and their ends, as far as those may be shown."""
+def guidance(advice: Advice, tested: Mapping[str, str]) -> Guidance:
+    """`tested` gives the tests' ranges, as far as those may be shown."""
+    contest = advice.accurate.contest
+    named = _named(advice)
+    rest = advise(contest.without_doubtful) if contest.without_doubtful else []
+    if_sound = next((_named(other) for other in rest if other.kind in (advice.kind, None)), [])
+    cautions = [*_other_leader(named, if_sound, int(contest.specimens.doubtful.sum())), *_cautions(advice)]
+    kind = kind_text(advice.kind, contest.specimens.problem)
+    return Guidance(kind, int(advice.rows.sum()), named, tested, cautions, list(_remarks(advice)), if_sound)
+
+
+def _named(advice: Advice) -> list[Named]:
     if advice.by_hand is None:
         picks = {ACCURATE: advice.accurate}
     elif advice.by_hand.name == advice.accurate.name:
@@ -73,18 +88,20 @@ def guidance(advice: Advice, tested: Mapping[str, str], end_text: Callable[[End]
         picks = {ACCURATE: advice.accurate, BY_HAND: advice.by_hand}
     named = []
     for role, pick in picks.items():
+        model = pick.result.model
         fractile = None if pick.bounds.fault else pick.bounds.for_kind(advice.kind).low
-        sentences = [*_accuracy(pick), *_safety(pick, fractile, end_text), *_caveats(pick)]
-        named.append(Named(role, pick.name, pick.mape, pick.interval, fractile, sentences))
-    cautions, remarks = list(_cautions(advice)), list(_remarks(advice))
-    return Guidance(
-        kind_text(advice.kind, advice.accurate.contest.specimens.problem),
-        int(advice.rows.sum()),
-        named,
-        tested,
-        cautions,
-        remarks,
-    )
+        sentences = [*_accuracy(pick), *_safety(pick, fractile), *_caveats(pick)]
+        recalled = verification_words(model) if is_recalled(model) else ""
+        named.append(Named(role, pick.name, pick.mape, pick.interval, fractile, sentences, recalled))
+    return named
+
+
+def _other_leader(named: Sequence[Named], if_sound: Sequence[Named], doubtful: int) -> Iterator[str]:
+    for leader in if_sound[:1]:
+        is_advised = "is still advised" if leader.name == named[0].name else "would be advised"
+        name = f"{leader.name} (formula {leader.recalled})" if leader.recalled else leader.name
+        error = number(leader.mape, 1)
+        yield f"Without the {counted(doubtful, 'doubtful test')}, {name} {is_advised}, with an error of {error}%."
 
 
 def stand_in_text(card: Card, adviser: Card, problem: Problem) -> str:
@@ -107,7 +124,7 @@ def in_brief(stand_in: str, advice: Sequence[Guidance]) -> str:
 def kind_text(kind: Range | None, problem: Problem) -> str:
     if kind is None:
         return ""
-    words, _, condition = kind.text.rpartition(":")
+    words, condition = kind.remark, kind.statement
     if not words:
         return condition
     words = words[0].upper() + words[1:]
@@ -137,25 +154,18 @@ def _accuracy(pick: Pick) -> Iterator[str]:
         )
 
 
-def _safety(pick: Pick, fractile: float | None, end_text: Callable[[End], str]) -> Iterator[str]:
+def _safety(pick: Pick, fractile: float | None) -> Iterator[str]:
     bounds = pick.bounds
     if fractile is None:
         yield f"It has no safe lower value: {bounds.fault}."
         return
-
-    def applies(end: End) -> bool:
-        return bool((end.holds(bounds.tests.columns) & pick.rows).any())
-
-    lowered: dict[str, float] = {}
-    for end, factor in bounds.lowered.items():
-        if applies(end) and round(factor, 2) < round(fractile, 2):
-            lowered[end_text(end)] = min(factor, lowered.get(end_text(end), factor))
-    text = f"Its 5% fractile of {RATIO} is {number(fractile, 2)}"
-    if lowered:
-        text += ", lowered to " + listed([f"{number(factor, 2)} where {end}" for end, factor in lowered.items()])
-    yield f"{text}."
-    if failing := [end_text(end) for end in widest(list(bounds.failing)) if applies(end)]:
-        yield f"Too many tests fall below even that where {' or '.join(failing)}."
+    yield f"Over these tests, its 5% fractile of {RATIO} is {number(fractile, 2)}."
+    factors = bounds.factors(take(bounds.tests.columns, pick.rows))[0]
+    ends = [number(end, 2) for end in np.quantile(np.minimum(factors, 1), [TAIL, 1 - TAIL])]
+    yield (
+        f"For one member, the characteristic value is mostly {' to '.join(dict.fromkeys(ends))} times the prediction: "
+        "predict works it out."
+    )
 
 
 def _caveats(pick: Pick) -> Iterator[str]:
@@ -164,8 +174,8 @@ def _caveats(pick: Pick) -> Iterator[str]:
         yield f"It holds for: {'; '.join(limits)}."
     if model.kind == "equation" and model.calibration:
         yield model.calibration
-    if model.mark == "R":
-        yield "Our formula for it is recalled, and not checked against the original."
+    if is_recalled(model):
+        yield f"Our formula for it is {verification_words(model)}."
     if result.estimated:
         yield f"It rests on estimated {', '.join(result.estimated)}."
 
@@ -187,7 +197,7 @@ def _cautions(advice: Advice) -> Iterator[str]:
     if accurate.interval is None:
         yield f"With under {MIN_BOOTSTRAP_GROUPS} groups of tests, this choice may be chance."
     elif unbeaten := [result.model.name for result in advice.baselines if not accurate.beats(result)]:
-        opening = f"For {advice.kind.text.partition(':')[0]}," if advice.kind else "Take care:"
+        opening = f"For {advice.kind.remark or advice.kind.text}," if advice.kind else "Take care:"
         yield f"{opening} {accurate.name} is not clearly better than the baseline {unbeaten[0]}."
 
 

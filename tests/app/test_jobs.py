@@ -125,7 +125,7 @@ def test_a_plugins_member_is_checked_sized_updated_and_printed(app, page):
         assert words in printed
 
     drop(page, "Drop a table of your tests", "mine.csv", "w,t,P\n51,2,120\n52,3,184\n47,2,110")
-    expect(page.locator(".results .verdict")).to_contain_text("Your tests moved it by +")
+    expect(page.locator(".results .verdict")).to_contain_text("raised the prediction by")
     assert 100 < float(guide.nth(1).inner_text()) <= 118
 
     page.locator("[name=t]").fill("-1")

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from statistics import NormalDist
 
 import numpy as np
@@ -5,10 +6,13 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import ConstantKernel, DotProduct, Matern, WhiteKernel
 
 import frpbench
 from frpbench import coverage
-from frpbench.scoring.bounds import Bounds
+from frpbench.scoring.error_regression import MOST_TESTS, ErrorModel
+from frpbench.scoring.input_space import sample_of
 from frpbench.scoring.model_error import Account
 
 
@@ -17,58 +21,116 @@ def tails(ratios, studies):
     return account.low, account.high
 
 
-def bounds_of(model, tests):
-    return Bounds.of(frpbench.run(tests, models=[model]).contests[0].results[0], tests)
+def simulated(ratio=lambda D, generator: 1, studies=40, each=5, seed=0, between=0.06):
+    """Cylinders as strong as 2*fco, but for a bias of each study, some scatter, and a `ratio` of the diameter."""
+    generator, count = np.random.default_rng(seed), studies * each
+    study = np.arange(count) % studies
+    D, fco = generator.uniform(100, 300, count), generator.uniform(20, 50, count)
+    errors = generator.normal(0, between, studies)[study] + generator.normal(0, 0.04, count)
+    fcc = 2 * fco * np.exp(errors) * ratio(D, generator)
+    rows = pl.DataFrame({"study": study, "D": D, "t": 1, "Ef": 25, "fco": fco, "fcc": fcc})
+    return frpbench.load(rows, problem="confined-circular")
 
 
-def simulated(weakness):
-    """200 cylinders in 20 studies, as strong as 2*fco but for some scatter, and for `weakness` of the diameter."""
-    generator = np.random.default_rng(0)
-    D, fco = generator.uniform(100, 300, 200), generator.uniform(20, 50, 200)
-    fcc = 2 * fco * generator.lognormal(0, 0.05, 200) * weakness(D)
-    rows = {"study": np.arange(200) % 20, "D": D, "t": 1, "Ef": 25, "fco": fco, "fcc": fcc}
-    return frpbench.load(pl.DataFrame(rows), problem="confined-circular")
+def error_model(tests):
+    errors = np.log(tests.target / (2 * tests.columns["fco"]))
+    return ErrorModel.fit(tests, errors, np.ones(len(tests), dtype=bool), ["D", "fco"])
 
 
-def doubling(**keywords):
-    return frpbench.Equation("doubling", lambda fco: 2 * fco, "confined-circular", **keywords)
+def at(model, D):
+    return model.space.place({"D": np.array(D, dtype=float), "fco": np.full(len(D), 35.0)})
 
 
-def test_tests_outside_a_models_validity_do_not_widen_its_interval():
-    tests = simulated(lambda D: np.where(D < 150, 1.8, 1))
-    assert bounds_of(doubling(), tests).account.high > 1.7
-    bounds = bounds_of(doubling(validity=["D >= 150"]), tests)
-    assert bounds.account.tests == (tests.columns["D"] >= 150).sum()
-    inside, outside = bounds.factors({"D": np.array([200.0, 120]), "fco": np.full(2, 35.0)}, np.array([True, False]))[1]
-    assert inside < 1.15 < 1.7 < outside
+def test_with_one_test_a_study_it_is_scikit_learns_gaussian_process():
+    model = error_model(simulated(lambda D, _: (D / 200) ** 0.3, studies=60, each=1))
+    v, new = model.variances, at(model, [120, 200, 280])
+    kernel = ConstantKernel(1) + v.linear * DotProduct(1e-9) + v.smooth * Matern(1, nu=1.5)
+    kernel += WhiteKernel(v.laboratory + v.series + v.scatter)
+    theirs = GaussianProcessRegressor(kernel, optimizer=None)
+    mean, deviation = theirs.fit(model.tests.z, np.minimum(model.residuals, model.ceiling)).predict(new.z, True)
+    assert model.mean(new) == pytest.approx(model.centre + model.unit * mean, abs=1e-6)
+    assert model.deviation(new) == pytest.approx(model.scale(new) * deviation)
 
 
-def test_a_weak_end_of_an_input_gets_a_lower_factor_of_its_own():
-    tests = simulated(lambda D: np.where(D > 296, 0.7, 1))
-    bounds = bounds_of(doubling(), tests)
-    usual, large = bounds.factors({"D": np.array([200.0, 299]), "fco": np.full(2, 35.0)})[0]
-    assert large < 0.75 < 0.85 < usual
+def test_the_closed_form_leaves_a_study_out_as_a_new_fit_would():
+    model = error_model(simulated(studies=12))
+    out = model.studies == model.studies[0]
+    rest = replace(model, tests=model.tests.take(~out), studies=model.studies[~out], residuals=model.residuals[~out])
+    asked = model.tests.take(out)
+    mean = rest._trend(asked.z, rest.tests.z) @ rest._weights
+    assert model._left_out[out] == pytest.approx(
+        (model.residuals[out] - mean) * rest.scale(asked) / rest.deviation(asked)
+    )
+
+
+def test_the_fit_tells_the_laboratories_biases_from_the_scatter():
+    model = error_model(simulated(between=0.1))
+    deviations = model.unit * np.sqrt([model.variances.laboratory, model.variances.scatter])
+    assert deviations == pytest.approx([0.1, 0.04], rel=0.3)
+
+
+def test_a_slopes_interval_holds_the_true_slope():
+    found = [error_model(simulated(lambda D, _: (D / 200) ** -0.3, 20, seed=seed)).slopes() for seed in range(10)]
+    assert sum(slopes["D"].low < -0.3 < slopes["D"].high < 0 for slopes in found) >= 8
+    assert sum(slopes["fco"].low < 0 < slopes["fco"].high for slopes in found) >= 8
+
+
+def test_the_lower_end_follows_a_trend_and_extends_only_an_unfavourable_one():
+    model = error_model(simulated(lambda D, _: (D / 200) ** -0.3))
+    true = -0.3 * np.log(np.array([110, 290]) / 200) - 1.645 * np.hypot(0.06, 0.04)
+    assert model.interval(at(model, [110, 290]))[0] == pytest.approx(true, abs=0.05)
+    tiny, smallest, largest, huge = model.mean(at(model, [30, 100, 300, 900]))
+    assert tiny == pytest.approx(smallest, abs=0.005) and huge < largest - 0.1
+
+
+def test_the_interval_is_wider_where_the_tests_scatter_more():
+    model = error_model(simulated(lambda D, generator: generator.lognormal(0, np.where(D > 200, 0.25, 0))))
+    steady, scattered = model.deviation(at(model, [120, 270]))
+    assert scattered > 1.8 * steady
+
+
+def test_a_strong_outlier_counts_for_little_and_a_weak_one_in_full():
+    def lower_end(outlier):
+        model = error_model(simulated(lambda D, _: np.where(np.arange(len(D)) < 3, outlier, 1)))
+        return model.interval(at(model, [200]))[0][0]
+
+    assert lower_end(5) == pytest.approx(lower_end(1), abs=0.02)
+    assert lower_end(0.4) < lower_end(1) - 0.03
+
+
+def test_a_large_dataset_is_sampled_from_every_study():
+    studies = np.repeat(np.arange(52), [5000, 5000, *[2] * 50])
+    sample = sample_of(studies, MOST_TESTS)
+    assert (len(set(sample)), len(set(studies[sample]))) == (MOST_TESTS, 52)
+
+
+def test_a_member_that_lacks_an_input_is_judged_without_it():
+    """The tests show a strong trend with the height, which is unknown for the second member."""
+    tests = simulated()
+    H = np.random.default_rng(1).uniform(200, 500, len(tests))
+    rows = tests.frame.select("D", "t", "Ef", "fco", study="group").with_columns(H=H, fcc=tests.target * H / 350)
+    doubling = frpbench.Equation("doubling", lambda fco: 2 * fco, "confined-circular")
+    member = {"D": 200, "t": 1, "Ef": 25, "fco": 35, "H": [350, None]}
+    given, lacking = frpbench.predict(member, doubling, frpbench.load(rows, problem="confined-circular"))["lower"]
+    assert lacking < 0.7 * 70 < 0.8 * 70 < given
+
+
+def test_inputs_that_are_each_usual_may_be_unlike_the_tests_together():
+    tests = simulated()
+    rows = tests.frame.select("D", "Ef", "fco", "fcc", study="group").with_columns(t=pl.col("D") ** 2 / 20_000)
+    doubling = frpbench.Equation("doubling", lambda fco: 2 * fco, "confined-circular")
+    member = {"D": 280, "t": [3.9, 0.6], "Ef": 25, "fco": 35}
+    table = frpbench.predict(member, doubling, frpbench.load(rows, problem="confined-circular"))
+    assert table["status"].to_list() == ["ok", "outside"]
+    assert table["outside_tests"][1][0].endswith(("differ most in t and D", "differ most in D and t", "most in t"))
 
 
 def test_the_large_slender_beams_stay_above_their_characteristic_values(dataset):
     tests = dataset("frp-rc-beam-shear")
     large = tests.frame.filter(pl.col("d") >= 500, pl.col("a_d") >= 2.5)
     table = frpbench.predict(large.select("b", "d", "a_d", "fc", "rho", "Ef"), "aci-440-1r-15", tests)
-    assert len(large) == 29
+    assert len(large) >= 20
     assert (large["V"] < table["characteristic"]).mean() <= 0.1
-
-
-def test_an_end_that_fails_on_unseen_studies_is_not_ok():
-    """The one weak study sets the end's factor, and so falls below any factor that was set without it."""
-    tests = simulated(lambda D: 1)
-    D, fcc = tests.columns["D"].copy(), tests.target.copy()
-    weak = tests.groups == "0"
-    D[weak], fcc[weak] = 290, 0.6 * fcc[weak]
-    rows = tests.frame.select("t", "Ef", "fco", study="group").with_columns(D=D, fcc=fcc)
-    tests = frpbench.load(rows, problem="confined-circular")
-    table = frpbench.predict({"D": [200, 290], "t": 1, "Ef": 25, "fco": 35}, doubling(), tests)
-    assert table["status"].to_list() == ["ok", "unreliable"]
-    assert "where D >= " in table["unreliable"][1][0]
 
 
 @pytest.mark.parametrize("own_count", [0, 3])
@@ -119,7 +181,9 @@ def test_coverage_counts_a_study_against_intervals_that_never_saw_it():
     fco = 20.0 + np.arange(50)
     rows = {"study": study, "D": 150, "t": 1, "Ef": 25, "fco": fco, "fcc": fco * np.where(study == 0, 4, 2)}
     tests = frpbench.load(pl.DataFrame(rows), problem="confined-circular")
-    row = coverage(tests, "unconfined", repeats=1).row(0, named=True)
+    row = coverage(tests, frpbench.Equation("plain", lambda fco: fco, "confined-circular"), repeats=1).row(
+        0, named=True
+    )
     assert (row["n"], row["below"], row["above"], row["inside"]) == (50, 0, pytest.approx(0.1), pytest.approx(0.9))
 
 

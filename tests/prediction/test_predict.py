@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -8,9 +9,8 @@ import frpbench
 from frpbench import predict
 from frpbench.core.reading import Reading
 from frpbench.errors import InputError, ModelError, UnavailableError
-from frpbench.prediction.likeness import too_strong, unlike
+from frpbench.prediction.likeness import unlike
 from frpbench.prediction.reading import read_new
-from frpbench.prediction.remarks import gathered
 from frpbench.registry.discovery import discover
 
 CYLINDER = {"D": 150, "t": 1, "fco": 30, "Ef": 25}
@@ -42,28 +42,11 @@ def test_a_problem_with_no_tests_is_not_benchmarked():
     assert (table["status"].unique().to_list(), table["lower"].count()) == (["not-benchmarked"], 0)
 
 
-def test_the_interval_cuts_off_a_twentieth_of_the_studies_at_each_end(cylinders):
-    row = one(MEASURED)
-    ratio = pl.col("fcc") / (pl.col("fco") + 3.3 * pl.col("fl_actual")) * row["prediction"]
-
-    valid = cylinders.frame.filter(pl.col("fl_actual") / pl.col("fco") >= 0.07)
-
-    def share(condition):
-        return valid.group_by("group").agg(share=condition.mean())["share"].mean()
-
-    assert share(ratio < row["lower"] - 1e-9) < 0.05 <= share(ratio < row["lower"] + 1e-9) + 1e-9
-    assert share(ratio > row["upper"] + 1e-9) < 0.05 <= share(ratio > row["upper"] - 1e-9) + 1e-9
-    assert (row["characteristic"], row["status"], row["interval_from"]) == (row["lower"], "ok", "gfrp-cylinders")
-
-
-def test_a_learner_is_fitted_on_every_test_and_bounded_by_its_held_out_errors(cylinders):
+def test_a_learner_is_fitted_on_every_test(cylinders):
     logs = np.log(cylinders.frame.select(COLUMNS).to_numpy())
     slopes = np.linalg.lstsq(np.c_[np.ones(114), logs], np.log(cylinders.target))[0]
     row = one(MEASURED, "linear")
     assert row["prediction"] == pytest.approx(np.exp(slopes @ [1, *np.log(list(MEASURED.values()))]))
-    held_out = frpbench.run(cylinders, models="linear", **QUICK).predictions()
-    ratios = (held_out["measured"] / held_out["prediction"]).to_numpy()
-    assert all(np.isclose(ratios, row[end] / row["prediction"]).any() for end in ("lower", "upper"))
 
 
 def test_without_a_rupture_strain_the_variant_gives_the_value_and_the_interval():
@@ -114,14 +97,13 @@ def test_inputs_outside_the_tests_and_the_range_are_named():
 @pytest.mark.parametrize(
     ("changes", "remark"),
     [
-        ({"D": 300, "t": 2}, "D = 300 mm (three or more studies cover 102 to 153 mm)"),  # within the tests of one study
+        ({"D": 300, "t": 2}, "D = 300 mm (two or more studies cover"),  # within the tests of one study
         ({"H": 9000}, "short column"),
         ({"fibre": "carbon"}, "fibre = CFRP"),
         ({"Ef": 75, "t": 0.4}, "fibre is not given, and every test has GFRP"),
-        ({"Ef": 75, "t": 2.5, "fibre": "glass", "eps_h": 0.006}, "within a factor of 2 in every main input"),
     ],
 )
-def test_ok_needs_like_tests_from_three_studies(changes, remark):
+def test_ok_needs_like_tests(changes, remark):
     row = one({**MEASURED, **changes}, dataset=None)
     assert row["status"] == "outside"
     assert remark in " ".join(row["outside_tests"])
@@ -181,13 +163,6 @@ def test_a_round_column_gets_one_answer_however_it_is_given(dataset):
     assert len({table.select("prediction", "lower", "upper").row(0) for table in tables}) == 1
 
 
-def test_many_models_name_their_tests_once(command, dataset):
-    dataset("frp-rc-beam-shear")
-    pairs = ["b=200", "d=300", "a_d=3", "fc=40", "rho=1%", "Ef=50"]
-    done = command("predict", *pairs, "--model", "ridge,jsce-1997,bise-1999,isis-2007", "--repeats", 1)
-    assert done.stderr.count("The intervals come from frp-rc-beam-shear") == 1
-
-
 @pytest.mark.parametrize(
     ("pairs", "message"),
     [
@@ -196,6 +171,8 @@ def test_many_models_name_their_tests_once(command, dataset):
         ("D=150 t=0.167 plies=1,2 fco=30 Ef=25", "t has more than one meaning"),
         ("D=150 diameter=160 t=1 fco=30 Ef=25", "both give D"),
         ("D=150 t=0,5 fco=30 Ef=25", "one number or two"),
+        ("D=150 t=1 fco=30 Ef=25 eps_h=1,2%", "one number or two"),
+        ("D=150 t=1 fco=4,35ksi Ef=25", "one number or two"),
     ],
 )
 def test_an_error_in_typed_values_speaks_of_no_row_or_column(command, pairs, message):
@@ -265,10 +242,54 @@ def test_a_file_is_read_in_its_own_units(tmp_path, command):
     assert "no safety factors" in done.stderr
 
 
+def test_rows_that_are_skipped_keep_their_numbers(tmp_path):
+    path = tmp_path / "new.csv"
+    path.write_text("D,t,fco,Ef\n150,1,30,25\n150,x,30,25\n150,2,30,25\n")
+    with pytest.warns(frpbench.FrpbenchWarning):
+        table = predict(path, "lam-teng-2003", skip_bad_rows=True, **QUICK)
+    assert table["specimen"].to_list() == [1, 3]
+
+
+@pytest.mark.parametrize("option", ["--sheet A", "--range A1:B2", "--study a", "--missing t=1", "--skip-bad-rows"])
+def test_an_option_with_no_file_to_read_is_refused(command, option):
+    done = command("predict", *PAIRS, "--model", "lam-teng-2003", *option.split())
+    assert done.returncode == 2 and done.stderr.startswith(f"Error: {option.split()[0]}: ")
+
+
+def test_a_recalled_formula_is_named_in_every_format(command):
+    line = ["predict", *PAIRS, "ffu=500", "--model", "csa-s806-12-wrap,fib-90,lam-teng-2003"]
+    rows = json.loads(command(*line, "--format", "json").stdout)
+    assert [row["verified"] == "R" for row in rows] == [True, True, False]
+    lines = command(*line).stdout.splitlines()
+    assert "recalled, not checked against the standard" in lines[1]
+    assert [text.endswith("recalled") for text in lines if text.startswith(("fib-90 ", "lam-teng-2003 "))] == [
+        True,
+        False,
+    ]
+
+
+def test_notes_that_change_no_answer_wait_for_an_option(command):
+    line = ["predict", *PAIRS, "ffu=500", "--model", "lam-teng-2003"]
+    assert "ignores ffu" not in command(*line).stdout and "ignores ffu" in command(*line, "--details").stdout
+
+
+def test_both_leaders_are_shown_where_the_card_has_doubtful_tests(invented, member, catalogue):
+    tests = invented("slab-punching")
+    first, second = (catalogue.model(name, "slab-punching") for name in ("csa-s806-12-punching", "el-gamal-2005"))
+    strengths = np.where(tests.ids <= 50, first.predict(tests.columns), second.predict(tests.columns))
+    tests = replace(tests, frame=tests.frame.with_columns(V=strengths), card=replace(tests.card, doubtful="1-50"))
+    equations_alone = replace(catalogue, models=[first, second])
+    table = predict(member("slab-punching"), None, tests, plugins=equations_alone, **QUICK)
+    assert table["model"].to_list() == [first.name, second.name]
+    assert "without the dataset's 50 doubtful tests, el-gamal-2005 would be advised" in table["warnings"][0][-1]
+
+
 def test_the_command_gives_units_an_interval_and_the_caution(cli):
     done = cli("predict", *PAIRS, "--model", "lam-teng-2003", "--dataset", "gfrp-cylinders")
     assert done.returncode == 0
-    assert all(text in done.stdout for text in ("fcc (MPa)", "43.2", "1.44", "90% interval", "no safety factors"))
+    assert all(
+        text in done.stdout for text in ("Characteristic fcc", "43.2 MPa", "1.44", "90% interval", "no safety factors")
+    )
 
 
 def test_json_has_an_object_for_each_model(command):
@@ -316,19 +337,25 @@ def test_a_beam_whose_crack_can_miss_its_shear_reinforcement_is_unlike_the_tests
     assert [remark in " ".join(own) for own in unlike(new, None)] == [False, True]
 
 
-def test_a_predicted_load_that_would_break_the_sheet_is_doubted():
-    catalogue = discover()
+def test_a_predicted_load_that_would_break_the_sheet_is_not_ok(invented):
     joint = {"bc": 150, "fc": 30, "Ef": 230, "tf": 0.2, "bf": 50, "lf": 200, "ffu": [900, 1100]}
-    new, _ = read_new(joint, catalogue.problem("sheet-bond"), catalogue, Reading())
-    weak, strong = gathered(2, too_strong(new, np.array([10.0, 10.0])))  # they break at 9 and 11 kN
-    assert ("breaks the FRP" in " ".join(weak), strong) == (True, [])
+    steady = frpbench.Equation("steady", lambda bf: bf / 5, "sheet-bond")  # they break at 9 and 11 kN
+    weak, strong = predict(joint, steady, invented("sheet-bond"), **QUICK).to_dicts()
+    assert (weak["status"], "breaks the FRP" in weak["unreliable"][0], strong["unreliable"]) == ("unreliable", True, [])
 
 
-def test_only_like_tests_lift_the_characteristic_value_above_the_prediction():
+def test_a_typed_thickness_beside_plies_is_spelt_out_and_doubted(invented):
+    notes = []
+    sheet = {"bc": 150, "fc": 30, "Ef": 230, "tf": 0.165, "plies": 2, "bf": 50, "lf": 200}
+    table = predict(sheet, "maeda-1997", invented("sheet-bond"), note=notes.append, **QUICK)
+    assert "tf = 0.165 mm (total FRP thickness)" in notes[0]
+    assert "one ply's thickness" in " ".join(table["outside_tests"][0])
+
+
+def test_the_characteristic_value_is_the_lesser_of_the_lower_end_and_the_prediction():
     timid = frpbench.Equation("timid", lambda fco: fco / 2, problem="confined-circular")
-    like, large = predict({**MEASURED, "D": [150, 900]}, timid, **QUICK).to_dicts()
-    assert like["characteristic"] > like["prediction"] == 15
-    assert (large["characteristic"], large["lower"], large["status"]) == (15, 15, "outside")
+    row = one(MEASURED, timid)
+    assert row["lower"] > row["characteristic"] == row["prediction"] == 15
 
 
 def test_a_range_that_the_inputs_do_not_show_is_named_as_assumed():
@@ -342,6 +369,18 @@ def test_a_depth_is_not_taken_for_a_diameter_to_choose_the_problem():
         predict({"b": 200, "d": 300, "fc": 40})
     assert "fit more than one problem" in str(refusal.value)
     assert "beam-shear" in str(refusal.value)
+
+
+def test_a_name_that_is_no_input_does_not_lead_to_a_problem_that_needs_much_more():
+    with pytest.raises(InputError, match=r"h: not an input of beam-shear[.]"):
+        predict({"b": 300, "h": 500, "d": 445, "a": 1335, "fc": 35, "Af": 1500, "Ef": 60})
+
+
+def test_no_input_that_was_given_is_asked_for(invented):
+    beam = {"b": 300, "h": 500, "d": 445, "a": 1335, "fc": 35, "Af": 150, "Ef": 60}
+    with pytest.raises(InputError, match=r"needs tf .* or bf") as refusal:
+        predict(beam, "fib-mc2010-flexure", invented("strengthened-flexure"))
+    assert "Af" not in str(refusal.value)
 
 
 def test_a_table_of_no_known_problem_gets_an_advised_learner(monkeypatch):

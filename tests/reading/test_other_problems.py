@@ -150,15 +150,6 @@ def test_a_typed_value_may_carry_its_unit():
     assert typed["prediction"].item() == pytest.approx(plain["prediction"].item())
 
 
-def test_a_typed_thickness_beside_plies_is_spelt_out_and_doubted():
-    notes = []
-    sheet = {"bc": 150, "fc": 30, "Ef": 230, "tf": 0.165, "plies": 2, "bf": 50, "lf": 200}
-    tests = frpbench.load(table("sheet-bond", {"tf (mm)": 0.3 + N % 4 / 20}), problem="sheet-bond")
-    predicted = frpbench.predict(sheet, "maeda-1997", dataset=tests, note=notes.append)
-    assert any("tf = 0.165 mm (total FRP thickness)" in note for note in notes)
-    assert any("one ply's thickness" in doubt for doubt in predicted["outside_tests"][0])
-
-
 def test_predictions_are_labelled_by_specimen_rather_than_study():
     tests = table(PRISMS, {"Name": pl.format("P{}", N)})
     assert frpbench.predict(tests, "doran-2015")["label"][1] == "P1"

@@ -9,6 +9,7 @@ from frpbench.board.pages import board_pages
 from frpbench.figures.report import DatasetReport
 from frpbench.scoring.advice import advise
 from frpbench.scoring.by_range import errors_by_range
+from frpbench.wording.advice import in_brief
 from frpbench.wording.score_table import summarise
 
 EQUATION = {"kind": "equation"}
@@ -87,16 +88,25 @@ def test_every_fractile_weighs_studies_and_leaves_out_invalid_tests(contest_of, 
     assert errors_by_range(contest)["fractile_5"].min() > 0.6
 
 
-def test_a_weak_end_is_named_and_its_edge_is_withheld_with_the_tests(contest_of, specimens):
-    frame = pl.concat([specimens.frame] * 2).with_columns(specimen=pl.int_range(1, 129))
-    tests = replace(specimens, frame=frame, estimated={})
-    D = tests.columns["D"]
-    edge = np.quantile(D, 0.85, method="higher")
-    weakest = np.flatnonzero(edge <= D)[:3]
-    contest = contest_of({"a": np.where(np.isin(np.arange(128), weakest), 2, 1.1)}, tests=tests)
-    assert f"0.50 where D >= {edge:.4g}" in text_of(contest)
-    published = text_of(contest, published=True)
-    assert "0.50 where D is high" in published and f"{edge:.4g}" not in published
+def test_the_advice_gives_the_range_of_the_characteristic_values_that_predict_gives(cylinders):
+    contest = frpbench.run(cylinders, models="youssef-2007", repeats=1, jobs=1).contests[0]
+    table = frpbench.predict(cylinders, "youssef-2007", cylinders, repeats=1, jobs=1)
+    low, high = np.quantile(table["characteristic"] / table["prediction"], [0.05, 0.95])
+    assert f"mostly {low:.2f} to {high:.2f} times the prediction" in text_of(contest)
+
+
+def test_both_leaders_are_named_where_the_card_has_doubtful_tests(contest_of, specimens):
+    is_doubtful = specimens.ids <= 14
+    tests = replace(specimens, card=replace(specimens.card, doubtful="1-14"))
+    contest = contest_of({"a": (1.15, EQUATION), "b": (np.where(is_doubtful, 2, 1.05), EQUATION)}, tests=tests)
+    (advice,) = advice_of(contest)
+    assert (advice.named[0].name, advice.without_doubtful[0].name) == ("a", "b")
+    assert "Without the 14 doubtful tests, b would be advised, with an error of 5.0%." in in_brief("", [advice])
+
+
+def test_an_equation_of_another_member_is_never_advised(contest_of):
+    contest = contest_of({"bare": (1.01, {"other_member": "a bare beam", **EQUATION}), "own": (1.2, EQUATION)})
+    assert advise(contest)[0].names == ["own"]
 
 
 def test_advice_rests_on_what_a_designer_knows(contest_of, specimens):

@@ -33,9 +33,8 @@ def test_a_range_is_scored_as_by_hand(contest, cylinders):
         if valid.sum() < min(len(tests), 20):
             assert row["fractile_5"] is None
             continue
-        weights = 1 / tests[valid].groupby("group").fcc.transform("size") / tests[valid].group.nunique()
-        ratios = (tests.fcc / predicted)[valid].sort_values()
-        assert row["fractile_5"] == pytest.approx(ratios[weights[ratios.index].cumsum() > 0.05 - 1e-9].iloc[0])
+        ratios = (tests.fcc / predicted)[valid]
+        assert (ratios < row["fractile_5"] - 1e-9).mean() < 0.05 <= (ratios < row["fractile_5"] + 1e-9).mean()
     assert table["fractile_5"].count() > 10
 
 
