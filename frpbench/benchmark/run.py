@@ -9,7 +9,6 @@ import polars as pl
 
 from frpbench.core.card import PARTS, Card
 from frpbench.core.model import Model
-from frpbench.core.patience import limit_within, time_limit
 from frpbench.core.settings import Settings, as_list
 from frpbench.data.protocol import joined_note
 from frpbench.data.specimens import Specimens
@@ -30,8 +29,6 @@ from frpbench.scoring.saving import Planned, check_saving, save_results
 from frpbench.scoring.store import Ranking, load_contests, load_ranking, table_path
 from frpbench.wording.score_table import summarise
 
-METRIC_LIMIT = 30.0  # seconds, for results that were loaded
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
@@ -40,15 +37,13 @@ class Run:
     rank_by: Sequence[str] = RANK_BY
     score_on: str | None = None
     published: frozenset[str] = frozenset()  # datasets whose results came without their table, as on the board
-    timeout: float = METRIC_LIMIT
 
     def scores(
         self, rank_by: Sequence[str] | None = None, on: str | None = None, part: str | None = None
     ) -> pl.DataFrame:
         """One row for each dataset and model, best first."""
         rank_by = as_list(rank_by or self.rank_by)
-        with limit_within(self.timeout):
-            return pl.concat(c.scores(rank_by, on or self.score_on, part) for c in self.contests)
+        return pl.concat(c.scores(rank_by, on or self.score_on, part) for c in self.contests)
 
     def predictions(self) -> pl.DataFrame:
         """One row for each dataset, model, repeat and specimen."""
@@ -63,8 +58,7 @@ class Run:
         return not self.unavailable and all(r.status != "failed" for c in self.contests for r in c.results)
 
     def __repr__(self) -> str:
-        with limit_within(self.timeout):
-            return "\n\n".join(summarise(contest, self.rank_by, self.score_on) for contest in self.contests)
+        return "\n\n".join(summarise(contest, self.rank_by, self.score_on) for contest in self.contests)
 
 
 def run(
@@ -82,18 +76,17 @@ def run(
     """
     settings = Settings.of(**keywords)
     wanted = None if models is None else as_models(models)
-    with time_limit(settings.execution.timeout):
-        catalogue = catalogue_with(settings.plugins, wanted or ())
-        loaded, unavailable = load_all(datasets, all_official, catalogue, settings, fetching)
-        problems = [tests.problem.name for tests in loaded]
-        problems += [catalogue.dataset(name).card.problem for name in unavailable]
-        check_selection(catalogue, problems, wanted, settings.params)
-        for tests in loaded:
-            settings.tell(*tests.notes)
-        bases = [Basis(catalogue, tests, settings) for tests in loaded if select(catalogue, tests.problem.name, wanted)]
-        if not bases:
-            raise UnavailableError("\n".join(unavailable.values()))
-        finished = compete(bases, wanted)
+    catalogue = catalogue_with(settings.plugins, wanted or ())
+    loaded, unavailable = load_all(datasets, all_official, catalogue, settings, fetching)
+    problems = [tests.problem.name for tests in loaded]
+    problems += [catalogue.dataset(name).card.problem for name in unavailable]
+    check_selection(catalogue, problems, wanted, settings.params)
+    for tests in loaded:
+        settings.tell(*tests.notes)
+    bases = [Basis(catalogue, tests, settings) for tests in loaded if select(catalogue, tests.problem.name, wanted)]
+    if not bases:
+        raise UnavailableError("\n".join(unavailable.values()))
+    finished = compete(bases, wanted)
     settings.tell(*(caution(f"Not run: {name}. {cause}") for name, cause in unavailable.items()))
     return replace(finished, unavailable=unavailable)
 
@@ -127,7 +120,7 @@ def compete(bases: Sequence[Basis], wanted: Sequence[str | Model] | None, report
     tell(caveat for contest in contests for caveat in _caveats(contest))
     if out is not None:
         save_results(out, contests, Ranking(rank_by, score_on), may_replace, settings.note)
-    return Run(contests, rank_by=rank_by, score_on=score_on, timeout=settings.execution.timeout)
+    return Run(contests, rank_by=rank_by, score_on=score_on)
 
 
 def _caveats(contest: Contest) -> Iterator[str]:

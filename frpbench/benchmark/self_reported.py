@@ -12,7 +12,6 @@ import numpy as np
 from frpbench.benchmark.run import Run, compete
 from frpbench.core.arrays import Array
 from frpbench.core.model import Model
-from frpbench.core.patience import time_limit
 from frpbench.core.settings import Settings
 from frpbench.data.protocol import Folds
 from frpbench.engine.basis import Basis
@@ -46,17 +45,16 @@ def score(
     settings = Settings.of(**keywords)
     settings.splitting.refuse_own_tests()
     wanted = None if models is None else as_models(models)
-    with time_limit(settings.execution.timeout):
-        catalogue = catalogue_with(settings.plugins, wanted or ())
-        tests = load_source(dataset, catalogue, settings.reading)
-        check_selection(catalogue, [tests.problem.name], wanted, settings.params)
-        name = _model_name(name, predictions, catalogue.models_of(tests.problem.name))
-        theirs = read_predictions(as_table(predictions, tests), tests, predictions_sheet, settings.reading.decimal)
-        basis = Basis(catalogue, tests, _with_repeats(settings, len(theirs.values)))
-        notes = _repeat_notes(len(theirs.values), basis.folds)
-        theirs.check_folds(basis.folds)
-        settings.tell(*tests.notes, *theirs.notes, *notes)
-        return compete([basis], wanted, [_result(name, theirs.values, basis)])
+    catalogue = catalogue_with(settings.plugins, wanted or ())
+    tests = load_source(dataset, catalogue, settings.reading)
+    check_selection(catalogue, [tests.problem.name], wanted, settings.params)
+    name = _model_name(name, predictions, catalogue.models_of(tests.problem.name))
+    theirs = read_predictions(as_table(predictions, tests), tests, predictions_sheet, settings.reading.decimal)
+    basis = Basis(catalogue, tests, _with_repeats(settings, len(theirs.values)))
+    notes = _repeat_notes(len(theirs.values), basis.folds)
+    theirs.check_folds(basis.folds)
+    settings.tell(*tests.notes, *theirs.notes, *notes)
+    return compete([basis], wanted, [_result(name, theirs.values, basis)])
 
 
 def _with_repeats(settings: Settings, covered: int) -> Settings:

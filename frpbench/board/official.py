@@ -10,7 +10,6 @@ from frpbench.board.ledger import LEDGER, Record, current_records, ledger_text, 
 from frpbench.board.pages import board_pages
 from frpbench.board.review import Fault, as_stored, rerun_fault, review
 from frpbench.core.card import Card
-from frpbench.core.patience import time_limit
 from frpbench.core.settings import Execution, Settings, Splitting, as_list
 from frpbench.engine.basis import Basis
 from frpbench.engine.dispatch import execute
@@ -38,17 +37,16 @@ def build_leaderboard(
     Other keywords are `plugins`, `note`, `jobs`, `timeout`, `cache`, `scheduler` and `progress`, as for `run`.
     """
     settings = Settings.of(Execution, **keywords)
-    with time_limit(settings.execution.timeout):
-        board = _Board.open(folder, settings)
-        if any(board.folder.path.glob(f"*/{TABLE_FILE}")):
-            raise InputError(f"{board.folder.path} holds the results of a run, not a board. Choose another folder.")
-        entries = board.entries(as_list(models) or None, as_list(datasets))
-        retired = [] if models or datasets else board.withdrawn(entries)
-        board.folder.check([LEDGER, *entries, *retired])
-        faults = board.review(entries)
-        due = {path: entries[path] for path, fault in faults.items() if fault.restated is None}
-        execute(list(due.values()), settings.execution)
-        ran = {path: as_stored(entry) for path, entry in due.items()}
+    board = _Board.open(folder, settings)
+    if any(board.folder.path.glob(f"*/{TABLE_FILE}")):
+        raise InputError(f"{board.folder.path} holds the results of a run, not a board. Choose another folder.")
+    entries = board.entries(as_list(models) or None, as_list(datasets))
+    retired = [] if models or datasets else board.withdrawn(entries)
+    board.folder.check([LEDGER, *entries, *retired])
+    faults = board.review(entries)
+    due = {path: entries[path] for path, fault in faults.items() if fault.restated is None}
+    execute(list(due.values()), settings.execution)
+    ran = {path: as_stored(entry) for path, entry in due.items()}
     restated = {path: fault.restated for path, fault in faults.items() if fault.restated is not None}
     board.save(entries, ran | restated, retired)
     if restated:
@@ -69,29 +67,26 @@ def verify_leaderboard(
     Other keywords are those of `build_leaderboard`. Nothing is taken from the cache.
     """
     settings = Settings.of(Execution, **keywords)
-    with time_limit(settings.execution.timeout):
-        board = _Board.open(folder, settings)
-        stored = board.stored()
-        if not stored:
-            raise InputError(f"{board.folder.path} holds no board. Make one with: frpbench leaderboard build")
-        entries = {
-            path: entry for path, entry in board.entries(None, as_list(datasets)).items() if board.expects(entry)
-        }
-        again = _matching(board.catalogue, entries, as_list(rerun))
-        faults = [f"{path}: {fault.text}" for path, fault in board.review(entries).items()]
-        if not datasets:
-            strays = [path for path in stored if path not in entries]
-            faults += [f"{path}: no installed model and official dataset has it" for path in strays]
-        if faults:
-            return faults
-        faults = board.other_files_faults()
-        settings.tell(f"Checked {counted(len(entries), 'result')}, and recomputed the tables from their predictions.")
-        if again:
-            execute(list(again.values()), replace(settings.execution, cache=False))
-            for path, entry in again.items():
-                if text := rerun_fault(read_result(board.folder.path / path), entry.result()):
-                    faults.append(f"{path}: {text}")
-            settings.tell(f"Refitted {len(again)} of them whole.")
+    board = _Board.open(folder, settings)
+    stored = board.stored()
+    if not stored:
+        raise InputError(f"{board.folder.path} holds no board. Make one with: frpbench leaderboard build")
+    entries = {path: entry for path, entry in board.entries(None, as_list(datasets)).items() if board.expects(entry)}
+    again = _matching(board.catalogue, entries, as_list(rerun))
+    faults = [f"{path}: {fault.text}" for path, fault in board.review(entries).items()]
+    if not datasets:
+        strays = [path for path in stored if path not in entries]
+        faults += [f"{path}: no installed model and official dataset has it" for path in strays]
+    if faults:
+        return faults
+    faults = board.other_files_faults()
+    settings.tell(f"Checked {counted(len(entries), 'result')}, and recomputed the tables from their predictions.")
+    if again:
+        execute(list(again.values()), replace(settings.execution, cache=False))
+        for path, entry in again.items():
+            if text := rerun_fault(read_result(board.folder.path / path), entry.result()):
+                faults.append(f"{path}: {text}")
+        settings.tell(f"Refitted {len(again)} of them whole.")
     return faults
 
 

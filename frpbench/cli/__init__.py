@@ -3,8 +3,6 @@
 A command imports numerical libraries inside its function, so that `--help` stays quick.
 """
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -15,11 +13,8 @@ import typer
 
 import frpbench
 from frpbench.cli import audit, board, browse, contribute, predicting, reliability, reporting, run, serving
-from frpbench.cli.lean_imports import LeanPandera
 from frpbench.cli.options import StrictCommand
 from frpbench.cli.output import error_text, note
-from frpbench.core.patience import end_process_if_stuck
-from frpbench.engine.garbage import collect_rarely
 from frpbench.errors import FrpbenchWarning, InputError, ModelError
 
 app = typer.Typer(
@@ -67,10 +62,6 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")  # a pipe on Windows is not UTF-8 by default
     # This process only sums small arrays: more threads would spin on the cores that workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    collect_rarely()
-    atexit.register(gc.freeze)  # and not at all on the way out
-    sys.meta_path.insert(0, LeanPandera())
-    end_process_if_stuck()
     code = invoke(sys.argv[1:])
     # After a Ctrl-C inside an exec, as in making a dataclass, Python would end by the signal and drop this code.
     # Any later exec makes it forget.

@@ -17,7 +17,6 @@ import typer
 from typer.core import TyperCommand, TyperOption
 
 from frpbench.cli.output import NEGATIVE_FLAGS, flag, note, progress_bar
-from frpbench.core.patience import DEFAULT_LIMIT, time_limit
 from frpbench.core.settings import Effort, Execution, as_list
 from frpbench.errors import InputError
 
@@ -137,8 +136,7 @@ def takes(*groups: type, but: Iterable[str] = ()) -> Callable[[Command], Command
                     given[field.name] = _keyword_value(field, typed)
             if "params" in added:
                 given["params"] = parse_params(given["params"])
-            execution = Execution(timeout=given.get("timeout", DEFAULT_LIMIT))  # which refuses a bad one
-            with time_limit(execution.timeout), progress_bar() as progress:
+            with progress_bar() as progress:
                 if "plugins" in added:
                     given["plugins"] = open_catalogue(given["plugins"])
                 if Execution in groups:

@@ -14,7 +14,6 @@ from frpbench.contributing.report import CheckReport, CheckVerdict, judged, not_
 from frpbench.contributing.trial_rows import RowsAtHand
 from frpbench.core.metric import Metric
 from frpbench.core.model import Equation, Model
-from frpbench.core.patience import time_limit
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Effort, Execution, Settings, Splitting, as_list
@@ -57,25 +56,24 @@ def check(
     settings = Settings.of(Execution, Reading, timeout=timeout, **keywords)
     if dataset is None and (given := [name for name, value in vars(settings.reading).items() if value]):
         raise InputError("says how to read tests, and none are named.", NAME_TESTS, option=given[0])
-    with time_limit(timeout):
-        catalogue = discover()
-        checked = dict.fromkeys(plugin for given in plugins for plugin in plugins_meant(given, catalogue))
-        steps: list[Step] = [verdict for plugin in checked for verdict in _loading(plugin)]
-        offers = [offer for plugin in checked for offer in catalogue.offers(plugin)]
-        if models is not None and not any(plugin.fault for plugin in checked):
-            offers = _narrowed(offers, as_list(models))
-        at_hand = RowsAtHand(catalogue)
-        own_tests = None if dataset is None else load_source(dataset, catalogue, settings.reading)
-        for offer in offers:
-            match offer:
-                case Metric():
-                    steps.append((CheckVerdict(f"metric {offer.name}"), MetricChecks(offer)))
-                case Dataset():
-                    steps += dataset_verdicts(offer, catalogue)
-                case Problem():
-                    steps += problem_verdicts(offer, at_hand)
-                case _:
-                    steps += _model_steps(offer, at_hand, [own_tests] if own_tests else at_hand.of(offer.problem))
+    catalogue = discover()
+    checked = dict.fromkeys(plugin for given in plugins for plugin in plugins_meant(given, catalogue))
+    steps: list[Step] = [verdict for plugin in checked for verdict in _loading(plugin)]
+    offers = [offer for plugin in checked for offer in catalogue.offers(plugin)]
+    if models is not None and not any(plugin.fault for plugin in checked):
+        offers = _narrowed(offers, as_list(models))
+    at_hand = RowsAtHand(catalogue)
+    own_tests = None if dataset is None else load_source(dataset, catalogue, settings.reading)
+    for offer in offers:
+        match offer:
+            case Metric():
+                steps.append((CheckVerdict(f"metric {offer.name}"), MetricChecks(offer)))
+            case Dataset():
+                steps += dataset_verdicts(offer, catalogue)
+            case Problem():
+                steps += problem_verdicts(offer, at_hand)
+            case _:
+                steps += _model_steps(offer, at_hand, [own_tests] if own_tests else at_hand.of(offer.problem))
     return CheckReport(_carry_out(steps, settings.execution))
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from frpbench.core.patience import patiently
+from frpbench.core.plugin_output import prints_to_stderr
 
 Array: TypeAlias = NDArray[Any]
 Arrays: TypeAlias = Mapping[str, Array]
@@ -70,8 +70,8 @@ def call(formula: Formula, columns: Arrays, params: Mapping[str, Any] | None = N
         elif params and name in params:
             given[name] = params[name]
     # np.where evaluates both branches, so a correct formula may divide by zero. Callers check what comes out.
-    with np.errstate(all="ignore"):
-        return np.asarray(patiently(formula, **given))
+    with np.errstate(all="ignore"), prints_to_stderr():
+        return np.asarray(formula(**given))
 
 
 def complete_rows(formula: Formula, columns: Arrays) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from frpbench.core.arrays import Array
-from frpbench.core.patience import patiently
+from frpbench.core.plugin_output import prints_to_stderr
 from frpbench.errors import InputError
 
 
@@ -33,6 +33,6 @@ class Metric:
             raise InputError("A metric needs measured and predicted values of one length, and at least one of each.")
         if not (np.isfinite(y).all() and np.isfinite(p).all() and (y > 0).all()):
             raise InputError("A metric needs finite values, and measured values above zero.")
-        with np.errstate(all="ignore"):
-            value = float(patiently(self.compute, y, p))
+        with np.errstate(all="ignore"), prints_to_stderr():
+            value = float(self.compute(y, p))
         return value if math.isfinite(value) else math.nan

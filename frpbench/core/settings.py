@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from frpbench.core.patience import DEFAULT_LIMIT
 from frpbench.core.reading import Reading
 from frpbench.errors import Choice, InputError, tell, unknown
 
@@ -130,7 +129,7 @@ class Execution:
     """Where and how jobs run. None of it changes a prediction."""
 
     jobs: int | None = _option(None, "N", "Worker processes; one a core by default.")
-    timeout: float = _option(DEFAULT_LIMIT, "SECONDS", "The longest that one fit may take.")
+    timeout: float = _option(600.0, "SECONDS", "The longest that one fit may take.")
     cache: bool = _option(True, "", "Neither read nor write the cache.")
     scheduler: str | None = _option(None, "ADDRESS", "Run the jobs on a Dask cluster.")
     progress: Callable[[int, int], None] | None = None  # told of jobs done and in all

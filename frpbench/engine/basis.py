@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from frpbench.core.model import Model
-from frpbench.core.patience import Returned, patiently
+from frpbench.core.plugin_output import prints_to_stderr
 from frpbench.core.settings import Protocol, Settings
 from frpbench.data.protocol import Folds, make_folds
 from frpbench.data.specimens import Specimens
-from frpbench.engine.dispatch import execute, screen
+from frpbench.engine.dispatch import execute
 from frpbench.engine.entry import Entry
 from frpbench.engine.obstacles import obstacle
 from frpbench.engine.selection import has_seen, params_for
@@ -21,6 +21,8 @@ from frpbench.scoring.contest import Contest
 from frpbench.scoring.result import Result
 from frpbench.training.fit import Fitted, needs_fitting
 from frpbench.training.parameters import with_params
+
+Returned = TypeVar("Returned")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +79,6 @@ class Basis:
 
     def require(self, model: Model) -> None:
         """Refuse a model that cannot run on these tests."""
-        screen([model], self.tests, self.settings.execution)
         if found := obstacle(model, self.tests):
             status, reason = found
             kind = ModelError if status == "failed" else InputError
@@ -93,9 +94,10 @@ class Basis:
 
 
 def blamed(model: Model, function: Callable[..., Returned], *arguments: Any) -> Returned:
-    """Call what runs a model's code in this process. It is under the time limit, and its errors name the model."""
+    """Call what runs a model's code in this process. Its errors name the model."""
     try:
-        return patiently(function, *arguments)
+        with prints_to_stderr():
+            return function(*arguments)
     except InputError:
         raise
     except (Exception, SystemExit) as error:

@@ -5,19 +5,16 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, closing
-from dataclasses import dataclass, field, replace
-from itertools import chain
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
-from frpbench.core.model import Model
 from frpbench.core.settings import Execution
-from frpbench.data.specimens import Specimens
 from frpbench.engine import cache
 from frpbench.engine.fingerprint import Fingerprint, fingerprint
 from frpbench.engine.origins import user_modules
 from frpbench.engine.task import Reply, Task
-from frpbench.engine.work import ALL_ROWS, Place, Screening, Work
-from frpbench.errors import InputError, ModelError, explain_error
+from frpbench.engine.work import ALL_ROWS, Place, Work
+from frpbench.errors import InputError, explain_error
 from frpbench.training.job import Outcome
 
 if TYPE_CHECKING:
@@ -46,40 +43,6 @@ Turn: TypeAlias = tuple[Owner, Place]
 
 def execute(works: Sequence[Work], execution: Execution) -> None:
     """Fill in the outcomes of each."""
-    faults = _screened([(work.model, work.specimens) for work in works], execution)
-    for work, fault in zip(works, faults, strict=True):
-        if fault:
-            work.fail(fault)
-    _complete(works, execution)
-
-
-def screen(models: Sequence[Model], specimens: Specimens, execution: Execution) -> None:
-    """Refuse a model whose scope or ranges hang on these rows, before this process calls them."""
-    faults = _screened([(model, specimens) for model in models], execution)
-    for model, fault in zip(models, faults, strict=True):
-        if fault:
-            raise ModelError(f"{model.name} failed on {specimens.name}: {fault}")
-
-
-def _screened(trials: Sequence[tuple[Model, Specimens]], execution: Execution) -> list[str]:
-    """The fault of each, or ""."""
-    needed = [Screening.needed(*trial) for trial in trials]
-    _complete(list(chain(*needed)), replace(execution, progress=None))
-    faults = []
-    for screenings in needed:
-        errors = [screening.error for screening in screenings if screening.error]
-        faults.append(f"its scope or a range failed: {errors[0]}" if errors else "")
-    return faults
-
-
-def run_tasks(tasks: Sequence[Callable[[], Outcome]], execution: Execution) -> list[Outcome]:
-    """Call each in a worker, under the timeout. A task that raises, dies or hangs has an outcome that says so."""
-    errands = [_Errand(task) for task in tasks]
-    _Queue([(errand, ALL_ROWS) for errand in errands], execution).work_through()
-    return [errand.outcomes[ALL_ROWS] for errand in errands]
-
-
-def _complete(works: Sequence[Work], execution: Execution) -> None:
     turns: list[Turn] = []
     for work in sorted(works, key=lambda work: -work.cost):
         for place in work.places():
@@ -88,6 +51,13 @@ def _complete(works: Sequence[Work], execution: Execution) -> None:
             else:
                 turns.append((work, place))
     _Queue(turns, execution).work_through()
+
+
+def run_tasks(tasks: Sequence[Callable[[], Outcome]], execution: Execution) -> list[Outcome]:
+    """Call each in a worker, under the timeout. A task that raises, dies or hangs has an outcome that says so."""
+    errands = [_Errand(task) for task in tasks]
+    _Queue([(errand, ALL_ROWS) for errand in errands], execution).work_through()
+    return [errand.outcomes[ALL_ROWS] for errand in errands]
 
 
 def _is_cached(work: Work, execution: Execution) -> bool:

@@ -8,7 +8,6 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Self
 
-from frpbench.core.patience import time_limit
 from frpbench.engine.fingerprint import Fingerprint
 from frpbench.engine.origins import is_user_code
 from frpbench.engine.serialization import deserialize, serialize, serialize_fit
@@ -42,7 +41,7 @@ class Task:
         """In a worker. Whatever the model raises becomes the outcome's error."""
         if refusal := self.expected.mismatch():
             return Reply(Outcome(), refusal=refusal)
-        with _user_imports(self.user_modules) as imports, time_limit(None):
+        with _user_imports(self.user_modules) as imports:
             try:
                 outcome = self._outcome()
             except BaseException as error:  # sys.exit() in a model too

@@ -6,18 +6,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, asdict, dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 from frpbench.core.arrays import Array
-from frpbench.core.condition import Comparison
 from frpbench.core.model import Equation, Learner, Model
-from frpbench.core.patience import is_built_in
 from frpbench.core.problem import Problem
 from frpbench.core.settings import Effort, Protocol
 from frpbench.data.protocol import blocks_of
 from frpbench.data.specimens import Specimens
 from frpbench.engine.fingerprint import Fingerprint, fingerprint
-from frpbench.engine.obstacles import argument_fault, obstacle
+from frpbench.engine.obstacles import obstacle
 from frpbench.engine.origins import sha256
 from frpbench.engine.serialization import deserialize_fit
 from frpbench.scoring.result import Status
@@ -78,10 +76,6 @@ class Work(ABC):
     def obstacle(self) -> tuple[Status, str] | None:
         return obstacle(self.model, self.specimens)
 
-    def fail(self, error: str) -> None:
-        self.obstacle = "failed", error
-        self.outcomes[ALL_ROWS] = Outcome(error=error)
-
     @property
     def subject(self) -> tuple[Model, Problem | None]:
         return self.model, problem_for(self.model, self.specimens)
@@ -114,41 +108,13 @@ class Work(ABC):
             if rows := job.training:
                 arrays += [*rows.columns.items(), ("", rows.target), ("", rows.studies), ("", rows.blocks)]
             self.data_digests[shown] = digest_of_arrays(arrays)
-        divisor = self.sample.divisor if isinstance(self.model, Learner) else ""  # screened rows may have no target
-        settings = [self.purpose, self.seed(place), self.effort_that_matters(), divisor]
+        settings = [self.purpose, self.seed(place), self.effort_that_matters(), self.sample.divisor]
         return sha256(json.dumps([self.fingerprint.key, self.data_digests[shown], settings]).encode())
 
     def effort_that_matters(self) -> dict[str, int]:
         if isinstance(self.model, Equation):
             return {}
         return asdict(self.effort) if self.model.space else {"inner_folds": self.effort.inner_folds}
-
-
-class Screening(Work):
-    """An equation's scope and ranges, tried first in a worker: this process could not leave native code that hangs."""
-
-    purpose = "screen"
-
-    @classmethod
-    def needed(cls, model: Model, specimens: Specimens) -> list[Self]:
-        """Of the model, or of the priors from which it starts."""
-        problem = problem_for(model, specimens)
-        equations = problem.priors if problem else [model]
-        risky = [equation for equation in equations if _might_hang(equation, specimens.problem)]
-        return [cls(equation, specimens, Protocol(), Effort()) for equation in risky]
-
-    def places(self) -> list[Place]:
-        return [ALL_ROWS]
-
-    def job(self, place: Place) -> Job:
-        return Job(self.model, None, self.specimens.columns, self.seed(place), self.effort, None, self.purpose)
-
-
-def _might_hang(model: Model, problem: Problem) -> bool:
-    if not isinstance(model, Equation) or argument_fault(model, problem):
-        return False
-    functions = [condition.holds for condition in filter(None, [model.scope, *model.ranges])]
-    return not all(isinstance(function, Comparison) or is_built_in(function) for function in functions)
 
 
 class WholeFit(Work):

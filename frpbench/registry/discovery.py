@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
@@ -13,9 +13,10 @@ from typing import Any
 
 from frpbench.core.equations import Equations
 from frpbench.core.model import Equation, Model
-from frpbench.core.patience import loading_limit, patiently
+from frpbench.core.plugin_output import prints_to_stderr
 from frpbench.core.problem import Problem
 from frpbench.errors import InputError, explain_error, tell, unknown
+from frpbench.output.terminal import printable
 from frpbench.registry.catalogue import Catalogue, NamingError, Plugin
 from frpbench.registry.contents import OFFERS, Contents, contents_of, file_of
 from frpbench.registry.hooks import GROUP
@@ -26,7 +27,7 @@ def discover(plugins: Iterable[Any] = ()) -> Catalogue:
     catalogue = Catalogue()
     for point in sorted(entry_points(group=GROUP), key=_precedence):
         package, version = (point.dist.name, point.dist.version) if point.dist else (point.value, "")
-        _add(catalogue, Plugin(point.name, package, version), _reader_of(point))
+        _add(catalogue, Plugin(point.name, package, version), partial(contents_of, point.load))
     with_hooks = []
     for given in plugins:
         plugin = add_given(catalogue, given)
@@ -41,12 +42,6 @@ def discover(plugins: Iterable[Any] = ()) -> Catalogue:
                 fault = unknown("problem", str(model.problem), catalogue.problems)
                 catalogue.withdraw(plugin, f"{model.name}: {fault}")
     return catalogue
-
-
-@cache
-def _reader_of(point: EntryPoint) -> Callable[[], Contents]:
-    """One function for each entry point, so that one that hung is known again and not waited for twice."""
-    return partial(contents_of, point.load)
 
 
 def _precedence(point: EntryPoint) -> str:
@@ -113,11 +108,12 @@ def _neighbours_importable(folder: Path) -> Iterator[None]:
 
 def _add(catalogue: Catalogue, plugin: Plugin, read: Callable[[], Contents]) -> Plugin:
     try:
-        with loading_limit():
-            contents = patiently(read)
+        with prints_to_stderr():
+            contents = read()
         plugin = replace(plugin, file=contents.file)
         catalogue.add(plugin, [_with_candidates(offer, contents.offers) for offer in contents.offers])
-    except KeyboardInterrupt:
+    except KeyboardInterrupt:  # the only way out of a plugin that hangs
+        print(printable(f"Stopped while loading the plugin {plugin.name} ({plugin.origin})."), file=sys.stderr)
         raise
     except BaseException as error:  # sys.exit() too
         fault = explain_error(error) + _place(error, plugin)

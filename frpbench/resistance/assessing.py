@@ -10,7 +10,6 @@ import polars as pl
 from frpbench.benchmark.run import load_all
 from frpbench.core.condition import Comparison, Range
 from frpbench.core.model import Model
-from frpbench.core.patience import time_limit
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Effort, Execution, Settings, Splitting, as_list
 from frpbench.data.sql import narrowed
@@ -96,25 +95,24 @@ def reliability(
     wanted = None if models is None else as_list(models)
     if out is not None:
         OutputFolder(out).check(["reliability.csv", "reliability.md"])
-    with time_limit(settings.execution.timeout):
-        catalogue = catalogue_with(settings.plugins, wanted or ())
-        loaded, unavailable = load_all(datasets, False, catalogue, settings)
-        if not loaded:
-            raise UnavailableError("\n".join(unavailable.values()))
-        bases = [Basis(catalogue, tests, settings) for tests in loaded]
-        if wanted is None:
-            chosen = {basis: _fixed_equations(basis) for basis in bases}
-        else:
-            chosen = {basis: select(catalogue, basis.tests.problem.name, wanted) for basis in bases}
-        selection = wanted if wanted is not None else [model for models in chosen.values() for model in models]
-        check_selection(catalogue, [tests.problem.name for tests in loaded], selection, settings.params)
-        for tests in loaded:
-            settings.tell(*tests.notes)
-        entered = {basis: basis.entries(own) for basis, own in chosen.items() if own}
-        execute([entry for entries in entered.values() for entry in entries], settings.execution)
-        assessments = {
-            basis.tests.name: _assessed(basis, entries, criteria, ignore_validity) for basis, entries in entered.items()
-        }
+    catalogue = catalogue_with(settings.plugins, wanted or ())
+    loaded, unavailable = load_all(datasets, False, catalogue, settings)
+    if not loaded:
+        raise UnavailableError("\n".join(unavailable.values()))
+    bases = [Basis(catalogue, tests, settings) for tests in loaded]
+    if wanted is None:
+        chosen = {basis: _fixed_equations(basis) for basis in bases}
+    else:
+        chosen = {basis: select(catalogue, basis.tests.problem.name, wanted) for basis in bases}
+    selection = wanted if wanted is not None else [model for models in chosen.values() for model in models]
+    check_selection(catalogue, [tests.problem.name for tests in loaded], selection, settings.params)
+    for tests in loaded:
+        settings.tell(*tests.notes)
+    entered = {basis: basis.entries(own) for basis, own in chosen.items() if own}
+    execute([entry for entries in entered.values() for entry in entries], settings.execution)
+    assessments = {
+        basis.tests.name: _assessed(basis, entries, criteria, ignore_validity) for basis, entries in entered.items()
+    }
     settings.tell(*(caution(f"Not run: {name}. {cause}") for name, cause in unavailable.items()))
     finished = Reliability(assessments, criteria, unavailable)
     if out is not None:

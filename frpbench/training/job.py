@@ -2,20 +2,19 @@
 
 import math
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from frpbench.core.arrays import Arrays, row_count
-from frpbench.core.model import Equation, Model
+from frpbench.core.arrays import Arrays
+from frpbench.core.model import Model
 from frpbench.core.problem import Problem
 from frpbench.core.settings import Effort
 from frpbench.training.fit import Fitted, fit, seed_global_generators
 from frpbench.training.training_set import Sample
 
-Purpose: TypeAlias = Literal["predict", "fit", "screen"]
+Purpose: TypeAlias = Literal["predict", "fit"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +30,6 @@ class Job:
     purpose: Purpose = "predict"
 
     def __call__(self) -> "Outcome | Fitted":
-        if self.purpose == "screen":
-            return self._screen()
         start = time.perf_counter()
         fitted = self.fit()
         if self.purpose == "fit":
@@ -40,14 +37,6 @@ class Job:
         predictions = fitted.predict(self.columns)
         seconds = time.perf_counter() - start
         return Outcome(plain(predictions), plain(dict(fitted.params)), plain(fitted.details()), seconds)
-
-    def _screen(self) -> "Outcome":
-        """Shows that an equation's scope and ranges return. What they raise is reported where they are used."""
-        assert isinstance(self.model, Equation)
-        with suppress(Exception, SystemExit):
-            self.model.covers(self.columns)
-            self.model.flags(self.columns, np.ones(row_count(self.columns)))
-        return Outcome()
 
     def fit(self) -> Fitted:
         if self.training is None:

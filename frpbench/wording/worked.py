@@ -10,7 +10,6 @@ import polars as pl
 
 from frpbench.core.arrays import Array, Arrays
 from frpbench.core.model import Equation
-from frpbench.core.patience import loading_limit
 from frpbench.core.problem import Problem
 from frpbench.core.settings import Effort
 from frpbench.data.faults import to_arrays
@@ -66,7 +65,7 @@ def working_of(result: Result, tests: Specimens, catalogue: Catalogue | None = N
     if equation is None:
         return working
     # A plugin's fault is reported where it is run. Here it costs only the example.
-    with suppress(Exception, SystemExit), loading_limit():
+    with suppress(Exception, SystemExit):
         if working.constants:
             everything = Sample(tests.columns, tests.target, tests.ids, tests.ids)
             fitted = fit(equation, everything, 0, Effort()).params

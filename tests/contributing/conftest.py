@@ -55,7 +55,7 @@ def install(tmp_path, monkeypatch):
     yield install_package
     for name, module in list(sys.modules.items()):
         if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(tmp_path.resolve())):
-            sys.modules.pop(name, None)  # an import that timed out ends in its own thread, and removes its module too
+            del sys.modules[name]
     origins.plugin_packages.cache_clear()
 
 

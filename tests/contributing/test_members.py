@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 import frpbench
-from frpbench.core import patience
 from frpbench.errors import FrpbenchWarning
 from frpbench.registry.discovery import discover
 
@@ -70,23 +69,19 @@ def test_the_contracts_see_a_new_member(copy_of_members):
     assert "frpbench_members.rod.equations -> frpbench_members.bond.equations" in report
 
 
-def test_an_outsiders_members_load_apart_and_python_users_are_warned(write, install, monkeypatch):
-    discover()  # the short limit is not for the first import of our own plugins
-    monkeypatch.setattr(patience, "LOADING_LIMITS", (1.0, 1.0))
+def test_an_outsiders_members_load_apart_and_python_users_are_warned(write, install):
     manifest = '[project]\nname = "rods"\nversion = "1"\n[project.entry-points.frpbench]\nrods = "my_rods"'
     folder = write("rods/pyproject.toml", manifest).parent
     hook = "import frpbench\n@frpbench.hookimpl\ndef frpbench_parts():\n    return frpbench.members_of(__name__)"
     write("rods/my_rods/__init__.py", hook)
     add_member(folder / "my_rods", "sound")
     add_member(folder / "my_rods", "raises", "\n1 / 0")
-    add_member(folder / "my_rods", "hangs", "import time\nwhile True:\n    time.sleep(0.01)")
     install(folder)
 
     with pytest.warns(FrpbenchWarning) as warned:
         problems = frpbench.available("problems")["problem"].to_list()
-    assert {"sound", "raises", "hangs"} & set(problems) == {"sound"}
+    assert {"sound", "raises"} & set(problems) == {"sound"}
     assert [str(warning.message) for warning in warned] == [
-        "The plugin hangs (rods) was left out: timed out after 1 s",
         "The plugin raises (rods) was left out: ZeroDivisionError: division by zero (equations.py, line 2)",
     ]
 

@@ -10,6 +10,7 @@ import time
 import warnings
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -17,6 +18,8 @@ import psutil
 import pytest
 
 import frpbench
+from frpbench.engine import workers
+from frpbench.errors import ModelError
 
 
 def equation(name, formula, **options):
@@ -30,10 +33,6 @@ def scores():
 
     def hangs_holding_the_interpreter(fco):
         ctypes.PyDLL(None).sleep(600) if os.name == "posix" else time.sleep(600)
-
-    def spins(fco):
-        while True:
-            pass
 
     def vandal(fco):
         print("noise")
@@ -50,8 +49,6 @@ def scores():
         equation("exits", lambda fco: sys.exit(3)),
         equation("dies", lambda fco: os._exit(7)),
         equation("hangs", hangs_holding_the_interpreter),
-        equation("scope-hangs", lambda fco: fco, scope=frpbench.Range("any", hangs_holding_the_interpreter)),
-        equation("range-spins", lambda fco: fco, validity=[frpbench.Range("any", spins)]),
         equation("nan", lambda fco: np.where(fco > 100, np.nan, fco)),
         equation("short", lambda fco: fco[:-1]),
         equation("cheat", lambda fcc: fcc),
@@ -71,8 +68,6 @@ def scores():
         ("exits", "SystemExit"),
         ("dies", "exit code 7"),
         ("hangs", "timed out after 6 s"),
-        ("scope-hangs", "scope or a range failed: timed out after 6 s"),
-        ("range-spins", "timed out after 6 s"),
         ("nan", "non-finite value for 6 of 114"),
         ("short", "shape (113,)"),
         ("cheat", "takes fcc, which is what it must predict"),
@@ -186,3 +181,30 @@ def test_a_printing_scope_and_an_unparsable_import_spoil_no_output(cli, tmp_path
     )
     done = cli("run", "--plugin", "noisy.py", "--models", "noisy", "--format", "json", cwd=tmp_path)
     assert json.loads(done.stdout)[0]["status"] == "ok"
+
+
+def test_a_pause_is_not_counted(monkeypatch):
+    readings = iter([0.0, 0.1, 3600.1, 3600.2])
+    monkeypatch.setattr(workers, "time", SimpleNamespace(monotonic=lambda: next(readings)))
+    stopwatch = workers.Stopwatch()
+    counted = [stopwatch.seconds() for _ in range(3)]
+    assert counted == pytest.approx([0.1, 0.1 + workers.LONGEST_GAP, 0.2 + workers.LONGEST_GAP])
+
+
+def test_a_final_fit_that_hangs_is_under_the_timeout():
+    class StuckOnAllTests:
+        def fit(self, x, y):
+            time.sleep(3600 * (len(y) == 114))
+
+        def predict(self, x):
+            return np.zeros(len(x))
+
+    with pytest.raises(ModelError, match="timed out"):
+        frpbench.explain(frpbench.Learner("stuck", StuckOnAllTests), "gfrp-cylinders", only="parameters", timeout=2)
+
+
+def test_ctrl_c_names_the_plugin_that_was_loading(command, tmp_path):
+    (tmp_path / "stuck.py").write_text("import signal, time\nsignal.raise_signal(signal.SIGINT)\ntime.sleep(60)")
+    done = command("run", "--plugin", tmp_path / "stuck.py")
+    assert done.returncode == 130
+    assert f"Stopped while loading the plugin stuck ({tmp_path / 'stuck.py'})." in done.stderr
