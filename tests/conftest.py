@@ -20,6 +20,9 @@ settings.load_profile("quick")
 sys.path.append(str(Path(__file__).parent / "offline"))
 import_module("network_guard").pass_on(os.environ)
 
+# As the command does. Threads that wait for each other on busy cores make small matrices many times slower.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 DOWNLOADED_DATA = os.environ.get("FRPBENCH_DATA")
 
 
