@@ -60,6 +60,8 @@ def own_tests(rows: pl.DataFrame, task: dict[str, Any]) -> pl.DataFrame:
 def main(name: str, place: str) -> None:
     folder = Path(place)
     rows, task = pl.read_parquet(folder / "tests.parquet"), json.loads((folder / "task.json").read_text())
+    offered = {model.name for model in discover().models_of(task["problem"])}
+    task["models"] = [model for model in task["models"] if model in offered]
     tasks = {"lower_values": lower_values, "own_tests": own_tests}
     tasks[name](rows, task).write_parquet(folder / "rows.parquet")
 

@@ -96,6 +96,6 @@ def _unpacked(folder: Path) -> Path:
 
 def _run(task: str, tree: Path, folder: Path) -> pl.DataFrame:
     paths = os.pathsep.join(map(str, (tree, tree / "plugins", tree / "datasets")))
-    command = [sys.executable, "-W", "ignore", Path(__file__).with_name("in_release.py"), task, folder]
+    command = [sys.executable, "-W", "ignore", str(Path(__file__).with_name("in_release.py")), task, str(folder)]
     subprocess.run(command, env={**os.environ, "PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"}, check=True)
     return pl.read_parquet(folder / "rows.parquet")

@@ -244,7 +244,7 @@ def _is_quick(model: Model) -> TypeGuard[Learner]:
 
 def _side_by_side(problem: Problem, catalogue: Catalogue, advice: Sequence[Advice]) -> list[str]:
     equations = [model for model in catalogue.models_of(problem.name) if isinstance(model, Equation)]
-    guides = [equation.name for equation in equations if equation.family == "guide"]
+    guides = [equation.name for equation in equations if equation.family == "guide" and not equation.other_member]
     names = [*(name for own in advice for name in own.names), *guides]
     names = list(dict.fromkeys(names)) or [equation.name for equation in problem.candidates]
     if not names:

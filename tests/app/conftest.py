@@ -28,7 +28,7 @@ TIE = Problem(
 
 def rows(path):
     """Each study is stronger than w*t by a bias of its own, from 0.8 to 1.2."""
-    tests = [(f"S{study}", 40.0 + 5 * k + study, 1.0 + k, 0.8 + 0.04 * study) for study in range(11) for k in range(6)]
+    tests = [(f"S{n}", 40.0 + 5 * k + 4 * n % 11, 1.0 + k, 0.8 + 0.04 * n) for n in range(11) for k in range(6)]
     return pl.DataFrame([{"study": s, "w": w, "t": t, "P": w * t * bias} for s, w, t, bias in tests])
 
 def guide(w, t):
