@@ -10,6 +10,7 @@ from frpbench.core.reading import Reading
 from frpbench.data.specimens import Specimens
 from frpbench.errors import InputError
 from frpbench.reading.loading import Source, names_its_problem
+from frpbench.reading.matching import Vocabulary
 from frpbench.registry.catalogue import Catalogue
 
 OF_EVERY_FILE = ("problem", "map", "unit", "missing", "skip_bad_rows")
@@ -76,7 +77,9 @@ def refuse_unused(reading: Reading, names: tuple[str, ...], why: str) -> None:
 
 def refuse_excluding(read: Specimens, problem: Problem) -> None:
     """Of a file that no model learns from, only spare columns can be excluded."""
-    if read.problem.learner_inputs != problem.learner_inputs:
+    vocabulary = Vocabulary(problem)
+    named = {name for given in read.card.read.exclude for name in vocabulary.meanings(given)}
+    if read.problem.learner_inputs != problem.learner_inputs or named.intersection(read.learner_inputs):
         raise InputError(f"hides an input from learners, and they do not learn from {read.name}.", option="exclude")
 
 

@@ -51,6 +51,8 @@ COMMAND_LINES = [
     f"predict {MEMBER} --dataset {FILE} --model ridge {QUICK}",
     f"predict {MEMBER} --own-tests tests.csv --dataset known --model ridge {QUICK}",
     f"predict {MEMBER} --own-tests tests.csv --problem confined-circular --model ridge {QUICK}",
+    f"predict {FILE} --model ridge {QUICK}",
+    f"predict tests.csv --dataset known --model ridge {QUICK}",
     "check plugin.py --models learner",
     f"check plugin.py --models learner --dataset {FILE}",
     "report run --out site",
