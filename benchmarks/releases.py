@@ -16,10 +16,10 @@ import polars as pl
 
 import frpbench
 from frpbench.cli.output import note
+from frpbench.commands.predict.altering import measured
 from frpbench.core.settings import Protocol
 from frpbench.data.protocol import make_folds
 from frpbench.errors import UnavailableError
-from frpbench.prediction.altering import measured
 from frpbench.registry.catalogue import Catalogue
 from frpbench.registry.discovery import discover
 

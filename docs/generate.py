@@ -9,7 +9,7 @@ from frpbench.core.problem import Column, Problem
 from frpbench.data.faults import bounds_text
 from frpbench.registry.catalogue import Catalogue
 from frpbench.registry.discovery import discover
-from frpbench.wording.facts import card_facts, change_text, model_facts, problem_facts
+from frpbench.views.text.facts import card_facts, change_text, model_facts, problem_facts
 
 DOCS = Path(__file__).parent
 # The text above this line in each page is kept as it is.

@@ -12,7 +12,7 @@ import polars as pl
 
 from frpbench.core.card import Card
 from frpbench.output.tables import Format, Table, decimals, render
-from frpbench.wording.advice import ACCURATE
+from frpbench.views.text.advice import ACCURATE
 
 DOCS = Path(__file__).parent
 BOARD = DOCS.parent / "leaderboard"

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from frpbench.commands.predict.wording import THREE_FIGURES
 from frpbench.core.problem import Column
 from frpbench.data.specimens import Specimens
-from frpbench.figures.figure import Rows, Spec, amount, hover, label, layer
-from frpbench.figures.style import GREY, INK, PALETTE, SKY, VERMILION
-from frpbench.prediction.wording import THREE_FIGURES
-from frpbench.wording.typeset import axis_label
+from frpbench.formulas.typeset import axis_label
+from frpbench.views.figures.figure import Rows, Spec, amount, hover, label, layer
+from frpbench.views.figures.style import GREY, INK, PALETTE, SKY, VERMILION
 
 IN_THE_ROW = {"type": "text", "align": "left", "x": 4, "limit": {"expr": "width - 8"}}
 RED_MARK = {"type": "tick", "size": 16, "thickness": 3, "color": VERMILION, "opacity": 1}

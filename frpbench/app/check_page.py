@@ -31,13 +31,13 @@ from frpbench.app.widgets import (
     waiting,
 )
 from frpbench.app.workspace import Draft, Work, Workspace, offline
+from frpbench.commands.predict.wording import CAUTION, leading, model_text, not_covered, remarks_of, texts_of
 from frpbench.core.model import is_recalled
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
 from frpbench.errors import InputError, ModelError
+from frpbench.formulas.model_info import describe_model
 from frpbench.output.tables import for_excel
-from frpbench.prediction.wording import CAUTION, leading, model_text, not_covered, remarks_of, texts_of
-from frpbench.scoring.model_info import describe_model
 
 IDLE_CHECKERS = 2  # each holds a problem's fitted models in memory
 

@@ -12,16 +12,16 @@ import polars as pl
 from frpbench.app import charts
 from frpbench.app.child import Progress
 from frpbench.app.workspace import offline
+from frpbench.commands.predict.altering import measured
+from frpbench.commands.predict.likeness import unlike
+from frpbench.commands.predict.predicting import Predictor, official_tests
+from frpbench.commands.predict.reading import read_new
+from frpbench.commands.predict.sizing import varied
 from frpbench.core.reading import Reading
 from frpbench.data.specimens import Specimens
 from frpbench.errors import Note
-from frpbench.figures.figure import Spec
-from frpbench.prediction.altering import measured
-from frpbench.prediction.likeness import unlike
-from frpbench.prediction.predicting import Predictor, official_tests
-from frpbench.prediction.reading import read_new
-from frpbench.prediction.sizing import varied
 from frpbench.registry.discovery import discover
+from frpbench.views.figures.figure import Spec
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from nicegui import ui
 from frpbench.app.widgets import box, part
 from frpbench.core.arrays import arguments
 from frpbench.core.problem import Column, Problem
+from frpbench.formulas.typeset import symbol_of, unit_text
 from frpbench.output.tables import cell
-from frpbench.wording.typeset import symbol_of, unit_text
 
 TYPING_PAUSE = 400  # ms
 

@@ -25,7 +25,7 @@ from frpbench.app.widgets import (
     waiting,
 )
 from frpbench.app.workspace import Draft, Workspace, is_here
-from frpbench.audit.report import Audit
+from frpbench.commands.validate.report import Audit
 from frpbench.core.model import Equation, Model
 from frpbench.core.reading import Reading
 from frpbench.core.settings import PROTOCOLS, USUAL_OWN, Effort, Splitting

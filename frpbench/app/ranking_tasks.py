@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import frpbench
 from frpbench.app.child import Progress
 from frpbench.app.workspace import Draft, Ranking
-from frpbench.contributing.new_dataset import card_text
+from frpbench.commands.new.new_dataset import card_text
 from frpbench.core.card import CARD_FILE
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading

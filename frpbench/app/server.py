@@ -13,12 +13,12 @@ from fastapi import FastAPI, HTTPException
 from fastapi.responses import FileResponse, Response
 from nicegui import app, ui
 
-from frpbench import site
 from frpbench.app import check_page, rank_page, run_page, start_pages
 from frpbench.app.child import stop_children
 from frpbench.app.guard import Guard
 from frpbench.app.workspace import Workspace
-from frpbench.site.pages import vega_script
+from frpbench.commands.report import site
+from frpbench.commands.report.site.pages import vega_script
 
 LOOPBACK = "127.0.0.1"
 NO_TELEMETRY = dict.fromkeys(("auto_configure", "tracing", "metrics", "logs"), False)

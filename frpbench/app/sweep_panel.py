@@ -9,11 +9,11 @@ from frpbench.app import charts, checking_tasks
 from frpbench.app.checking_tasks import Answer
 from frpbench.app.member_form import TYPING_PAUSE, title_of
 from frpbench.app.widgets import Chart, box, part, text
+from frpbench.commands.predict.sizing import least_values, steps
 from frpbench.core.problem import Column, Problem
 from frpbench.errors import InputError, ModelError
-from frpbench.figures.axes import Axis
-from frpbench.prediction.sizing import least_values, steps
-from frpbench.wording.typeset import axis_label
+from frpbench.formulas.typeset import axis_label
+from frpbench.views.figures.axes import Axis
 
 LEAST_COUNT = 8
 

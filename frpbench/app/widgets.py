@@ -10,14 +10,14 @@ from nicegui import events, html, run, ui
 
 import frpbench
 from frpbench.app.guard import MAX_UPLOAD
+from frpbench.commands.predict.wording import THREE_FIGURES
 from frpbench.errors import InputError, counted, explain_error
-from frpbench.figures.figure import Spec, standalone
+from frpbench.formulas.typeset import axis_label, formula_of, legend_of, steps_of, symbol_of, unit_text
 from frpbench.output.tables import cell
-from frpbench.prediction.wording import THREE_FIGURES
 from frpbench.reading.grid import MAX_FILE_MB
 from frpbench.registry.dataset import Dataset
-from frpbench.wording.drawing import drawing_html
-from frpbench.wording.typeset import axis_label, formula_of, legend_of, steps_of, symbol_of, unit_text
+from frpbench.views.figures.figure import Spec, standalone
+from frpbench.views.text.drawing import drawing_html
 
 JOBS = {"/rank": "Rank my tests", "/check": "Check a member", "/runs": "My runs"}
 HEAD = """<link rel="stylesheet" href="/site/site.css">

@@ -32,7 +32,7 @@ def build(
     failed = [result for result in results if result.status == "failed"]
     print(printable(f"Ran {counted(len(results), 'entry', 'entries')}. The tables in {folder} are up to date."))
     if models:
-        from frpbench.board.placings import placings
+        from frpbench.commands.leaderboard.placings import placings
 
         contests = frpbench.load_results(folder, catalogue).contests
         print(printable("\n".join(placings(contests, as_list(models), as_list(datasets)))))

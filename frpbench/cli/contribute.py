@@ -57,7 +57,7 @@ def new_problem(
     plugins: options.Plugins = None,
 ) -> None:
     """Write a working problem, with an equation and an empty dataset, to edit."""
-    from frpbench.contributing.plugin_names import PLUGIN_FILE
+    from frpbench.commands.check.plugin_names import PLUGIN_FILE
 
     files = frpbench.new_problem(name, out, dataset=dataset, package=package, plugins=options.open_catalogue(plugins))
     print(*files, sep="\n")

@@ -9,10 +9,10 @@ import frpbench
 from frpbench.cli import options
 from frpbench.cli.options import Format, parse_value
 from frpbench.cli.output import note
+from frpbench.commands.explain.topics import TOPICS
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Effort, Execution, Splitting, as_list
 from frpbench.errors import InputError
-from frpbench.explanation.topics import TOPICS
 
 app = typer.Typer()
 
@@ -43,9 +43,9 @@ def predict(
     A value may carry its unit, as in fc=5ksi, or be a list, as in plies=1,2,3.
     """
     from frpbench.cli.print_predictions import render_predictions
-    from frpbench.prediction.reading import listed_values
-    from frpbench.prediction.reading_options import share_reading
-    from frpbench.prediction.wording import CAUTION
+    from frpbench.commands.predict.reading import listed_values
+    from frpbench.commands.predict.reading_options import share_reading
+    from frpbench.commands.predict.wording import CAUTION
     from frpbench.reading.loading import load_source
 
     catalogue = keywords["plugins"]
@@ -82,7 +82,7 @@ def explain(
 ) -> None:
     """Show what a model has learnt: importance, curves, errors by range, parameters, weights and formulas."""
     from frpbench.cli.print_explanation import render_explanation
-    from frpbench.explanation.curves import POINTS, Curves
+    from frpbench.commands.explain.curves import POINTS, Curves
     from frpbench.output.files import OutputFolder
 
     if form == Format.csv and (len(as_list(only)) != 1 or {"weights", "formula"} & set(as_list(only))):

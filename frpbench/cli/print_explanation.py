@@ -2,9 +2,9 @@
 
 import polars as pl
 
+from frpbench.commands.explain.explaining import Explanation
+from frpbench.commands.explain.topics import TOPICS
 from frpbench.errors import InputError
-from frpbench.explanation.explaining import Explanation
-from frpbench.explanation.topics import TOPICS
 from frpbench.output.tables import DATA_FORMS, Block, Format, Table, Verbatim, cell, figures, render
 
 CURVE_POINTS_SHOWN = 6

@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from frpbench.commands.predict.wording import LISTS, for_reading
 from frpbench.output.tables import Table, render
-from frpbench.prediction.wording import LISTS, for_reading
 
 
 def render_predictions(table: pl.DataFrame, form: str, details: bool = False) -> str:

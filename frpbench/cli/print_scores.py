@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import polars as pl
 
-from frpbench.benchmark.run import Run
+from frpbench.commands.run.run import Run
 from frpbench.output.tables import Table, render
-from frpbench.wording.score_table import heading, score_table, scored_unit, shown_metrics, summarise
+from frpbench.views.text.score_table import heading, score_table, scored_unit, shown_metrics, summarise
 
 
 def render_scores(run: Run, form: str, metrics: Sequence[str] = ()) -> str:

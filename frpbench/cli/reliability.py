@@ -9,9 +9,9 @@ import frpbench
 from frpbench.cli import options
 from frpbench.cli.options import Format
 from frpbench.cli.output import note
+from frpbench.commands.reliability.criteria import COMBINATIONS, Criteria
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Effort, Execution, Splitting
-from frpbench.resistance.criteria import COMBINATIONS, Criteria
 
 app = typer.Typer()
 

@@ -15,7 +15,7 @@ from frpbench.core.settings import GROUPS, USUAL_OWN, Splitting, as_list
 from frpbench.errors import InputError
 
 if TYPE_CHECKING:
-    from frpbench.benchmark.run import Run
+    from frpbench.commands.run.run import Run
 
 app = typer.Typer()
 
@@ -75,7 +75,7 @@ def _conclude(
 ) -> None:
     from frpbench.cli.print_scores import render_scores
     from frpbench.output.tables import render
-    from frpbench.wording.score_table import leaders_table
+    from frpbench.views.text.score_table import leaders_table
 
     print(render_scores(finished, form, metrics), end="")
     if with_leaders and form in (Format.table, Format.md):

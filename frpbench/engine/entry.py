@@ -11,7 +11,7 @@ from frpbench.data.protocol import Folds
 from frpbench.engine.obstacles import why_uncovered
 from frpbench.engine.work import ALL_ROWS, Place, Work, digest_of_arrays, names_seen, problem_for
 from frpbench.errors import explain_error
-from frpbench.scoring.model_info import describe_model
+from frpbench.formulas.model_info import describe_model
 from frpbench.scoring.result import ModelInfo, Result, Status
 from frpbench.training.fit import needs_fitting
 from frpbench.training.job import Job, plain

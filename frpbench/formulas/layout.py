@@ -11,7 +11,6 @@ from enum import IntEnum
 from functools import reduce
 
 from frpbench.core.reference import spelt
-from frpbench.core.symbols import letters_of, symbol_for
 from frpbench.formulas.boxes import (
     MEDIUM,
     THIN,
@@ -28,6 +27,7 @@ from frpbench.formulas.boxes import (
     nested,
 )
 from frpbench.formulas.markup import COMMANDS
+from frpbench.formulas.symbols import letters_of, symbol_for
 from frpbench.formulas.text import expression
 from frpbench.formulas.tree import PROCEDURE, Step, UnprintableError, called
 

@@ -80,6 +80,6 @@ def test_without_its_libraries_the_app_says_how_to_get_them(command, monkeypatch
 
 
 def test_other_commands_import_none_of_the_app():
-    code = "import sys, frpbench.cli, frpbench.benchmark.run; print(*sys.modules)"
+    code = "import sys, frpbench.cli, frpbench.commands.run.run; print(*sys.modules)"
     imported = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"frpbench.app", "nicegui", "uvicorn", "starlette"} & set(imported)

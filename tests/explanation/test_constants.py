@@ -35,7 +35,7 @@ def test_an_interval_is_as_wide_as_the_scatter_between_studies_makes_it(tests):
 
 
 def test_constants_that_cannot_be_told_apart_are_named_and_get_no_interval(cylinders, monkeypatch):
-    monkeypatch.setattr("frpbench.explanation.constants.RESAMPLES", 20)
+    monkeypatch.setattr("frpbench.commands.explain.constants.RESAMPLES", 20)
 
     def formula(fco, fl_actual, c=1.0, k1=1.0, k2=2.0, idle=5.0):
         return tied(fco, fl_actual, c, k1, k2, idle)

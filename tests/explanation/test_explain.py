@@ -9,10 +9,10 @@ import pytest
 
 import frpbench
 from frpbench import Curves, explain
+from frpbench.commands.explain.importance import garson
+from frpbench.commands.explain.probing import changed
 from frpbench.data.specimens import build
 from frpbench.errors import InputError, ModelError
-from frpbench.explanation.importance import garson
-from frpbench.explanation.probing import changed
 from frpbench.training.encoding import Scale
 
 
@@ -129,7 +129,7 @@ def test_shap_says_how_to_install_it(cylinders, monkeypatch):
 
 
 def test_the_command_prints_each_topic_and_saves_its_plots(tmp_path, explained, monkeypatch):
-    monkeypatch.setattr("frpbench.figures.files.DOTS_PER_INCH", 30)  # only to draw sooner
+    monkeypatch.setattr("frpbench.views.figures.files.DOTS_PER_INCH", 30)  # only to draw sooner
     printed = explained(
         *("--model", "ann-tuned", "--trials", "2", "--repeats", "1", "--folds", "2", "--jobs", "1"),
         *("--set", "ann-tuned.trend=false", "--set", "ann-tuned.ensemble=1"),

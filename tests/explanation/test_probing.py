@@ -2,8 +2,8 @@ import polars as pl
 import pytest
 
 from frpbench import Card, Column, Estimate, Problem
+from frpbench.commands.explain.probing import changed, inputs_of
 from frpbench.data.specimens import build
-from frpbench.explanation.probing import changed, inputs_of
 from frpbench.registry.discovery import discover
 
 

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import frpbench
-from frpbench.wording.score_table import summarise
+from frpbench.views.text.score_table import summarise
 
 MODELS = "lam-teng-2003,pham-hadi-2014-circular,ann-gfrp-2023,ann-kumar-2023,mean"
 

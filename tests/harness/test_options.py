@@ -23,7 +23,7 @@ import vl_convert
 
 import frpbench
 from frpbench.cli import app
-from frpbench.contributing.new_problem import DATASETS, MEMBERS
+from frpbench.commands.new.new_problem import DATASETS, MEMBERS
 from frpbench.engine import dispatch
 from frpbench.registry import discovery
 from frpbench.training.job import Outcome
@@ -282,7 +282,7 @@ def inputs(tmp_path_factory, private_cache, seen):
         patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
         patch.setattr(dispatch._Queue, "work_through", work_here)
         patch.setattr(vl_convert, "vegalite_to_svg", draw)
-        patch.setattr("frpbench.figures.files.DOTS_PER_INCH", 20)
+        patch.setattr("frpbench.views.figures.files.DOTS_PER_INCH", 20)
         patch.setattr("frpbench.cli.serving.find_spec", lambda name: True)
         patch.setitem(sys.modules, "frpbench.app.server", SimpleNamespace(serve=serve))
         patch.setenv("FRPBENCH_HOME", str(tmp_path_factory.mktemp("home")))

@@ -13,19 +13,19 @@ import pypdf
 import pytest
 
 import frpbench
+from frpbench.commands.report.paper.document import Paragraph
+from frpbench.commands.report.paper.refitting import Refit
+from frpbench.commands.report.paper.tables import constants
+from frpbench.commands.report.paper.word import word_file
+from frpbench.commands.report.paper.word_maths import equation
 from frpbench.core.settings import Execution
-from frpbench.figures.figure import Rows, amount, layer, panel
-from frpbench.figures.files import printed
-from frpbench.figures.style import END, ITALIC, LOWERED
+from frpbench.formulas.typeset import typeset
 from frpbench.output.tables import Table, render
-from frpbench.paper.document import Paragraph
-from frpbench.paper.refitting import Refit
-from frpbench.paper.tables import constants
-from frpbench.paper.word import word_file
-from frpbench.paper.word_maths import equation
 from frpbench.registry.discovery import catalogue_with
 from frpbench.scoring.result import ModelInfo
-from frpbench.wording.typeset import typeset
+from frpbench.views.figures.figure import Rows, amount, layer, panel
+from frpbench.views.figures.files import printed
+from frpbench.views.figures.style import END, ITALIC, LOWERED
 
 AWKWARD = r"\input{x} & 5% <b> Öz 王 " + "W" * 60
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex and bibtex")
@@ -35,7 +35,7 @@ needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdf
 def coarse_pictures():
     """No test reads a PNG's pixels, and they are slow to draw."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("frpbench.figures.files.DOTS_PER_INCH", 30)
+        patch.setattr("frpbench.views.figures.files.DOTS_PER_INCH", 30)
         yield
 
 

@@ -5,16 +5,16 @@ import polars as pl
 import pytest
 
 import frpbench
+from frpbench.commands.report.paper import tables
+from frpbench.commands.report.paper.comparison import Comparison, verdict
+from frpbench.commands.report.paper.document import plain_text
+from frpbench.commands.report.paper.methods import methods
+from frpbench.commands.report.paper.references import Bibliography
 from frpbench.core.errata import Erratum
-from frpbench.figures.report import DatasetReport
-from frpbench.figures.style import PRINT
-from frpbench.paper import tables
-from frpbench.paper.comparison import Comparison, verdict
-from frpbench.paper.document import plain_text
-from frpbench.paper.methods import methods
-from frpbench.paper.references import Bibliography
 from frpbench.registry.discovery import discover
 from frpbench.scoring.own_protocol import with_own_tests
+from frpbench.views.figures.report import DatasetReport
+from frpbench.views.figures.style import PRINT
 
 PUBLISHED = {"kind": "equation", "citation": "Someone 2001"}
 CODE = {"code": (1.2, PUBLISHED)}

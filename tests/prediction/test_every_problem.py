@@ -6,10 +6,10 @@ import pytest
 
 import frpbench
 from frpbench.cli.print_predictions import render_predictions
+from frpbench.commands.predict.predicting import Predictor
+from frpbench.commands.predict.reading import read_new
 from frpbench.core.reading import Reading
 from frpbench.data.specimens import build
-from frpbench.prediction.predicting import Predictor
-from frpbench.prediction.reading import read_new
 from frpbench.registry.discovery import discover
 from frpbench.scoring.input_space import kinds_of
 

@@ -8,9 +8,9 @@ import polars as pl
 import pytest
 
 import frpbench
+from frpbench.commands.predict.predicting import Predictor
 from frpbench.errors import InputError
-from frpbench.prediction.predicting import Predictor
-from frpbench.wording.own_tests import own_tests_table
+from frpbench.views.text.own_tests import own_tests_table
 
 MODEL = "lam-teng-2003"
 SPECIMEN = {"D": 150, "t": 1.5, "fco": 33, "Ef": 26, "eps_h": 0.015}

@@ -7,10 +7,10 @@ import pytest
 
 import frpbench
 from frpbench import predict
+from frpbench.commands.predict.likeness import unlike
+from frpbench.commands.predict.reading import read_new
 from frpbench.core.reading import Reading
 from frpbench.errors import InputError, ModelError, UnavailableError
-from frpbench.prediction.likeness import unlike
-from frpbench.prediction.reading import read_new
 from frpbench.registry.discovery import discover
 
 CYLINDER = {"D": 150, "t": 1, "fco": 30, "Ef": 25}
@@ -384,7 +384,7 @@ def test_no_input_that_was_given_is_asked_for(invented):
 
 
 def test_a_table_of_no_known_problem_gets_an_advised_learner(monkeypatch):
-    monkeypatch.setattr("frpbench.prediction.predicting.QUICK_COST", 0.05)
+    monkeypatch.setattr("frpbench.commands.predict.predicting.QUICK_COST", 0.05)
     draw = np.random.default_rng(0)
     x, z = draw.uniform(1, 3, (2, 60))
     frame = pl.DataFrame({"study": [f"Lab {row // 5}" for row in range(60)], "x": x, "z": z})
@@ -399,7 +399,7 @@ def test_a_dataset_that_cannot_be_had_says_how_to_get_it_and_doubts_still_count(
     def refuse(*_):
         raise UnavailableError("Save it as beams.xlsx.")
 
-    monkeypatch.setattr("frpbench.prediction.predicting.load_source", refuse)
+    monkeypatch.setattr("frpbench.commands.predict.predicting.load_source", refuse)
     notes = []
     table = predict({**STIRRUPS, "s": [150, 400]}, "csa-s806-12-stirrups", note=notes.append)
     assert (table["status"].to_list(), table["lower"].count()) == (["not-benchmarked", "outside"], 0)
@@ -407,7 +407,7 @@ def test_a_dataset_that_cannot_be_had_says_how_to_get_it_and_doubts_still_count(
 
 
 def test_too_many_sets_of_missing_inputs_are_refused(cylinders, monkeypatch):
-    monkeypatch.setattr("frpbench.prediction.gaps.MAX_PATTERNS", 1)
+    monkeypatch.setattr("frpbench.commands.predict.gaps.MAX_PATTERNS", 1)
     tests = own_tests(cylinders, *COLUMNS, study="group")
     with pytest.raises(InputError, match="over 1 different sets of inputs"):
         predict(pl.DataFrame([MEASURED, CYLINDER]), "linear", tests, **QUICK)

@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 
 from frpbench import InputError, Reading
-from frpbench.prediction.reading import read_new
-from frpbench.prediction.sizing import Least, least_values, steps, varied
+from frpbench.commands.predict.reading import read_new
+from frpbench.commands.predict.sizing import Least, least_values, steps, varied
 from frpbench.registry.discovery import discover
 
 CYLINDER = {"D": 150, "fco": 30, "Ef": 25}

@@ -6,9 +6,9 @@ import pytest
 
 import frpbench
 from frpbench import Assumption, Card, Column, InputError, Problem, optional
+from frpbench.commands.predict.reading import read_new
 from frpbench.core.arrays import arguments
 from frpbench.data.specimens import build
-from frpbench.prediction.reading import read_new
 from frpbench.reading.headers import key
 
 FRP = {"Ef": 200, "ffu": 3000, "eps_fu": 0.015}

@@ -10,7 +10,7 @@ from pytest import approx
 
 import frpbench
 from frpbench import Column, Derived, Equation, Equations, InputError, Problem, Range, Rule, bisect
-from frpbench.scoring.model_info import describe_model
+from frpbench.formulas.model_info import describe_model
 
 COLUMNS = {"x": np.array([1.0, 2.0, 3.0, np.nan]), "y": np.full(4, 4.0), "kind": np.array(["a", "b", "c", ""])}
 PROBLEM = Problem(

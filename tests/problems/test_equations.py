@@ -18,8 +18,8 @@ import frpbench
 from frpbench import Check, Equation
 from frpbench.core.arrays import arguments
 from frpbench.data.check_values import check_fault, score_fault
+from frpbench.formulas.model_info import describe_model
 from frpbench.registry.discovery import discover
-from frpbench.scoring.model_info import describe_model
 
 CATALOGUE = discover()
 EQUATIONS = [m for m in CATALOGUE.models if isinstance(m, Equation) and CATALOGUE.offered_by(m).origin == "frpbench"]

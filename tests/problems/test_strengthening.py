@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from frpbench.core.model import is_recalled, verification_words
-from frpbench.scoring.model_info import describe_model
+from frpbench.formulas.model_info import describe_model
 from frpbench_learners.hybrid.rows import equations_of
 from frpbench_members.strengthened_flexure.equations import EXAMPLE as PLATED
 from frpbench_members.strengthened_shear.equations import EXAMPLE as WRAPPED

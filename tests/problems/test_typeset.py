@@ -11,15 +11,15 @@ import pytest
 import frpbench
 from frpbench import Equation, Reference, Result
 from frpbench.core.expression import CONSTANTS, FUNCTIONS
-from frpbench.core.symbols import symbol_for
+from frpbench.formulas.model_info import describe_model
+from frpbench.formulas.symbols import symbol_for
 from frpbench.formulas.text import parse
 from frpbench.formulas.tree import PROCEDURE, names_in
+from frpbench.formulas.typeset import formula_of, latex_block, legend_of, spellings_of, steps_of, symbol_of, typeset
+from frpbench.formulas.worked_example import worked_example, working_of
 from frpbench.registry.discovery import discover
-from frpbench.scoring.model_info import describe_model
-from frpbench.wording.drawing import drawing_html
-from frpbench.wording.facts import info_facts
-from frpbench.wording.typeset import formula_of, latex_block, legend_of, spellings_of, steps_of, symbol_of, typeset
-from frpbench.wording.worked import worked_example, working_of
+from frpbench.views.text.drawing import drawing_html
+from frpbench.views.text.facts import info_facts
 
 OLD_RESULT = Path(__file__).parents[1] / "harness/format-1/gfrp-cylinders/grouped/lam-teng-2003.json"
 WITH_FUNCTIONS = """M = f(bisect(g, 0, h), k=1)^2

@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 import frpbench
-from frpbench.audit.report import validate
-from frpbench.contributing.new_dataset import new_dataset
+from frpbench.commands.new.new_dataset import new_dataset
+from frpbench.commands.validate.report import validate
 
 
 def found(audit, kind):

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import frpbench
-from frpbench.benchmark.self_reported import score
+from frpbench.commands.run.self_reported import score
 
 LAM_TENG = pl.col("fco") + 3.3 * 2000 * pl.col("Ef") * pl.col("t") * pl.col("eps_h") / pl.col("D")
 

@@ -5,12 +5,12 @@ import polars as pl
 import pytest
 
 import frpbench
-from frpbench.board.pages import board_pages
-from frpbench.figures.report import DatasetReport
+from frpbench.commands.leaderboard.pages import board_pages
 from frpbench.scoring.advice import advise
 from frpbench.scoring.by_range import errors_by_range
-from frpbench.wording.advice import in_brief
-from frpbench.wording.score_table import summarise
+from frpbench.views.figures.report import DatasetReport
+from frpbench.views.text.advice import in_brief
+from frpbench.views.text.score_table import summarise
 
 EQUATION = {"kind": "equation"}
 

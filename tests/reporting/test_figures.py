@@ -9,16 +9,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from frpbench.figures import all_models, gallery, one_model
-from frpbench.figures.axes import Axis
-from frpbench.figures.curves import sensitivity_curves
-from frpbench.figures.files import figure_files
-from frpbench.figures.report import DatasetReport
-from frpbench.figures.style import PRINT, SCREEN
-from frpbench.figures.view import PublicData, View
+from frpbench.commands.report.site.pages import Site
+from frpbench.commands.report.site.tables import points_table
 from frpbench.scoring.ranking import interval
-from frpbench.site.pages import Site
-from frpbench.site.tables import points_table
+from frpbench.views.figures import all_models, gallery, one_model
+from frpbench.views.figures.axes import Axis
+from frpbench.views.figures.curves import sensitivity_curves
+from frpbench.views.figures.files import figure_files
+from frpbench.views.figures.report import DatasetReport
+from frpbench.views.figures.style import PRINT, SCREEN
+from frpbench.views.figures.view import PublicData, View
 
 
 @pytest.fixture(scope="module")

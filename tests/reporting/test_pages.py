@@ -11,10 +11,10 @@ import polars as pl
 import pytest
 
 import frpbench
-from frpbench.board.pages import board_pages
-from frpbench.figures import all_models
-from frpbench.figures.report import DatasetReport
+from frpbench.commands.leaderboard.pages import board_pages
 from frpbench.scoring.own_protocol import with_own_tests
+from frpbench.views.figures import all_models
+from frpbench.views.figures.report import DatasetReport
 
 
 def words(page, start=""):

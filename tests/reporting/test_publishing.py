@@ -13,13 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import frpbench
-from frpbench.board.pages import board_pages
-from frpbench.figures import gallery, one_model
-from frpbench.figures import report as report_module
-from frpbench.figures.axes import Axis
-from frpbench.figures.disclosure import PerTest
-from frpbench.figures.figure import standalone
-from frpbench.figures.report import DatasetReport
+from frpbench.commands.leaderboard.pages import board_pages
+from frpbench.views.figures import gallery, one_model
+from frpbench.views.figures import report as report_module
+from frpbench.views.figures.axes import Axis
+from frpbench.views.figures.disclosure import PerTest
+from frpbench.views.figures.figure import standalone
+from frpbench.views.figures.report import DatasetReport
 
 # What is planted, by the route along which it would get out.
 PLANTED = {

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 import frpbench
-from frpbench.wording.score_table import summarise
+from frpbench.views.text.score_table import summarise
 
 WORDS = "recalled, not checked against the standard"
 

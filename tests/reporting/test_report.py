@@ -115,7 +115,7 @@ def test_the_command_writes_figures_in_three_formats(command, monkeypatch, tmp_p
 
 
 def test_an_alias_serves_wherever_a_report_takes_a_models_name(cylinders, tmp_path, monkeypatch):
-    monkeypatch.setattr("frpbench.figures.files.DOTS_PER_INCH", 20)  # only to draw sooner
+    monkeypatch.setattr("frpbench.views.figures.files.DOTS_PER_INCH", 20)  # only to draw sooner
     mine = frpbench.Equation("mine", lambda fco, k=2.0: k * fco, "confined-circular", aliases=["other-name"])
     run = frpbench.run(cylinders, models=[mine, "mean"], repeats=1, folds=2, jobs=1)
     named = {"models": "other-*", "chosen": "other-name", "sweep": {"other-name.k": [1, 2]}}

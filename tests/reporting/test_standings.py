@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import frpbench
-from frpbench.board.pages import board_pages
-from frpbench.figures.report import DatasetReport, overall_ranking
-from frpbench.figures.view import PublicData
-from frpbench.wording.standings import dataset_table
+from frpbench.commands.leaderboard.pages import board_pages
+from frpbench.views.figures.report import DatasetReport, overall_ranking
+from frpbench.views.figures.view import PublicData
+from frpbench.views.text.standings import dataset_table
 
 EQUATION = {"kind": "equation"}
 

@@ -11,12 +11,12 @@ import polars as pl
 import pytest
 
 import frpbench
-from frpbench.figures.figure import Rows, amount, hover, label, layer, panel
-from frpbench.figures.files import figure_files
+from frpbench.commands.report.site.columns import Columns
 from frpbench.output.escaping import latex_text
 from frpbench.output.excel import to_xlsx
 from frpbench.output.tables import Table
-from frpbench.site.columns import Columns
+from frpbench.views.figures.figure import Rows, amount, hover, label, layer, panel
+from frpbench.views.figures.files import figure_files
 
 SHOWN_AS = {
     "a\x00b\x02": r"a\x00b\x02",
@@ -58,7 +58,7 @@ def test_characters_of_two_halves_are_drawn_even_where_a_label_is_cut():
 
 
 def test_a_paper_is_written_of_a_file_whose_every_text_is_awkward(command, tmp_path, monkeypatch):
-    monkeypatch.setattr("frpbench.figures.files.DOTS_PER_INCH", 20)  # only to draw sooner
+    monkeypatch.setattr("frpbench.views.figures.files.DOTS_PER_INCH", 20)  # only to draw sooner
     monkeypatch.chdir(tmp_path)
     awkward = "\x02\ufffe\\varepsilon\U0001f600"
     generator = np.random.default_rng(0)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize, stats
 
-from frpbench.resistance.criteria import COMBINATIONS, Criteria
-from frpbench.resistance.factors import closed_form, design_tail, factors_of, fractile_factor, resampled
-from frpbench.resistance.fits import lower_half
-from frpbench.resistance.form import INDICES, Loads, index, required_mean
+from frpbench.commands.reliability.criteria import COMBINATIONS, Criteria
+from frpbench.commands.reliability.factors import closed_form, design_tail, factors_of, fractile_factor, resampled
+from frpbench.commands.reliability.fits import lower_half
+from frpbench.commands.reliability.form import INDICES, Loads, index, required_mean
 from frpbench.scoring.model_error import Account
 
 

@@ -186,7 +186,7 @@ def test_saving_writes_the_table_and_both_plots_and_leaves_no_earlier_plot(tmp_p
 
 
 def test_the_plotted_curves_pass_through_the_numbers_of_the_table():
-    from frpbench.resistance.charts import against_factor, against_load_ratio
+    from frpbench.commands.reliability.charts import against_factor, against_load_ratio
 
     long_lower_tail = lab().with_columns(pl.min_horizontal("fcc", 1.1 * gain(pl.col("fco"))))
     found = assessed(long_lower_tail, equation(), loads="csa", live_to_dead=2, phi=0.6)

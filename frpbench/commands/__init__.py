@@ -1,0 +1,1 @@
+"""One package for each command that a user types."""

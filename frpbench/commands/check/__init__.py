@@ -1,0 +1,1 @@
+"""`check`: whether a contribution is ready for the leaderboard."""

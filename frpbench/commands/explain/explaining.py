@@ -1,0 +1,174 @@
+"""An explanation: the tables and formulas that say what some models have learnt from a dataset."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from frpbench.commands.explain import constants, formulas, parameters, shapley
+from frpbench.commands.explain.curves import Curves, trace
+from frpbench.commands.explain.subject import TABLES_OF, Subject, Sweep, Tables
+from frpbench.commands.explain.topics import TOPICS
+from frpbench.core.model import Model
+from frpbench.core.problem import Problem
+from frpbench.core.reading import Reading
+from frpbench.core.settings import Effort, Execution, Settings, Splitting, as_list
+from frpbench.engine.basis import Basis
+from frpbench.engine.selection import choose, params_for
+from frpbench.errors import Choice, InputError, caution, unknown
+from frpbench.output.files import OutputFolder, file_name
+from frpbench.output.tables import for_excel, to_csv
+from frpbench.reading.loading import Source, load_source
+from frpbench.registry.discovery import catalogue_with
+from frpbench.registry.given_models import as_models
+from frpbench.views.text.score_table import heading
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """Each table begins with a `model` column. `explanation["importance"]` is short for its entry in `tables`."""
+
+    problem: Problem
+    tables: Mapping[str, pl.DataFrame]
+    formulas: Mapping[str, str] = field(default_factory=dict)  # model -> its lines
+    held: str = ""  # the inputs that the curves hold still
+    topics: Mapping[str, str] = field(default_factory=dict)  # table -> the topic that it belongs to
+
+    def __getitem__(self, name: str) -> pl.DataFrame:
+        if name not in self.tables:
+            raise unknown("table", name, self.tables)
+        return self.tables[name]
+
+    def latex(self, model: str) -> str:
+        """A model's formula as mathematics, with its symbols defined. It needs the package amsmath."""
+        if model not in self.formulas:
+            raise unknown("formula", model, self.formulas)
+        return formulas.as_latex(self.formulas[model], self.problem)
+
+    def save(self, folder: str | Path, formats: Sequence[str] = ("svg", "png", "pdf")) -> list[str]:
+        """Write each table as CSV, each formula as text and each plot. Returns the files' names."""
+        from frpbench.commands.explain.charts import charts
+        from frpbench.views.figures.files import figure_files
+
+        out = OutputFolder(folder)
+        files: dict[str, str | bytes] = {f"formula-{file_name(m)}.txt": text for m, text in self.formulas.items()}
+        files |= {f"{name}.csv": for_excel(to_csv(table)) for name, table in self.tables.items()}
+        for name, chart in charts(self.tables, self.problem, self.held):
+            files |= figure_files(chart, name, formats)
+        out.write(files)
+        return sorted(files)
+
+
+def explain(
+    model: str | Model | Sequence[str | Model],
+    dataset: Source,
+    *,
+    only: Sequence[str] = (),
+    curves: Curves | None = None,
+    sweep: Sweep | None = None,
+    shap: bool = False,
+    **keywords: Any,
+) -> Explanation:
+    """Explain models on a dataset, file or frame: every topic that applies, or `only` some.
+
+    `sweep` is a parameter with its values. Other keywords are those of `run`.
+    """
+    settings = Settings.of(Splitting, Effort, Execution, Reading, **keywords)
+    wanted = as_models(model)
+    topics = _topics(as_list(only), curves, sweep, shap)
+    curves = curves or Curves()
+    catalogue = catalogue_with(settings.plugins, wanted)
+    basis = Basis(catalogue, load_source(dataset, catalogue, settings.reading), settings)
+    settings.tell(*basis.tests.notes)
+    models = choose(catalogue, basis.tests.problem, wanted, settings.params)
+    _refuse_before_work(models, basis, curves, sweep)
+    settings.tell(*_context(models, basis, topics))
+    return _explanation([Subject(chosen, basis, sweep) for chosen in models], topics, curves)
+
+
+def _topics(only: Sequence[str], curves: Curves | None, sweep: Sweep | None, shap: bool) -> list[str]:
+    for name in only:
+        if name not in TOPICS:
+            raise unknown("topic", name, TOPICS)
+    if "sweep" in only and not sweep:
+        raise InputError("A sweep needs a parameter and its values.", Choice("For example", {"sweep": "neurons=2,4,8"}))
+    topics = set(only or TOPICS.keys() - {"sweep", "shap"})
+    topics |= {name for name, asked in (("curves", curves), ("sweep", sweep), ("shap", shap)) if asked}
+    if "shap" in topics:
+        shapley.import_shap()
+    return [name for name in TOPICS if name in topics]
+
+
+def _refuse_before_work(models: Sequence[Model], basis: Basis, curves: Curves, sweep: Sweep | None) -> None:
+    curves.check(basis.tests)
+    for model in models:
+        basis.require(model)
+        if sweep:
+            parameters.at_each_value(model, *sweep, basis.tests.problem)
+        if sweep and sweep[0] in params_for(model, basis.settings.params):
+            raise InputError(f"{sweep[0]} cannot be both swept and fixed.", option="sweep")
+
+
+def _context(models: Sequence[Model], basis: Basis, topics: Sequence[str]) -> Iterator[str]:
+    if {"importance", "errors", "sweep"} & set(topics):
+        yield from heading(basis.tests, basis.folds)[:2]
+        for model in models:
+            if basis.entry(model).in_sample:
+                yield caution(f"{model.name} was trained on these tests, so none of its scores is held out.")
+    if "sweep" in topics:
+        yield caution("The best value of a sweep was chosen on the held-out rows, so its score is optimistic.")
+
+
+def _explanation(subjects: Sequence[Subject], topics: Sequence[str], curves: Curves) -> Explanation:
+    problem, learnt = subjects[0].basis.tests.problem, subjects[0].basis.tests.learnt
+    tables: Tables = {}
+    topic_of: dict[str, str] = {}
+    texts, held = {}, ""
+    makers = TABLES_OF | {"constants": _constants}
+    if {"parameters", "constants", "formula"} & set(topics):
+        for subject in subjects:
+            sets = subject.read(constants.undetermined, subject.basis)
+            subject.basis.settings.tell(*constants.doubts(subject.model.name, sets))
+    for topic in topics:
+        if topic == "formula":
+            written = {subject.model.name: subject.read(formulas.formula, problem, learnt) for subject in subjects}
+            texts = {name: lines for name, lines in written.items() if lines}
+            continue
+        if topic == "curves":
+            found, held = _curves(subjects, curves)
+        else:
+            found = _stacked(subjects, makers[topic])
+        tables |= found
+        topic_of |= dict.fromkeys(found, topic)
+    if not tables and not texts:
+        names = ", ".join(subject.model.name for subject in subjects)
+        meanings = "; ".join(f"{topic} is {TOPICS[topic]}" for topic in topics)
+        raise InputError(f"Nothing applies to {names}: {meanings}.")
+    return Explanation(problem, tables, texts, held, topic_of)
+
+
+def _constants(subject: Subject) -> Tables:
+    sets = subject.read(constants.undetermined, subject.basis)
+    return {"constants": constants.constants_table(subject.fitted, subject.basis, sets)}
+
+
+def _stacked(subjects: Sequence[Subject], make: Callable[[Subject], Tables]) -> Tables:
+    """A topic's tables, with the rows of each model under one another."""
+    parts: dict[str, list[pl.DataFrame]] = {}
+    for subject in subjects:
+        model = pl.lit(subject.model.name).alias("model")
+        for name, table in make(subject).items():
+            if not table.is_empty():
+                parts.setdefault(name, []).append(table.select(model, pl.exclude("model")))
+    return {name: pl.concat(tables) for name, tables in parts.items()}
+
+
+def _curves(subjects: Sequence[Subject], curves: Curves) -> tuple[Tables, str]:
+    tests = subjects[0].basis.tests
+    ranked = [] if curves.vary and curves.by else subjects[0].importance["input"].to_list()
+    if curves == Curves() and all(tests.frame[name].dtype == pl.String for name in ranked):
+        return {}, ""
+    table, held = trace([subject.fitted for subject in subjects], tests, curves, ranked)
+    return {"curves": table}, held

@@ -1,0 +1,210 @@
+"""The official board: building what is missing or stale, and verifying what is stored."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from frpbench.commands.leaderboard.ledger import LEDGER, Record, current_records, ledger_text, read_ledger
+from frpbench.commands.leaderboard.pages import board_pages
+from frpbench.commands.leaderboard.review import Fault, as_stored, rerun_fault, review
+from frpbench.core.card import Card
+from frpbench.core.settings import Execution, Settings, Splitting, as_list
+from frpbench.engine.basis import Basis
+from frpbench.engine.dispatch import execute
+from frpbench.engine.entry import Entry
+from frpbench.engine.selection import check_selection, select
+from frpbench.errors import InputError, caution, counted
+from frpbench.output.files import LOCK, MANIFEST, OutputFolder, file_name
+from frpbench.reading.loading import load_source
+from frpbench.registry.catalogue import Catalogue, matches
+from frpbench.registry.discovery import catalogue_with
+from frpbench.registry.hooks import GROUP
+from frpbench.scoring.result import Result
+from frpbench.scoring.store import TABLE_FILE, load_contests, read_result, result_path
+
+
+def build_leaderboard(
+    folder: str | Path = "leaderboard",
+    *,
+    models: Sequence[str] | None = None,
+    datasets: Sequence[str] | None = None,
+    **keywords: Any,
+) -> list[Result]:
+    """Run the entries that are missing or stale, write the tables, and return the results of those that ran.
+
+    Other keywords are `plugins`, `note`, `jobs`, `timeout`, `cache`, `scheduler` and `progress`, as for `run`.
+    """
+    settings = Settings.of(Execution, **keywords)
+    board = _Board.open(folder, settings)
+    if any(board.folder.path.glob(f"*/{TABLE_FILE}")):
+        raise InputError(f"{board.folder.path} holds the results of a run, not a board. Choose another folder.")
+    entries = board.entries(as_list(models) or None, as_list(datasets))
+    retired = [] if models or datasets else board.withdrawn(entries)
+    board.folder.check([LEDGER, *entries, *retired])
+    faults = board.review(entries)
+    due = {path: entries[path] for path, fault in faults.items() if fault.restated is None}
+    execute(list(due.values()), settings.execution)
+    ran = {path: as_stored(entry) for path, entry in due.items()}
+    restated = {path: fault.restated for path, fault in faults.items() if fault.restated is not None}
+    board.save(entries, ran | restated, retired)
+    if restated:
+        settings.tell(f"Brought the description of {counted(len(restated), 'result')} up to date, with no refit.")
+    board.write_changed(board.pages())
+    return list(ran.values())
+
+
+def verify_leaderboard(
+    folder: str | Path = "leaderboard",
+    *,
+    rerun: Sequence[str] = (),
+    datasets: Sequence[str] | None = None,
+    **keywords: Any,
+) -> list[str]:
+    """Every edit, gap or stale entry, in words. Models that match `rerun` are refitted whole, and compared.
+
+    Other keywords are those of `build_leaderboard`. Nothing is taken from the cache.
+    """
+    settings = Settings.of(Execution, **keywords)
+    board = _Board.open(folder, settings)
+    stored = board.stored()
+    if not stored:
+        raise InputError(f"{board.folder.path} holds no board. Make one with: frpbench leaderboard build")
+    entries = {path: entry for path, entry in board.entries(None, as_list(datasets)).items() if board.expects(entry)}
+    again = _matching(board.catalogue, entries, as_list(rerun))
+    faults = [f"{path}: {fault.text}" for path, fault in board.review(entries).items()]
+    if not datasets:
+        strays = [path for path in stored if path not in entries]
+        faults += [f"{path}: no installed model and official dataset has it" for path in strays]
+    if faults:
+        return faults
+    faults = board.other_files_faults()
+    settings.tell(f"Checked {counted(len(entries), 'result')}, and recomputed the tables from their predictions.")
+    if again:
+        execute(list(again.values()), replace(settings.execution, cache=False))
+        for path, entry in again.items():
+            if text := rerun_fault(read_result(board.folder.path / path), entry.result()):
+                faults.append(f"{path}: {text}")
+        settings.tell(f"Refitted {len(again)} of them whole.")
+    return faults
+
+
+def _matching(catalogue: Catalogue, entries: Mapping[str, Entry], patterns: Sequence[str]) -> dict[str, Entry]:
+    if patterns:
+        check_selection(catalogue, [entry.specimens.problem.name for entry in entries.values()], patterns, {})
+    return {path: entry for path, entry in entries.items() if any(matches(entry.model, want) for want in patterns)}
+
+
+@dataclass(frozen=True, eq=False)
+class _Board:
+    folder: OutputFolder
+    catalogue: Catalogue
+    settings: Settings
+
+    @classmethod
+    def open(cls, folder: str | Path, settings: Settings) -> Self:
+        return cls(OutputFolder(folder), catalogue_with(settings.plugins), settings)
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        """Of the official datasets and their variants."""
+        cards = [dataset.card for dataset in self.catalogue.datasets.values()]
+        official = {card.name for card in cards if card.official}
+        return [card for card in cards if card.official or card.variant_of in official]
+
+    @cached_property
+    def records(self) -> dict[str, Record]:
+        return current_records(self.catalogue, {card.problem for card in self.cards})
+
+    def entries(self, models: Sequence[str] | None, datasets: Sequence[str]) -> dict[str, Entry]:
+        """By path. An official dataset runs under both protocols, and its variants under grouped."""
+        for name in datasets:
+            if self.catalogue.dataset(name).card not in self.cards:
+                raise InputError(f"{name} is not an official dataset.", option="datasets")
+        cards = [card for card in self.cards if card.name in datasets or not datasets]
+        check_selection(self.catalogue, [card.problem for card in cards], models, {})
+        entries = {}
+        for card in cards:
+            tests = load_source(card.name, self.catalogue)
+            for protocol in ("grouped", "random") if card.official else ("grouped",):
+                basis = Basis(self.catalogue, tests, replace(self.settings, splitting=Splitting(protocol)))
+                for entry in basis.entries(select(self.catalogue, card.problem, models)):
+                    entries[result_path(card.name, protocol, entry.model.name)] = entry
+        return entries
+
+    def stored(self, model: str | None = None) -> list[str]:
+        """The paths of one model's results, or of all."""
+        found = self.folder.path.glob(f"[!.]*/*/{'*' if model is None else file_name(model)}.json")
+        return sorted(path.relative_to(self.folder.path).as_posix() for path in found)
+
+    def expects(self, entry: Entry) -> bool:
+        """Installing somebody's plugin does not put it on the board."""
+        return GROUP in self.records[entry.model.name].packages or bool(self.stored(entry.model.name))
+
+    def review(self, entries: Mapping[str, Entry]) -> dict[str, Fault]:
+        return review(self.folder, entries, self.records, self.settings.execution)
+
+    def withdrawn(self, entries: Collection[str]) -> list[str]:
+        """Results that their own package no longer offers. Those of a package that is absent or broken are kept."""
+        plugins = self.catalogue.plugins
+        sound = {plugin.origin for plugin in plugins} - {plugin.origin for plugin in plugins if plugin.fault}
+        paths = []
+        for name, record in read_ledger(self.folder).items():
+            if record.packages and sound.issuperset(record.packages):
+                paths += [path for path in self.stored(name) if path not in entries]
+        return paths
+
+    def save(self, entries: Mapping[str, Entry], results: Mapping[str, Result], retired: Sequence[str]) -> None:
+        """Write the results, and in the same step note which models are now confirmed with today's code."""
+        with self.folder.locked():
+            failed = {path for path, result in results.items() if result.status == "failed"}
+            kept = {path for path in failed if self._holds_better(path, results[path])}
+            ledger = read_ledger(self.folder)
+            for name in {entry.model.name for entry in entries.values()}:
+                paths = {*self.stored(name), *(path for path in results if results[path].model.name == name)}
+                unsure = paths.difference(entries, retired) | (paths & failed)
+                ledger[name] = _renewed(ledger.get(name, Record()), self.records[name], whole=not unsure)
+            present = {Path(path).stem for path in {*self.stored(), *results}.difference(retired)}
+            ledger = {name: record for name, record in ledger.items() if file_name(name) in present}
+            files = {path: result.to_json() for path, result in results.items() if path not in kept}
+            self.write_changed({**files, LEDGER: ledger_text(ledger)}, retired)
+        self.settings.tell(*(caution(f"{path} stays as it was, because its rerun failed.") for path in sorted(kept)))
+
+    def _holds_better(self, path: str, failure: Result) -> bool:
+        if not self.folder.is_ours(path):
+            return False
+        stored = read_result(self.folder.path / path)
+        fits = all(stored.provenance[key] == failure.provenance[key] for key in ("data", "folds"))
+        return fits and stored.has_predictions
+
+    def pages(self) -> dict[str, str]:
+        return board_pages(load_contests(self.folder.path, self.catalogue, self.settings.note))
+
+    def _holds(self, name: str, text: str) -> bool:
+        path = self.folder.path / name
+        return path.is_file() and path.read_bytes() == text.encode()
+
+    def write_changed(self, files: Mapping[str, str], remove: Sequence[str] = ()) -> None:
+        changed = {name: text for name, text in files.items() if not self._holds(name, text)}
+        if changed or remove:
+            self.folder.write(changed, remove)
+
+    def other_files_faults(self) -> list[str]:
+        """Of all that is not a result: the tables, the ledger and strays."""
+        pages, root = self.pages(), self.folder.path
+        wrong = [name for name, text in pages.items() if not self._holds(name, text)]
+        faults = [f"{name}: differs from what the stored predictions give" for name in wrong]
+        if (root / LEDGER).exists() and not self.folder.is_ours(LEDGER):
+            faults.append(f"{LEDGER}: edited since it was built")
+        present = {path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file()}
+        strays = present - {*self.stored(), *pages, LEDGER, LOCK, MANIFEST}
+        return faults + [f"{name}: is no part of the board" for name in sorted(strays)]
+
+
+def _renewed(before: Record, now: Record, whole: bool) -> Record:
+    """Where only some of a model's results were confirmed with new code, no digest vouches for them all."""
+    if whole:
+        return now
+    packages = sorted({*before.packages, *now.packages})
+    return Record(packages, now.code if before.code == now.code else "")

@@ -1,0 +1,116 @@
+"""The leaderboard's Markdown pages and its table of every score. They are published, so they withhold tests."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from frpbench.output.tables import Block, Table, decimals, render, span, to_csv
+from frpbench.scoring.contest import Contest
+from frpbench.scoring.metric_names import FRACTILE, MAPE, SAFETY
+from frpbench.views.figures.report import DatasetReport, overall_ranking
+from frpbench.views.text.advice import HINDSIGHT, NO_ADVICE
+from frpbench.views.text.score_table import INTERVAL
+from frpbench.views.text.standings import by_dataset
+
+GENERATED = "<!-- Written by `frpbench leaderboard build`. An edit here fails `frpbench leaderboard verify`. -->"
+ADVISED: dict[str, Any] = {
+    **dict.fromkeys(("dataset", "advised_from", "part", "kind"), pl.String),
+    "tests": pl.Int64,
+    **dict.fromkeys(("role", "model"), pl.String),
+    **dict.fromkeys((MAPE, "mape_low", "mape_high", FRACTILE), pl.Float64),
+}
+
+
+def board_pages(contests: Sequence[Contest]) -> dict[str, str]:
+    """Each file's text, by its path in the leaderboard's folder."""
+    reports = {name: DatasetReport(own, published=True) for name, own in by_dataset(contests).items()}
+    front = [
+        "# Leaderboard",
+        "Every test is predicted with its whole study held out. The method is in [scoring](../docs/scoring.md), and "
+        "the way to check these figures in [the leaderboard's manual](../docs/leaderboard.md).",
+        "An error here is the mean absolute error of choosing the model on the training studies alone. A fractile "
+        "holds no safety factor. Each dataset's page gives the range of use, and where a fractile is lower.",
+    ]
+    pages, advice = {}, []
+    for name, report in reports.items():
+        adviser = report.adviser(reports.values())
+        pages[f"{name}/README.md"] = _dataset_page(report, adviser)
+        pages[f"{name}/scores.csv"] = to_csv(_scores(report))
+        if not report.card.variant_of:
+            advice.append(_advised(report, adviser))
+            about = [report.card.title, report.part_meaning, report.stand_in_text(adviser)]
+            front += [f"## {_link(name)}", _markdown(*about, _advice_table(advice[-1]))]
+            if variants := [other for other in reports if reports[other].card.variant_of == name]:
+                front.append(f"Variants: {', '.join(map(_link, variants))}.")
+    overall = overall_ranking(list(reports.values()))
+    front += [f"## {overall.title}", _markdown(*overall.captions, overall.bare())]
+    pages["advice.csv"] = to_csv(_rounded(pl.concat([pl.DataFrame(schema=ADVISED), *advice])))
+    return {"README.md": _page(front), **pages}
+
+
+def _advised(report: DatasetReport, adviser: DatasetReport) -> pl.DataFrame:
+    rows = []
+    for advice in adviser.advice:
+        member = (report.card.name, adviser.card.name, report.card.part, advice.kind, advice.tests)
+        for model in advice.named:
+            low, high = model.interval or (None, None)
+            rows.append((*member, model.role, model.name, model.mape, low, high, model.fractile))
+    return pl.DataFrame(rows, schema=ADVISED, orient="row")
+
+
+def _advice_table(advised: pl.DataFrame) -> Block:
+    if advised.is_empty():
+        return NO_ADVICE
+    columns = {
+        "Members": pl.col("kind").replace("", "All"),
+        "Advice": pl.col("role"),
+        "Model": pl.col("model"),
+        "Error (%)": pl.col(MAPE),
+        "95% interval": INTERVAL,
+        SAFETY[FRACTILE]: pl.col(FRACTILE),
+    }
+    formats = {"Error (%)": decimals(1), "95% interval": span(decimals(1)), SAFETY[FRACTILE]: decimals(2)}
+    return Table(advised.select(**columns), formats=formats)
+
+
+def _dataset_page(report: DatasetReport, adviser: DatasetReport) -> str:
+    card, headline = report.card, report.headline
+    about = [card.title, report.part_meaning, f"What counts as a study: {card.grouping}", *headline.heading]
+    parts = [f"# {card.name}", _markdown(*about), "## Advice"]
+    parts.append(_markdown(report.stand_in_text(adviser) if adviser.advice else NO_ADVICE))
+    for advice in adviser.advice:
+        if advice.kind:
+            parts.append(f"### {_markdown(advice.kind)}")
+        parts.append(_markdown(*advice.paragraphs))
+    parts += ["## Ranking", _markdown(HINDSIGHT, report.tests.heaviest_study(), report.ranking(headline))]
+    if own := report.own_tests:
+        parts += [f"## {own.title}", _markdown(replace(own, title=""))]
+    for view in report.views:
+        if view.on and view.protocol == headline.protocol:
+            parts += [f"## Scored on {view.on}", _markdown(report.ranking(view))]
+    return _page([*parts, "Every metric, under each protocol, is in [scores.csv](scores.csv)."])
+
+
+def _scores(report: DatasetReport) -> pl.DataFrame:
+    scores = pl.concat(view.scores() for view in report.views if view.on is None)
+    # Without ranks and in a fixed order, so that a new entry adds a line and changes no other.
+    return _rounded(scores.drop("rank", "points").sort("protocol", "model"))
+
+
+def _rounded(scores: pl.DataFrame) -> pl.DataFrame:
+    """So that the last bits of another processor's sums do not count as an edit."""
+    return scores.with_columns(pl.col(pl.Float64).round(4) + 0.0)
+
+
+def _link(name: str) -> str:
+    return f"[{name}]({name}/README.md)"
+
+
+def _markdown(*blocks: Block) -> str:
+    return render([block for block in blocks if block], "md").rstrip()
+
+
+def _page(parts: Sequence[str]) -> str:
+    return "\n\n".join([GENERATED, *filter(None, parts)]) + "\n"

@@ -1,0 +1,1 @@
+"""`new`: the first files of a model, a dataset or a problem."""

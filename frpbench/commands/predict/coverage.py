@@ -1,0 +1,103 @@
+"""How often the intervals hold, on studies that neither the model nor its interval has seen."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from frpbench.commands.predict.altering import rows_of
+from frpbench.core.arrays import Array, take
+from frpbench.core.model import Model
+from frpbench.core.reading import Reading
+from frpbench.core.settings import Effort, Execution, Settings, Splitting
+from frpbench.data.protocol import Folds
+from frpbench.engine.basis import Basis
+from frpbench.engine.entry import Entry
+from frpbench.engine.selection import choose
+from frpbench.reading.loading import Source, load_source
+from frpbench.registry.discovery import catalogue_with
+from frpbench.registry.given_models import as_models
+from frpbench.scoring.bounds import Bounds
+from frpbench.scoring.error_regression import log_errors
+from frpbench.scoring.model_error import shortage
+from frpbench.scoring.own_protocol import by_study, own_folds
+
+SCHEMA: dict[str, Any] = {
+    **dict.fromkeys(("dataset", "model"), pl.String),
+    "n": pl.Int64,
+    **dict.fromkeys(("inside", "below", "above", "low", "high"), pl.Float64),
+    "reason": pl.String,
+}
+WITHOUT = ("low_without", "high_without")
+
+
+def coverage(
+    dataset: Source,
+    models: str | Model | Sequence[str | Model],
+    *,
+    inner_repeats: int | None = None,
+    own: int | None = None,
+    **keywords: Any,
+) -> pl.DataFrame:
+    """For each model, the shares of held-out tests `inside`, `below` and `above` their 90% intervals.
+
+    Each outer fold's intervals are made as `predict` makes them, from grouped folds of its training studies alone.
+    `n` counts the tests that had an interval, in all repeats; `low` and `high` are the median factors. With `own`,
+    each held-out study reveals that many tests, as under the protocol own-tests, and its scored tests are counted;
+    `low_without` and `high_without` are then their factors with no update.
+    """
+    settings = Settings.of(Splitting, Effort, Execution, Reading, protocol="grouped", **keywords)
+    wanted = as_models(models)
+    catalogue = catalogue_with(settings.plugins, wanted)
+    basis = Basis(catalogue, load_source(dataset, catalogue, settings.reading), settings)
+    settings.tell(*basis.tests.notes)
+    folds = basis.folds if own is None else own_folds(basis.tests, basis.folds, own)
+    nested = _nested(basis, inner_repeats)
+    plans = []
+    for model in choose(catalogue, basis.tests.problem, wanted, settings.params):
+        plans.append((basis.entry(model), {place: own.entry(model) for place, own in nested.items()}))
+    basis.execute([entry for outer, inner in plans for entry in (outer, *inner.values())])
+    schema = SCHEMA | dict.fromkeys(WITHOUT if own else (), pl.Float64)
+    return pl.DataFrame([_count(outer, inner, folds) for outer, inner in plans], schema=schema)
+
+
+def _nested(basis: Basis, repeats: int | None) -> dict[tuple[int, int], Basis]:
+    """The training studies of each outer fold, where they are enough for an interval."""
+    settings = replace(basis.settings, splitting=replace(basis.settings.splitting, repeats=repeats))
+    nested = {}
+    for place in basis.folds.places():
+        training = rows_of(basis.tests, basis.folds.split(*place)[0])
+        if not shortage(training.groups):
+            nested[place] = Basis(basis.catalogue, training, settings)
+    return nested
+
+
+def _count(outer: Entry, inner: dict[tuple[int, int], Entry], folds: Folds) -> dict[str, Any]:
+    tests, predicted = outer.specimens, outer.result().predictions
+    plain = np.full((2, *predicted.shape), np.nan)
+    updated = np.full((3, *predicted.shape), np.nan)
+    fault = "the training folds hold too few studies"
+    for (repeat, fold), entry in inner.items():
+        bounds, held_out = Bounds.of(entry.result(), entry.specimens), outer.folds.split(repeat, fold)[1]
+        fault = bounds.fault
+        plain[:, repeat - 1, held_out] = bounds.factors(take(tests.columns, held_out))
+        if folds.roles and not fault:
+            errors = log_errors(tests.target, predicted[repeat - 1])
+            found = np.exp(by_study(bounds.error_model(), tests, folds, held_out, errors))
+            updated[:, repeat - 1, held_out] = found[:, held_out]
+    low, high = plain
+    if folds.roles:
+        predicted, (low, high) = predicted * updated[0], updated[1:] / updated[0]
+    row: dict[str, Any] = {"dataset": tests.name, "model": outer.model.name}
+    counted: Array = np.isfinite(predicted) & np.isfinite(low)
+    if not counted.any():
+        return row | {"n": 0, "reason": fault}
+    if folds.roles:
+        row |= {name: np.median(factors[counted]) for name, factors in zip(WITHOUT, plain, strict=True)}
+    # A prediction of zero or less has no interval, and counts as a miss.
+    below = ((tests.target < predicted * low) & (predicted > 0))[counted].mean()
+    above = ((tests.target > predicted * high) | (predicted <= 0))[counted].mean()
+    shares = {"inside": 1 - below - above, "below": below, "above": above}
+    return row | {"n": int(counted.sum()), **shares, "low": np.median(low[counted]), "high": np.median(high[counted])}

@@ -1,0 +1,276 @@
+"""The rows of a prediction: each value with its interval, and all that its reader must be told."""
+
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from frpbench.commands.predict import remarks
+from frpbench.commands.predict.altering import rows_of
+from frpbench.commands.predict.barriers import barriers, predictable
+from frpbench.commands.predict.footing import Footing
+from frpbench.commands.predict.gaps import Gaps, Served, find_gaps
+from frpbench.commands.predict.learning import NOT_LEARNT, Learning
+from frpbench.commands.predict.likeness import too_strong, unlike, with_strength
+from frpbench.commands.predict.own_tests import on_terms_of
+from frpbench.commands.predict.remarks import Remarks, gathered
+from frpbench.commands.predict.reversals import NOTICED, reversals
+from frpbench.commands.predict.slips import Slip
+from frpbench.core.arrays import Array, any_of, take
+from frpbench.core.model import Equation, Model, verification_words
+from frpbench.data.specimens import Specimens
+from frpbench.engine.basis import Basis, blamed
+from frpbench.errors import Note
+from frpbench.reading.matching import is_study
+from frpbench.scoring.bounds import Bounds
+from frpbench.scoring.model_error import shortage
+
+TEXTS = pl.List(pl.String)
+NO_STUDIES = "the tests name no studies, so the interval is too narrow for another laboratory's specimen"
+CAPPED = "the characteristic value is held down to the prediction"
+HELD = "the lower end is held down to what it would be with the estimated inputs typed in"
+
+
+Footings: TypeAlias = dict[tuple[str, str], Footing]  # by the names of the model and the tests
+
+
+class OwnTests(NamedTuple):
+    tests: Specimens
+    slips: Sequence[Slip]
+
+
+def forecast(
+    models: Sequence[Model],
+    gaps: Gaps,
+    basis: Basis | None,
+    *,
+    untested: str,
+    own: OwnTests | None,
+    kept: Footings,
+    answering: Container[str],
+) -> tuple[pl.DataFrame, list[Note]]:
+    """A row for each specimen and model. Without tests there is no `basis`, and `untested` says why.
+
+    `kept` holds the work of earlier calls, and gains that of this one. `answering` names the models that are not
+    there only for comparison.
+    """
+    fresh = Footings()
+
+    def prepare(model: Model, gaps: Gaps, base: Served, twins: Sequence[_Forecast] = ()) -> _Forecast:
+        rows, tests = base
+        key = model.name, tests.name if tests else ""
+        known = kept.get(key) or fresh.get(key)
+        footing = known or Footing(model, replace(basis, tests=tests) if basis and tests else None)
+        prepared = _Forecast(footing, gaps, rows, untested, own, twins)
+        if not known and prepared.able.any():
+            fresh[key] = footing
+        return prepared
+
+    forecasts = []
+    for model in models:
+        bases = gaps.bases(model)
+        twins = [prepare(model, gaps.typed_in, base) for base in gaps.bases_if_typed_in(model, bases)]
+        forecasts += [prepare(model, gaps, base, twins) for base in bases]
+    if basis and fresh:
+        basis.execute([work for footing in fresh.values() for work in footing.work])
+    kept.update(fresh)
+    unlikeness = unlike(gaps.filled, gaps.tests)
+    table = pl.concat(each.table(unlikeness, each.model.name in answering) for each in forecasts)
+    notes = dict.fromkeys(note for each in forecasts if each.learning for note in each.learning.notes())
+    return table.sort("position", maintain_order=True).drop("position"), list(notes)
+
+
+@dataclass(eq=False)
+class _Forecast:
+    """One model, for the specimens that one set of tests serves."""
+
+    footing: Footing
+    gaps: Gaps
+    rows: Array
+    untested: str
+    own: OwnTests | None
+    twins: Sequence["_Forecast"]  # of the same model, for specimens with their estimates typed in
+
+    @property
+    def model(self) -> Model:
+        return self.footing.model
+
+    @cached_property
+    def new(self) -> Specimens:
+        return rows_of(self.gaps.filled, self.rows)
+
+    @property
+    def tests(self) -> Specimens | None:
+        return self.footing.basis.tests if self.footing.basis else None
+
+    @cached_property
+    def able(self) -> Array:
+        return predictable(self.model, self.new, self.tests)
+
+    @property
+    def bounds(self) -> Bounds | None:
+        """None if there is no interval."""
+        return self.footing.bounds if self.able.any() and not self.fault else None
+
+    @property
+    def fault(self) -> str:
+        if self.able.any() and self.footing.bounds:
+            return self.footing.bounds.fault
+        return shortage(self.tests.groups) if self.tests else self.untested
+
+    @cached_property
+    def learning(self) -> Learning | None:
+        if not (self.own and self.able.any()):
+            return None
+        own = self.own.tests
+        if self.tests and self.gaps.tests:
+            own = on_terms_of(rows_of(self.gaps.given, self.rows), own, self.tests, self.gaps.tests)
+        filled = find_gaps(own, self.gaps.tests, self.gaps.stand_in).filled
+        return Learning(self.footing, filled, self.own.slips, rows_of(self.gaps.given, self.rows), self.new)
+
+    @cached_property
+    def predicted(self) -> Array:
+        predicted = np.full(len(self.new), np.nan)
+        if self.able.any():
+            predicted[self.able] = blamed(self.model, self.footing.fitted.predict, take(self.new.columns, self.able))
+        return predicted
+
+    @property
+    def plain(self) -> Array:
+        """Before any own tests, and NaN where the model gives no strength."""
+        return np.where(self.predicted > 0, self.predicted, np.nan)
+
+    @cached_property
+    def flags(self) -> dict[str, Array]:
+        if not isinstance(self.model, Equation):
+            return {}
+        return blamed(self.model, self.model.flags, self.new.columns, self.predicted)
+
+    @property
+    def is_breach(self) -> Array:
+        return any_of(self.new.breaches.values(), len(self.new))
+
+    def table(self, unlikeness: Remarks, is_answer: bool) -> pl.DataFrame:
+        new, target = self.new, self.new.problem.target
+        plain = self.plain
+        predicted = plain * self.learning.middle if self.learning else plain
+        low, high = self.factors
+        # Tests that lack an input may err on the safe side for that very reason, and the specimen need not.
+        ceiling = self._lower_if_typed_in()
+        lower = np.where(ceiling < plain * low, ceiling, plain * low)
+        is_held = lower < NOTICED * plain * low
+        is_capped = lower > predicted
+        lists = self._remarks(unlikeness, predicted, is_answer)
+        source = self.tests.name if self.tests else None
+        sources = [source if known else None for known in np.isfinite(lower)]
+        columns = [
+            pl.Series("position", np.flatnonzero(self.rows)),
+            pl.Series("specimen", new.ids),
+            pl.Series("label", _labels(new), pl.String),
+            pl.Series("model", [self.model.name] * len(new)),
+            pl.Series("target", [target.name] * len(new)),
+            pl.Series("unit", [target.unit] * len(new)),
+            pl.Series("prediction", predicted),
+            *(pl.Series(ratio.name, predicted / new.columns[ratio.divisor]) for ratio in new.problem.ratios),
+            pl.Series("lower", lower),
+            pl.Series("upper", plain * high),
+            pl.Series("characteristic", np.minimum(lower, predicted)),
+            pl.Series("interval_from", sources, pl.String),
+            pl.Series("status", self._status(plain > 0, low, lists)),
+            *(pl.Series(name, each, TEXTS) for name, each in lists.items()),
+            pl.Series("reason", self._reasons(is_capped, is_held), pl.String),
+            pl.Series("not_covered", [list(new.problem.not_covered)] * len(new), TEXTS),
+            pl.Series("verified", [getattr(self.model, "mark", "") or None] * len(new), pl.String),
+            pl.Series("verification", [verification_words(self.model) or None] * len(new), pl.String),
+        ]
+        table = pl.DataFrame(columns)
+        if self.own:
+            table = table.with_columns(self.learning.columns(plain) if self.learning else NOT_LEARNT)
+        return table.fill_nan(None)
+
+    def _remarks(self, unlikeness: Remarks, predicted: Array, is_answer: bool) -> dict[str, Remarks]:
+        count = len(self.new)
+        doubts = gathered(count, too_strong(self.new, predicted))
+        lists = {
+            "outside_tests": [unlikeness[row] + doubts[at] for at, row in enumerate(np.flatnonzero(self.rows))],
+            "outside_range": gathered(count, self.flags.items()),
+            "unreliable": gathered(count, self._unreliable(predicted)),
+            "warnings": gathered(count, self._reversals() if is_answer and self.able.any() else ()),
+            "governed_by": gathered(count, self._governing()),
+            "ignored": gathered(count, remarks.ignored(self.model, self.gaps, self.rows, self.tests)),
+            "assumed": remarks.assumptions(self.model, self.gaps, self.rows, self.tests),
+        }
+        for each in lists.values():
+            for row in np.flatnonzero(np.isnan(predicted)):
+                each[row] = []
+        return lists
+
+    def _reasons(self, is_capped: Array, is_held: Array) -> list[str | None]:
+        """Why there is no prediction; or else what there is to say of its interval."""
+        no_strength = ("it gives zero or less, which is no strength", self.predicted <= 0)
+        barred = gathered(len(self.new), [*barriers(self.model, self.new, self.tests), no_strength])
+        limits = [(CAPPED, is_capped), (HELD, is_held & ~is_capped)]
+        caveats = gathered(len(self.new), [*limits, *self._caveats()])
+        return ["; ".join(own or other) or None for own, other in zip(barred, caveats, strict=True)]
+
+    def _lower_if_typed_in(self) -> Array:
+        lower = np.full(len(self.rows), np.nan)
+        for twin in self.twins:
+            lower[twin.rows] = twin.plain * twin.factors[0]
+        return lower[self.rows]
+
+    @cached_property
+    def factors(self) -> tuple[Array, Array]:
+        """No test tells how far off a model is for a member of a sort that was never tested."""
+        unknown = np.full(len(self.new), np.nan)
+        if not self.bounds:
+            return unknown, unknown
+        low, high = self.bounds.factors(self.new.columns)
+        if self.learning:
+            low, high = np.where(np.isnan(self.learning.factors[1:]), [low, high], self.learning.factors[1:])
+        return np.where(self.is_breach, unknown, low), np.where(self.is_breach, unknown, high)
+
+    def _status(self, made: Array, low: Array, lists: dict[str, Remarks]) -> list[str]:
+        has = {name: np.array([bool(own) for own in each]) for name, each in lists.items()}
+        cases = {
+            "not-predicted": ~made,
+            "not-benchmarked": self.is_breach,
+            "unreliable": has["unreliable"],
+            "outside": has["outside_tests"] | has["outside_range"],
+        }
+        otherwise = np.where(np.isnan(low), "not-benchmarked", "ok")
+        return np.select(list(cases.values()), list(cases), otherwise).tolist()
+
+    def _unreliable(self, predicted: Array) -> Iterator[tuple[str, Array]]:
+        if self.learning:
+            yield from self.learning.unreliable()
+        for rule in self.new.problem.design_checks:
+            yield rule.text, ~rule.met(with_strength(self.new, predicted))
+        if self.bounds and not self.bounds.is_within_validity:
+            is_valid = ~any_of(self.flags.values(), len(self.new))
+            yield "too few tests lie within its range, so its interval is from tests outside it", is_valid
+
+    def _reversals(self) -> list[tuple[str, Array]]:
+        return blamed(self.model, list, reversals(self.footing.fitted, self.new, self.plain))
+
+    def _governing(self) -> Iterator[tuple[str, Array]]:
+        if isinstance(self.model, Equation) and self.able.any():
+            yield from blamed(self.model, self.model.governing, self.new.columns, self.footing.fitted.params).items()
+
+    def _caveats(self) -> Iterator[tuple[str, Array]]:
+        """What there is to say of an interval, or of its absence."""
+        for assumption, column, rows in self.new.broken_assumptions():
+            yield f'no test is like it, as its {column.meaning} breaks "{assumption.text.rstrip(".")}"', rows
+        bounded = self.able & ~self.is_breach
+        if not self.bounds:
+            yield f"no interval: {self.fault}", bounded
+        elif not self.bounds.tests.has_studies:
+            yield NO_STUDIES, bounded
+
+
+def _labels(new: Specimens) -> Array | list[None]:
+    """The first spare column of text, though a specimen's name says more than its study's."""
+    return new.labels[min(new.labels, key=is_study)] if new.labels else [None] * len(new)

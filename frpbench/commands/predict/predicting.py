@@ -1,0 +1,277 @@
+"""Predictions for new specimens."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self, TypeAlias, TypeGuard
+
+import polars as pl
+
+from frpbench.commands.predict.advised import roles, with_other_leader
+from frpbench.commands.predict.forecasts import Footings, OwnTests, forecast
+from frpbench.commands.predict.gaps import find_gaps, for_design
+from frpbench.commands.predict.own_tests import read_own, refuse_known
+from frpbench.commands.predict.reading import problems_that_fit, read_new
+from frpbench.commands.predict.reading_options import OF_FILES_ALONE, only, share_reading
+from frpbench.commands.predict.slips import audited
+from frpbench.commands.predict.wording import CAUTION as CAUTION
+from frpbench.core.model import Equation, Learner, Model
+from frpbench.core.problem import Problem
+from frpbench.core.reading import Reading
+from frpbench.core.settings import Effort, Execution, Settings, Splitting
+from frpbench.data.specimens import Specimens
+from frpbench.engine.basis import Basis
+from frpbench.engine.dispatch import execute
+from frpbench.engine.selection import choose
+from frpbench.errors import Choice, InputError, Note, UnavailableError, caution, tell, unknown
+from frpbench.reading.lexicon import Lexicon
+from frpbench.reading.loading import Source, load_source
+from frpbench.reading.plan import headers_of
+from frpbench.registry.catalogue import Catalogue, matches
+from frpbench.registry.discovery import catalogue_with
+from frpbench.registry.given_models import as_models
+from frpbench.scoring.advice import Advice, advise
+from frpbench.scoring.bounds import of_kind
+from frpbench.scoring.contest import Contest
+from frpbench.scoring.model_error import shortage
+from frpbench.training.fit import needs_fitting
+
+Wanted: TypeAlias = str | Model | Sequence[str | Model] | None
+
+QUICK_COST = 0.5  # of a learner that is tried unasked
+OWN_TESTS = Choice("With a file of your own tests", {"dataset": ...})
+
+
+def predict(
+    specimens: Any,
+    model: Wanted = None,
+    dataset: Source = None,
+    *,
+    own_tests: Source = None,
+    own_reading: Reading | None = None,
+    details: bool = False,
+    **keywords: Any,
+) -> pl.DataFrame:
+    """One row for each specimen and model: a research estimate, with no safety factor.
+
+    `specimens` is a file, a frame, or a mapping from names to values or lists. The models are by default the advised
+    ones and every design guide. They are fitted on `dataset`, by default the problem's official one, and their errors
+    on its held-out studies give the intervals. `own_tests`, a few measured specimens of the same laboratory, update
+    both; `own_reading` says how to read them. With `details`, `note` also hears how each of their columns was read.
+
+    Other keywords are those of `run`. Those that say how to read a file apply to `specimens`; if that is a mapping,
+    `sheet`, `range`, `encoding` and `skip_bad_rows` apply to the files. For more, pass a file through `load`.
+    """
+    settings = Settings.of(Splitting, Effort, Execution, Reading, **keywords)
+    wanted, reading, of_dataset = as_models(model), settings.reading, Reading()
+    catalogue = catalogue_with(settings.plugins, wanted)
+    if isinstance(specimens, Mapping):
+        to_read = None if own_reading else own_tests
+        shared = share_reading(only(reading, OF_FILES_ALONE), specimens, dataset, to_read, catalogue)
+        settings.tell(*shared.notes)
+        reading = replace(reading, **{name: getattr(shared.specimens, name) for name in OF_FILES_ALONE})
+        of_dataset, own_reading = shared.dataset, own_reading or shared.own_tests
+    tests = None if dataset is None else load_source(dataset, catalogue, of_dataset)
+    problem = problem_of(specimens, wanted, tests, catalogue, reading)
+    predictor = Predictor(problem, catalogue, settings, tests)
+    return predictor.predict(specimens, wanted, own_tests, reading=reading, own_reading=own_reading, details=details)
+
+
+@dataclass(eq=False)
+class Predictor:
+    """Answers one question after another about a problem. It keeps the tests, fits, intervals and advice."""
+
+    problem: Problem
+    catalogue: Catalogue
+    settings: Settings
+    dataset: Specimens | None = None  # by default, the official tests
+    _footings: Footings = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, problem: str, dataset: Source = None, **keywords: Any) -> Self:
+        """The keywords are those of `predict`, but for those that say how to read a file."""
+        settings = Settings.of(Splitting, Effort, Execution, **keywords)
+        catalogue = catalogue_with(settings.plugins)
+        tests = None if dataset is None else load_source(dataset, catalogue)
+        return cls(problem_of(None, (), tests, catalogue, Reading(problem=problem)), catalogue, settings, tests)
+
+    def predict(
+        self,
+        specimens: Any,
+        model: Wanted = None,
+        own_tests: Source = None,
+        *,
+        reading: Reading | None = None,
+        own_reading: Reading | None = None,
+        note: Callable[[str], None] | None = None,
+        details: bool = False,
+    ) -> pl.DataFrame:
+        """As `frpbench.predict`."""
+        wanted, listener = as_models(model), note or self.settings.note
+        new, notes = read_new(specimens, self.problem, self.catalogue, reading or Reading())
+        tests, untested = self._source
+        tell([*(tests.notes if tests else ()), *notes], listener)
+        own = None if own_tests is None else self._own(own_tests, own_reading or Reading(), listener, details)
+        gaps = find_gaps(new, tests, self._for_design)
+        advice = [] if wanted else _for_kinds(self._advice, gaps.filled)
+        if_sound = [] if wanted else _for_kinds(self._advice_without_doubtful, gaps.filled)
+        advised = [name for each in advice for name in each.names]
+        wanted = wanted or [*_side_by_side(self.problem, self.catalogue, [*advice, *if_sound])]
+        models = choose(self.catalogue, self.problem, wanted, self.settings.params)
+        if not tests:
+            _require_no_fit(models, untested)
+            tell([caution(f"There is no interval, and no comparison with tests: {untested}.", OWN_TESTS)], listener)
+        basis = Basis(self.catalogue, tests, self.settings) if tests else None
+        answering = advised or [model.name for model in models]
+        table, notes = forecast(
+            models, gaps, basis, untested=untested, own=own, kept=self._footings, answering=answering
+        )
+        tell(notes, listener)
+        _refuse_if_empty(table, new)
+        tell(_doubtful(table))
+        table = table.insert_column(table.columns.index("model") + 1, roles(table, advice, gaps.filled))
+        return with_other_leader(table, if_sound, gaps.filled, tests) if tests and if_sound else table
+
+    def _own(self, source: Source, reading: Reading, listener: Callable[[str], None] | None, details: bool) -> OwnTests:
+        own = read_own(source, self.problem, self.catalogue, reading)
+        tell((note for note in own.notes if details or (isinstance(note, Note) and note.warns)), listener)
+        tests, _ = self._source
+        if tests:
+            refuse_known(own, tests)
+        slips, findings = audited(own, tests, self.catalogue)
+        tell(findings, listener)
+        return OwnTests(own, slips)
+
+    @cached_property
+    def _source(self) -> tuple[Specimens | None, str]:
+        return (self.dataset, "") if self.dataset else official_tests(self.problem, self.catalogue, self.settings.note)
+
+    @cached_property
+    def _for_design(self) -> Specimens | None:
+        tests, _ = self._source
+        return for_design(tests, self.catalogue) if tests else None
+
+    @cached_property
+    def _advice(self) -> list[Advice]:
+        """It is the leaderboard's advice, made in the same way from the same candidates."""
+        return advise(self._candidates) if self._candidates else []
+
+    @cached_property
+    def _advice_without_doubtful(self) -> list[Advice]:
+        rest = self._candidates.without_doubtful if self._candidates else None
+        return advise(rest) if rest else []
+
+    @cached_property
+    def _candidates(self) -> Contest | None:
+        if not self._for_design or shortage(self._for_design.groups):
+            return None
+        basis = Basis(self.catalogue, self._for_design, self.settings)
+        models = self.catalogue.models_of(self.problem.name)
+        equations = [model for model in models if isinstance(model, Equation) and not needs_fitting(model)]
+        learners = [model for model in models if isinstance(model, Learner) and model.advised]
+        if not equations:  # the advised learner starts from one
+            learners = [model for model in models if _is_quick(model)]
+            names = ", ".join(model.name for model in learners)
+            tell([f"With no equation to start from, the most accurate is chosen among {names}."], self.settings.note)
+        entries = basis.entries([*equations, *learners])
+        execute(entries, self.settings.execution)
+        return basis.contest([entry.result() for entry in entries])
+
+
+def _for_kinds(advice: Sequence[Advice], new: Specimens) -> list[Advice]:
+    return [each for each in advice if of_kind(each.kind, new.columns).any()] or list(advice)
+
+
+def problem_of(
+    specimens: Any, wanted: Sequence[str | Model], tests: Specimens | None, catalogue: Catalogue, reading: Reading
+) -> Problem:
+    """That of the tests, or the one that is named; otherwise what the models and the inputs leave."""
+    if tests and reading.problem not in (None, tests.problem.name):
+        raise InputError(f"the dataset is of {tests.problem.name}, not of {reading.problem}.", option="problem")
+    if tests:
+        return tests.problem
+    if reading.problem:
+        return catalogue.problem(reading.problem)
+    if isinstance(specimens, Specimens):
+        return specimens.problem
+    problems = _served_by(wanted, catalogue)
+    if len(problems) > 1:
+        if isinstance(specimens, Mapping):
+            names = [reading.map.get(name, name) for name in specimens]
+        else:
+            names = headers_of(specimens, reading, Lexicon(catalogue))
+        problems = problems_that_fit(names, problems)
+    if len(problems) > 1:
+        choices = [Choice(problem.title, {"problem": problem.name}) for problem in problems]
+        raise InputError("These inputs fit more than one problem.", *choices)
+    return problems[0]
+
+
+def _served_by(wanted: Sequence[str | Model], catalogue: Catalogue) -> list[Problem]:
+    names = set(catalogue.problems)
+    for want in wanted:
+        found = [model for model in catalogue.models if matches(model, want)] if isinstance(want, str) else [want]
+        if not found:
+            raise unknown("model", str(want), (model.name for model in catalogue.models))
+        if all(model.problem for model in found):
+            names &= {model.problem for model in found}
+    if not names:
+        raise InputError("These models share no problem.")
+    return [problem for problem in catalogue.problems.values() if problem.name in names]
+
+
+def official_tests(
+    problem: Problem, catalogue: Catalogue, listener: Callable[[str], None] | None = None
+) -> tuple[Specimens | None, str]:
+    """The problem's largest official dataset, or why there is none."""
+    cards = [dataset.card for dataset in catalogue.datasets.values()]
+    cards = [card for card in cards if card.problem == problem.name and not card.variant_of]
+    if not cards:
+        return None, f"no dataset holds tests of {problem.name}"
+    card = max(cards, key=lambda card: (card.official, card.tests))
+    try:
+        return load_source(card.name, catalogue), ""
+    except UnavailableError as error:
+        tell([caution(str(error))], listener)  # it says where to put the file
+        return None, f"the file of {card.name} could not be downloaded"
+
+
+def _is_quick(model: Model) -> TypeGuard[Learner]:
+    if not isinstance(model, Learner) or model.family == "baseline":
+        return False
+    return model.space is None and model.sees != "mechanics" and model.cost <= QUICK_COST
+
+
+def _side_by_side(problem: Problem, catalogue: Catalogue, advice: Sequence[Advice]) -> list[str]:
+    equations = [model for model in catalogue.models_of(problem.name) if isinstance(model, Equation)]
+    guides = [equation.name for equation in equations if equation.family == "guide" and not equation.other_member]
+    names = [*(name for own in advice for name in own.names), *guides]
+    names = list(dict.fromkeys(names)) or [equation.name for equation in problem.candidates]
+    if not names:
+        raise InputError("There are too few tests or studies to advise a model.", Choice("To name one", {"model": ...}))
+    return names
+
+
+def _require_no_fit(models: Sequence[Model], untested: str) -> None:
+    for model in models:
+        if needs_fitting(model):
+            raise InputError(f"{model.name} is fitted on tests, and {untested}.", OWN_TESTS)
+
+
+def _refuse_if_empty(table: pl.DataFrame, new: Specimens) -> None:
+    if table["prediction"].count():
+        return
+    causes = table.group_by("reason", maintain_order=True).agg(pl.col("model").unique(maintain_order=True)).head(10)
+    lines = [f"{', '.join(models)}: {reason}" for reason, models in causes.rows()]
+    others = {assumption.instead: None for assumption, _, _ in new.broken_assumptions() if assumption.instead}
+    choices = [Choice("For such a member", {"problem": name}) for name in others]
+    if new.report.unused:
+        choices.append(Choice(f"If one of {', '.join(new.report.unused)} is an input", {"map": {...: ...}}))
+    raise InputError("\n  ".join(["No prediction can be made.", *lines]), *choices)
+
+
+def _doubtful(table: pl.DataFrame) -> Iterator[str]:
+    """What a printed table says in its footnotes, and a frame would leave for its reader to find."""
+    for (status,), rows in table.filter(pl.col("status") != "ok").group_by("status", maintain_order=True):
+        models = ", ".join(rows["model"].unique(maintain_order=True))
+        yield caution(f"{rows.height} of {table.height} predictions are {status} ({models}). Their rows say why.")

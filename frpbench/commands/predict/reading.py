@@ -1,0 +1,166 @@
+"""New specimens, from a file, a frame or values that were typed."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from frpbench.commands.predict.reading_options import NO_FILE, OF_FILES_ALONE, refuse_excluding, refuse_unused
+from frpbench.commands.predict.remarks import value_text
+from frpbench.core.card import Card
+from frpbench.core.problem import Problem
+from frpbench.core.reading import Reading
+from frpbench.data.faults import BadCellsError
+from frpbench.data.specimens import Specimens
+from frpbench.errors import Choice, InputError
+from frpbench.reading.assembly import read_specimens
+from frpbench.reading.headers import split_header
+from frpbench.reading.loading import load_source
+from frpbench.reading.matching import Vocabulary
+from frpbench.reading.units import unit_named
+from frpbench.registry.catalogue import Catalogue
+
+WITH_UNIT = re.compile(r"([\d.,]+(?:[eE][+-]?\d+)?) *(\D.*)")
+# A comma may be a decimal mark, as in 0,5 or 1,2%, or stand between thousands.
+LIKE_ONE_NUMBER = re.compile(r"(0,\d+|\d+,0\d+|\d{1,2},\d{3})[^\d,.]*|(\d,\d+|\d+,\d)[^\d,.]+")
+
+
+def listed_values(typed: Mapping[str, str], decimal: str | None) -> dict[str, list[str]]:
+    """Commas make a list, unless they are the decimal mark."""
+    if decimal == ",":
+        return {name: [text] for name, text in typed.items()}
+    for name, text in typed.items():
+        if LIKE_ONE_NUMBER.fullmatch(text):
+            raise InputError(
+                f"{name}={text} may be one number or two. Write one with no comma, as in 0.5 or 1200, and a list with "
+                "points, as in 0.0,5.0.",
+                Choice("If the comma is a decimal mark", {"decimal": ","}),
+            )
+    return {name: [item.strip() for item in text.split(",")] for name, text in typed.items()}
+
+
+def read_new(source: Any, problem: Problem, catalogue: Catalogue, reading: Reading) -> tuple[Specimens, Sequence[str]]:
+    """The specimens, and the notes on how they were read."""
+    if isinstance(source, Specimens):
+        if list(source.problem.quantities) != list(problem.quantities):
+            raise InputError(f"{source.name} holds specimens of {source.problem.name}, not of {problem.name}.")
+        return load_source(source, catalogue, reading), source.notes
+    if isinstance(source, Mapping):
+        return _typed(source, problem, catalogue, reading)
+    card = Card(Path(source).stem if isinstance(source, str | Path) else "table", read=reading)
+    new = read_specimens(source, card, catalogue, with_target=False, problem=problem)
+    refuse_excluding(new, problem)
+    return new, new.notes
+
+
+def _typed(
+    values: Mapping[str, Any], problem: Problem, catalogue: Catalogue, reading: Reading
+) -> tuple[Specimens, Sequence[str]]:
+    """They are read as a table is, but their faults are worded as those of values."""
+    refuse_unused(reading, OF_FILES_ALONE, NO_FILE)
+    vocabulary = Vocabulary(problem)
+    frame = _frame_of(values)
+    typed_as = dict(zip(frame.columns, values, strict=True))
+    meanings = {header: _meaning(header, name, frame, vocabulary, reading) for header, name in typed_as.items()}
+    for header, name in typed_as.items():
+        if twins := [typed_as[other] for other in meanings if other != header and meanings[other] == meanings[header]]:
+            raise InputError(f"{name} and {twins[0]} both give {meanings[header]}.")
+    card = Card("The input", read=replace(reading, map=meanings))
+    try:
+        new = read_specimens(frame, card, catalogue, with_target=False, problem=problem)
+    except BadCellsError as error:
+        lines = [f"{typed_as.get(cell.column, cell.column)} = {cell.value}: {cell.rule}" for cell in error.cells]
+        choices = [choice for choice in error.choices if "skip_bad_rows" not in choice.options]
+        raise BadCellsError("\n".join(dict.fromkeys(lines)), *choices, cells=error.cells) from None
+    varied = [name for name in meanings.values() if name in new.columns and new.frame[name].n_unique() > 1]
+    labels = [", ".join(value_text(new, name, row) for name in varied) for row in range(len(new))]
+    new = replace(new, labels={"label": np.array(labels)} if varied else {})
+    return new, [_read_as(new, vocabulary, [name for name in new.given if name not in varied])]
+
+
+def _meaning(header: str, typed: str, frame: pl.DataFrame, vocabulary: Vocabulary, reading: Reading) -> str:
+    """A file has spare columns, but a name that was typed and is no input is a slip, which an assumption would hide."""
+    problem = vocabulary.problem
+    if typed in reading.map:
+        return vocabulary.named(reading.map[typed], "map")
+    meanings = [name for name in vocabulary.meanings(header) if name not in vocabulary.outcomes]
+    if not meanings:
+        names = [column.name for column in problem.columns]
+        raise InputError(f"{typed}: not an input of {problem.name}. Its inputs are {', '.join(names)}.")
+    others = {name for other in frame.columns if other != header for name in vocabulary.meanings(other)[:1]}
+    bare = split_header(header).name
+    meanings = [name for name in meanings if name not in others] or meanings
+    if len(meanings) == 1:
+        return meanings[0]
+    # A total beside a list of counts, as in t=0.167 plies=1,2,3, is more likely the size of one.
+    counts = [other for other in frame.columns if other != header and _multiplies(other, meanings, vocabulary)]
+    if bare in meanings and all(frame[count].n_unique() <= frame[header].n_unique() for count in counts):
+        return bare
+    for estimate in problem.estimates:  # with no count beside it, a total is meant
+        if estimate.exact and not counts and set(meanings) - set(estimate.required) == {estimate.column}:
+            return estimate.column
+    choices = [
+        Choice(f"If it is the {vocabulary.columns[name].meaning}, {name}", {"map": {typed: name}}) for name in meanings
+    ]
+    raise InputError(f"Here, {typed} has more than one meaning.", *choices)
+
+
+def _multiplies(header: str, meanings: Sequence[str], vocabulary: Vocabulary) -> bool:
+    """Whether an input turns one of these meanings into another, as a number of plies does."""
+    for estimate in vocabulary.problem.estimates:
+        links = estimate.exact and estimate.column in meanings and set(estimate.required) & set(meanings)
+        if links and set(vocabulary.meanings(header)) & (set(estimate.required) - set(meanings)):
+            return True
+    return False
+
+
+def _read_as(new: Specimens, vocabulary: Vocabulary, names: Sequence[str]) -> str:
+    values = []
+    for name in names:
+        if new.frame[name].n_unique() > 1:  # it follows from an input that varies
+            continue
+        value = value_text(new, name, 0)
+        # A symbol that papers use in two senses, such as t for a total and for one ply, is spelt out.
+        is_ambiguous = len(vocabulary.meanings(name)) > 1
+        values.append(f"{value} ({vocabulary.columns[name].meaning})" if is_ambiguous else value)
+    return f"Read as {new.problem.name}: {', '.join(values) or 'the values in each row'}."
+
+
+def _frame_of(values: Mapping[str, Any]) -> pl.DataFrame:
+    """A single value serves every specimen."""
+    lists = {name: list(value) if np.ndim(value) else [value] for name, value in values.items()}
+    rows = max(map(len, lists.values()), default=0)
+    if not rows or any(len(items) not in (1, rows) for items in lists.values()):
+        raise InputError("Give each input one value, or a list that is as long as the other lists.")
+    columns = dict(_with_unit_in_header(name, items) for name, items in lists.items())
+    return pl.DataFrame({header: cells * (rows // len(cells)) for header, cells in columns.items()})
+
+
+def _with_unit_in_header(name: str, items: Sequence[Any]) -> tuple[str, list[str | None]]:
+    """fc=5ksi is read as a column headed "fc (ksi)". A unit after the last of a list is that of them all."""
+    cells = [None if item is None else str(item).strip() for item in items]
+    last = WITH_UNIT.fullmatch(cells[-1] or "")
+    if not (last and unit_named(last[2])):
+        return name, cells
+    return f"{name} ({last[2]})", [cell and cell.removesuffix(last[2]).strip() for cell in cells]
+
+
+def problems_that_fit(names: Sequence[str], problems: Sequence[Problem]) -> list[Problem]:
+    """The problems that these names describe best. A name that one does not know counts as two missing inputs."""
+    fits = {}
+    for problem in problems:
+        vocabulary = Vocabulary(problem)
+        meanings = [vocabulary.meanings(name) for name in names]
+        own = {column.name for column in problem.columns}
+        found = {name for senses in meanings for name in senses}
+        strangers = sum(not senses for senses in meanings)
+        breaches = sum(bool(senses) and own.isdisjoint(senses) for senses in meanings)
+        miscased = sum(name not in own and name.swapcase() in own for name in names)  # d is a depth, and D a diameter
+        missing = len(vocabulary.missing(found, with_target=False))
+        fits[problem.name] = (2 * (strangers + miscased) + missing, strangers, miscased, breaches)
+    best = min(fits.values(), default=None)
+    return [problem for problem in problems if fits[problem.name] == best]

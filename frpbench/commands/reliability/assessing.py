@@ -1,0 +1,164 @@
+"""`reliability`: datasets and models in, factors out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from frpbench.commands.reliability.assessment import Assessment, assess
+from frpbench.commands.reliability.criteria import Criteria
+from frpbench.commands.reliability.wording import LIMITS, frame_of, method, remarks_on, tables_of
+from frpbench.commands.run.run import load_all
+from frpbench.core.condition import Comparison, Range
+from frpbench.core.model import Model
+from frpbench.core.reading import Reading
+from frpbench.core.settings import Effort, Execution, Settings, Splitting, as_list
+from frpbench.data.sql import narrowed
+from frpbench.engine.basis import Basis
+from frpbench.engine.dispatch import execute
+from frpbench.engine.entry import Entry
+from frpbench.engine.selection import check_selection, select
+from frpbench.errors import Choice, InputError, UnavailableError, caution, tell
+from frpbench.output.files import OutputFolder, file_name
+from frpbench.output.tables import DATA_FORMS, Table, for_excel, render, to_csv
+from frpbench.reading.loading import Source
+from frpbench.registry.discovery import catalogue_with
+from frpbench.training.fit import needs_fitting
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reliability:
+    assessments: dict[str, Sequence[Assessment]]  # by dataset
+    criteria: Criteria
+    unavailable: dict[str, str] = field(default_factory=dict)  # dataset -> why it could not be had
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """One row for each dataset and model."""
+        return pl.concat(frame_of(of_dataset, self.criteria) for of_dataset in self.assessments.values())
+
+    @property
+    def ok(self) -> bool:
+        statuses = [found.result.status for of_dataset in self.assessments.values() for found in of_dataset]
+        return not self.unavailable and "failed" not in statuses
+
+    def render(self, form: str = "table") -> str:
+        if form in DATA_FORMS:
+            return render([Table(self.table)], form)
+        tables = [table for of_dataset in self.assessments.values() for table in tables_of(of_dataset, self.criteria)]
+        return render([*tables, *method(self.criteria), LIMITS], form)
+
+    def save(self, folder: str | Path, formats: Sequence[str] = ("svg", "png", "pdf")) -> list[str]:
+        """Write the table, and two plots for each dataset. Returns the files' names."""
+        from frpbench.commands.reliability.charts import against_factor, against_load_ratio
+        from frpbench.views.figures.files import figure_files
+
+        out = OutputFolder(folder)
+        files: dict[str, str | bytes] = {
+            "reliability.csv": for_excel(to_csv(self.table)),
+            "reliability.md": self.render("md"),
+        }
+        for dataset, of_dataset in self.assessments.items():
+            if drawn := [found for found in of_dataset if found.factors]:
+                for name, draw in (("phi", against_factor), ("load-ratio", against_load_ratio)):
+                    stem = f"beta-against-{name}-{file_name(dataset)}"
+                    files |= figure_files(draw(drawn, self.criteria), stem, as_list(formats))
+        # An earlier plot would be taken for one of this table.
+        stale = [name for name in out.written if name.startswith("beta-against-") and out.is_ours(name)]
+        out.write(files, remove=stale)
+        return sorted(files)
+
+    def __repr__(self) -> str:
+        return self.render()
+
+
+def reliability(
+    *datasets: Source,
+    models: str | Model | Sequence[str | Model] | None = None,
+    beta: float | None = None,
+    phi: float = Criteria.phi,
+    loads: str = Criteria.loads,
+    live_to_dead: float = Criteria.live_to_dead,
+    ignore_validity: bool = False,
+    out: str | Path | None = None,
+    **keywords: Any,
+) -> Reliability:
+    """The reliability index at the factor `phi`, and the factor that reaches the index `beta`.
+
+    With no `models`, of the equations that have nothing to fit. `loads` is aci, csa or eurocode. The other keywords
+    are those of `run` for reading, the protocol and the work, such as `where` and `repeats`.
+    """
+    criteria = Criteria(loads, live_to_dead, beta, phi)
+    settings = Settings.of(Splitting, Effort, Execution, Reading, **keywords)
+    wanted = None if models is None else as_list(models)
+    if out is not None:
+        OutputFolder(out).check(["reliability.csv", "reliability.md"])
+    catalogue = catalogue_with(settings.plugins, wanted or ())
+    loaded, unavailable = load_all(datasets, False, catalogue, settings)
+    if not loaded:
+        raise UnavailableError("\n".join(unavailable.values()))
+    bases = [Basis(catalogue, tests, settings) for tests in loaded]
+    if wanted is None:
+        chosen = {basis: _fixed_equations(basis) for basis in bases}
+    else:
+        chosen = {basis: select(catalogue, basis.tests.problem.name, wanted) for basis in bases}
+    selection = wanted if wanted is not None else [model for models in chosen.values() for model in models]
+    check_selection(catalogue, [tests.problem.name for tests in loaded], selection, settings.params)
+    for tests in loaded:
+        settings.tell(*tests.notes)
+    entered = {basis: basis.entries(own) for basis, own in chosen.items() if own}
+    execute([entry for entries in entered.values() for entry in entries], settings.execution)
+    assessments = {
+        basis.tests.name: _assessed(basis, entries, criteria, ignore_validity) for basis, entries in entered.items()
+    }
+    settings.tell(*(caution(f"Not run: {name}. {cause}") for name, cause in unavailable.items()))
+    finished = Reliability(assessments, criteria, unavailable)
+    if out is not None:
+        finished.save(out)
+    return finished
+
+
+def _fixed_equations(basis: Basis) -> list[Model]:
+    problem = basis.tests.problem.name
+    models = basis.catalogue.models_of(problem)
+    equations = [model for model in models if not needs_fitting(model) and model.family != "baseline"]
+    if not equations:
+        raise InputError(f"{problem} has no fixed equation.", Choice("To name other models", {"models": ...}))
+    return equations
+
+
+def _assessed(basis: Basis, entries: list[Entry], criteria: Criteria, ignore_validity: bool) -> Sequence[Assessment]:
+    assessments = [assess(entry.result(), basis.tests, criteria, not ignore_validity) for entry in entries]
+    basis.settings.tell(*_ways_on(basis, assessments))
+    tell(caution(f"{basis.tests.name}, {remark}") for remark in remarks_on(assessments))  # a table prints its own
+    return assessments
+
+
+def _ways_on(basis: Basis, assessments: Sequence[Assessment]) -> Iterator[str]:
+    """What the user can do about the remarks."""
+    tests = basis.tests
+    with_factors = [found for found in assessments if found.factors]
+    if not tests.has_studies:
+        yield caution(
+            f"{tests.name} names no studies, so no factor has an interval, and a fitted model has no factor.",
+            Choice("If a column names them", {"study": ...}),
+        )
+    mixed = dict.fromkeys(kind for found in with_factors for kind in found.mixed_kinds)
+    if mixed:
+        yield caution(
+            f"{tests.name} mixes kinds of member, and one factor for all may be unsafe for some. Fit each apart.",
+            *(_only(kind, basis.settings.reading.where) for kind in mixed),
+        )
+    if any(found.hindsight for found in with_factors):
+        for dataset in basis.catalogue.datasets.values():
+            if dataset.card.stands_in_without and dataset.card.variant_of == tests.name:
+                yield caution(f"{tests.name} holds what a designer cannot know. For design, use {dataset.card.name}.")
+
+
+def _only(kind: Range, where: str | None) -> Choice:
+    if not isinstance(kind.holds, Comparison):
+        return Choice(f"For {kind.text}", {"where": ...})
+    name = kind.text.rpartition(":")[0] or kind.text
+    return Choice(f"For {name}", narrowed(where, kind.holds.text.replace("==", "=")))

@@ -1,0 +1,60 @@
+"""One model's resistance factors under the usual criteria, as a table for a report."""
+
+import polars as pl
+
+from frpbench.commands.reliability.assessment import assess
+from frpbench.commands.reliability.criteria import Criteria
+from frpbench.commands.reliability.factors import factors_of, why_no_factors
+from frpbench.commands.reliability.wording import LIMITS, method
+from frpbench.data.specimens import Specimens
+from frpbench.output.tables import Format, Table, decimals, span
+from frpbench.scoring.bounds import Bounds, of_kind
+from frpbench.scoring.model_error import RATIO
+from frpbench.scoring.result import Result
+from frpbench.views.text.advice import kind_text
+
+
+def factors_by_kind(result: Result, tests: Specimens) -> Table:
+    """For each kind of member, where the tests hold several. They are statistics of twenty tests or more."""
+    criteria, bounds = Criteria(), Bounds.of(result, tests)
+    found = assess(result, tests, criteria)
+    remarks = "; ".join(found.remarks())
+    rows = []
+    for kind in (None, *found.mixed_kinds) if found.factors else ():
+        account = found.account.among(of_kind(kind, tests.columns))
+        if why_no_factors(account):
+            continue
+        own = factors_of(account, criteria, result.folds.protocol.seed) if kind else found.factors
+        assert own is not None
+        has_interval = own.phi_low is not None and tests.has_studies
+        rows.append(
+            {
+                "Members": kind_text(kind, tests.problem) or "All",
+                "Tests": account.tests,
+                f"Mean {RATIO}": account.bias,
+                "Its CoV": account.cov,
+                "Its 5% fractile": None if bounds.fault else bounds.for_kind(kind).low,
+                f"β at φ = {criteria.phi:g}": own.beta,
+                f"φ for β = {criteria.target:g}": own.phi_for_beta,
+                "95% interval of φ": [own.phi_low, own.phi_high] if has_interval else None,
+                "φ by the whole sample": own.phi_whole_sample,
+                "φ by the lower half": own.phi_lower_half,
+                "EN 1990 characteristic factor": own.characteristic_factor,
+                "EN 1990 design factor": own.design_factor,
+                "Tests below that design value": own.below_design,
+            }
+        )
+    frame = pl.DataFrame(rows)
+    formats: dict[str, Format] = {column.name: decimals(2) for column in frame if not column.dtype.is_integer()}
+    formats.pop("Members", None)
+    formats["95% interval of φ"] = span(decimals(2))
+    captions = [
+        "A factor φ multiplies the prediction, and β is the reliability index. Each is the safer of two fits: to the "
+        "whole sample, and to its lower half. Tests within validity count."
+    ]
+    if not rows:
+        captions = []
+    if remarks:
+        captions.append(f"{remarks[0].upper()}{remarks[1:]}.")
+    notes = [*method(criteria), LIMITS] if rows else []
+    return Table(frame, "Resistance factors", captions, notes, formats, name="factors")

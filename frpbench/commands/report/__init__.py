@@ -1,0 +1,1 @@
+"""`report`: the site and the paper."""

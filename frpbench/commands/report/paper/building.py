@@ -1,0 +1,301 @@
+"""A paper: which text, tables and figures it has, in what order, and its files."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from frpbench.commands.explain.parameters import SplitScores
+from frpbench.commands.report.paper import tables
+from frpbench.commands.report.paper.comparison import Comparison, verdict
+from frpbench.commands.report.paper.document import Element, Heading, Inline, PaperTable, Paragraph, Picture, Text
+from frpbench.commands.report.paper.latex import latex_files
+from frpbench.commands.report.paper.methods import methods
+from frpbench.commands.report.paper.references import Bibliography
+from frpbench.commands.report.paper.refitting import NotAtHandError, Refit, curves
+from frpbench.commands.report.paper.request import Request
+from frpbench.commands.report.paper.word import word_file
+from frpbench.core.arrays import Array
+from frpbench.errors import ModelError
+from frpbench.formulas.typeset import symbol_of, unit_text
+from frpbench.output.files import file_name
+from frpbench.output.phrases import listed, name_and_unit
+from frpbench.output.tables import cell, for_excel, number, render
+from frpbench.registry.catalogue import Catalogue
+from frpbench.scoring.contest import Contest
+from frpbench.scoring.metric_names import CORRELATION, MAPE, RANK_BY
+from frpbench.scoring.model_error import RATIO
+from frpbench.views.figures.all_models import split_bars
+from frpbench.views.figures.curves import parameter_sweep, sensitivity_curves
+from frpbench.views.figures.disclosure import PerTest
+from frpbench.views.figures.figure import Spec
+from frpbench.views.figures.files import printed
+from frpbench.views.figures.one_model import ParityPanel, parity_plot, ratio_densities
+from frpbench.views.figures.report import DatasetReport
+from frpbench.views.figures.style import MOST_PANELS, MOST_SERIES, PRINT
+from frpbench.views.figures.taylor import taylor
+from frpbench.views.figures.variables import target_against_inputs
+from frpbench.views.figures.view import RatioStatistics, View
+from frpbench.views.text.score_table import label_of, shown_metrics
+from frpbench.views.text.standings import by_dataset
+
+PLOTTED_METRICS = (MAPE, "rmse", CORRELATION)
+SPLITS = ("training", "validation", "testing", "held-out")
+MOST_BARS = 20
+NEEDED_FORMATS = ("pdf", "png")  # by LaTeX and by Word
+LABELS = f"Mean and CoV are of {RATIO}, on the n tests within the model's validity, or on all if those are too few."
+
+
+def paper_files(
+    contests: Sequence[Contest], withheld: Collection[str], on: str | None, request: Request, catalogue: Catalogue
+) -> dict[str, str | bytes]:
+    """Each file by its path in the paper's folder. `withheld` names the datasets of which no test may show."""
+    request.check(contests, catalogue)
+    sources = Bibliography()
+    elements: list[Element] = []
+    for name, own in sorted(by_dataset(contests).items()):
+        report = DatasetReport(own, name in withheld, request.rank_by, on, request.band, PRINT)
+        elements += _SectionWriter(report, own, request, catalogue).elements(sources)
+    references = sources.lines()
+    files: dict[str, str | bytes] = {"paper.docx": word_file(elements, references), "references.bib": sources.bibtex()}
+    files |= latex_files(elements, has_references=bool(references))
+    for element in elements:
+        if isinstance(element, Picture):
+            files |= {f"{element.stem}.{form}": content for form, content in element.files.items()}
+        elif isinstance(element, PaperTable):
+            files[f"{element.table.name}.csv"] = for_excel(render([element.table], "csv"))
+    return files
+
+
+class _SectionWriter:
+    """Writes out one dataset's report. The formulas and the curves are those of its most demanding protocol."""
+
+    def __init__(
+        self, report: DatasetReport, contests: Sequence[Contest], request: Request, catalogue: Catalogue
+    ) -> None:
+        """`contests` are the report's own with nothing withheld, for the methods and to fit models again."""
+        self._request, self._catalogue = request, catalogue
+        self._tests = report.tests
+        self._views = [view for view in report.views if view.on == report.headline.on]
+        self._whole = {contest.folds.protocol.name: contest for contest in contests}
+        self._plotted_metrics = contests[0].metrics_named(request.metrics or PLOTTED_METRICS)
+        self._left_out: list[str] = []
+
+    def elements(self, sources: Bibliography) -> Iterator[Element]:
+        tests, first = self._tests, self._views[0]
+        yield Heading(tests.card.title or tests.card.name)
+        for view in self._views:
+            contest, comparison = self._whole[view.protocol], self._comparison(view)
+            yield Heading(f"Methods and results: {view.protocol} protocol", 2)
+            yield Paragraph(methods(view, contest, sources))
+            yield Paragraph(verdict(comparison, sources))
+            if view.other_leader:
+                yield Paragraph([view.other_leader])
+            if comparison.asked and comparison.asked != comparison.chosen:
+                self._leave_out(f"The comparison of {comparison.asked} under {view.protocol}", "it is not ranked there")
+            if view.scored:
+                shown = shown_metrics(contest, view.rank_by, self._request.metrics or RANK_BY)
+                yield self._placed(tables.metrics(view, shown), view)
+                yield from self._results(view, comparison.drawn)
+        yield Heading("The tests and the models", 2)
+        yield self._placed(tables.variables(tests))
+        caption = ["The target, ", symbol_of(tests.problem.target), ", against each input.", *self._counted()]
+        yield from self._pictures("inputs", target_against_inputs(tests), caption)
+        if first.scored:
+            yield self._placed(tables.formulas(first, self._whole[first.protocol].specimens, self._catalogue, sources))
+            yield from self._constants(first)
+            yield from self._sensitivity(first)
+        if not self._request.sweep:
+            self._leave_out("Metrics against a swept parameter", "no sweep was asked for")
+        if self._left_out:
+            yield Heading("Left out", 2)
+            yield from (Paragraph([text]) for text in dict.fromkeys(self._left_out))
+
+    def _results(self, view: View, drawn: Sequence[str]) -> Iterator[Element]:
+        if view.ranked:
+            yield self._placed(tables.ranks(view), view)
+        yield from self._parity_of_models(view, drawn)
+        yield from self._parity_of_splits(view, drawn[0])
+        overlaid = [model for model in drawn if view.bias_and_cov(model)[0] > 0][:MOST_SERIES]
+        if overlaid:
+            caption = (
+                f"Distributions of {RATIO} on {view.held_out}. To the left of 1 a prediction is unsafe. "
+                f"Ratios beyond the axis are counted at its ends. {view.footnote(overlaid)}"
+            )
+            yield from self._pictures("ratios", [ratio_densities(view, overlaid)], [caption], view)
+        if diagram := taylor(view):
+            yield from self._pictures("taylor", [diagram.spec], [f"{diagram.title}. {diagram.caption}"], view)
+        if view.protocol == "own-tests":
+            self._leave_out("Training bars and sweeps under own-tests", "only held-out predictions are updated")
+        else:
+            yield from self._bars(view, drawn[:MOST_BARS])
+            yield from self._sweeps(view)
+
+    def _parity_of_models(self, view: View, drawn: Sequence[str]) -> Iterator[Picture]:
+        held_out = view.folds.parts()[view.parts[0]]
+        plots = [_parity_panel(view.marked(model), *view.subset(model, held_out)) for model in drawn]
+        repeats = " Points are of the first repeat, and labels of all repeats." if view.repeats > 1 else ""
+        caption = (
+            f"Predicted against measured on {view.held_out}. Above the solid line a prediction is unsafe, "
+            f"and dashed lines are {view.band:g}% off. {LABELS}{repeats} {view.footnote(drawn)}"
+        )
+        yield from self._pictures("predicted", parity_plot(view, plots), [caption, *self._counted()], view)
+
+    def _parity_of_splits(self, view: View, model: str) -> Iterator[Picture]:
+        parts = view.folds.parts()
+        if len(parts) > 1:
+            about, sets = "each set and all tests", {part.capitalize(): parts[part] for part in (*view.splits, "all")}
+        else:
+            about, folds = "each held-out fold of the first repeat, and all of them", view.folds.assignment[0]
+            sets = {f"Fold {fold}": folds == fold for fold in np.unique(folds)} | {"All": parts[view.parts[0]]}
+        if len(sets) > MOST_PANELS:
+            self._leave_out(f"A panel for each fold under {view.protocol}", "the folds are too many for a page")
+            return
+        plots = [_parity_panel(title, *view.subset(model, rows, repeats=1)) for title, rows in sets.items()]
+        caption = f"Predicted against measured by {view.marked(model, in_full=True)}, for {about}. {LABELS}"
+        yield from self._pictures("splits", parity_plot(view, plots), [caption, *self._counted()], view)
+
+    def _bars(self, view: View, models: Sequence[str]) -> Iterator[Picture]:
+        scores: dict[str, SplitScores] = {}
+        if len(view.splits) > 1:
+            unit, caption = view.unit, f"Metrics of the {listed(view.splits)} sets."
+            rows = {split: view.rows(split) for split in view.splits}
+            for model in models:
+                scores[model] = {split: rows[split][model] for split in view.splits}
+        else:
+            unit = self._tests.problem.target.unit
+            caption = (
+                "Metrics of the target on the training folds and on the held-out folds. The models were fitted again "
+                "on the same folds for this figure."
+            )
+            names = [metric.name for metric in self._plotted_metrics]
+            for model in models:
+                with self._attempt(f"The training bars of {view.names[model]} under {view.protocol}"):
+                    scores[model] = self._refit(view, model).scores(names)
+        if scores:
+            series = self._series(list(scores.values()), unit)
+            spec = split_bars([view.marked(model) for model in scores], series)
+            yield from self._pictures("bars", [spec], [f"{caption} {view.footnote(list(scores))}"], view)
+
+    def _sweeps(self, view: View) -> Iterator[Picture]:
+        metrics = [metric.name for metric in self._plotted_metrics]
+        for model, parameter, values in self._request.sweeps():
+            if model not in view.scored:
+                continue
+            scored = []
+            with self._attempt(f"The sweep of {model} under {view.protocol}"):
+                scored = self._refit(view, model).sweep(parameter, values, metrics)
+            if not scored:
+                continue
+            series = self._series(scored, self._tests.problem.target.unit)
+            specs = parameter_sweep(parameter, values, [("", *metric) for metric in series.items()], PRINT)
+            caption = (
+                f"Metrics of {view.names[model]} on the target, against its parameter {parameter}. A value that is "
+                "picked from this figure is picked on held-out tests, so its score is optimistic."
+            )
+            yield from self._pictures(f"sweep-{file_name(f'{model}-{parameter}')}", specs, [caption], view)
+
+    def _constants(self, view: View) -> Iterator[PaperTable]:
+        frames, notes = {}, []
+        for model, row in view.scored.items():
+            name = view.names[model]
+            if row["kind"] == "calibrated":
+                with self._attempt(f"The intervals of the constants of {name}"):
+                    frames[name], doubts = self._refit(view, model).constants(name)
+                    notes += doubts
+        if frames:
+            yield self._placed(tables.constants(frames, notes))
+
+    def _sensitivity(self, view: View) -> Iterator[Picture]:
+        if self._tests.withheld:
+            self._leave_out("Sensitivity curves", "they go through a single test, and single tests are withheld")
+            return
+        fits = []
+        for model in self._comparison(view).drawn[:MOST_SERIES]:
+            with self._attempt(f"The sensitivity curves of {view.names[model]}"):
+                fits.append(self._refit(view, model).fit())
+        traced: Mapping[str, pl.DataFrame] = {}
+        if fits:
+            with self._attempt("Sensitivity curves"):
+                traced, held = curves(fits, self._whole[view.protocol].specimens)
+        if not traced:
+            self._leave_out("Sensitivity curves", "no model could be followed along a numeric input")
+            return
+        names = {fitted.model.name: view.marked(fitted.model.name) for fitted in fits}
+        caption: list[Inline] = [
+            "Sensitivity of the models, each fitted on all tests. One input goes through its range in the tests, and "
+            "the others are those of a typical test"
+        ]
+        for index, (name, value) in enumerate(held.items()):
+            quantity = self._tests.problem.quantities[name]
+            caption += [
+                ", " if index else ": ",
+                symbol_of(quantity),
+                f" = {cell(value)} {unit_text(quantity.unit)}".rstrip(),
+            ]
+        caption.append(
+            ". No test need lie near the ends of a curve. A line is thin where a derived quantity leaves the range of "
+            f"the tests. {view.footnote(list(names))}"
+        )
+        plots = [("", points) for points in traced.values()]
+        yield from self._pictures("sensitivity", sensitivity_curves(plots, self._tests.problem, names, PRINT), caption)
+
+    def _comparison(self, view: View) -> Comparison:
+        return Comparison(view, self._request.chosen, self._request.models)
+
+    def _series(self, scored: Sequence[SplitScores], target_unit: str) -> dict[str, Mapping[str, Array]]:
+        """For each metric's title and each split, the scores in the order given. Training comes first."""
+        splits = [split for split in SPLITS if split in scored[0]]
+        series: dict[str, Mapping[str, Array]] = {}
+        for metric in self._plotted_metrics:
+            unit = unit_text(target_unit) if metric.unit == "target" else metric.unit
+            title = name_and_unit(label_of(metric), unit)
+            series[title] = {split: np.array([own[split][metric.name] for own in scored], float) for split in splits}
+        return series
+
+    def _refit(self, view: View, model: str) -> Refit:
+        tests = self._whole[view.protocol].specimens
+        return Refit.of(view.results[model], tests, self._catalogue, self._request.execution)
+
+    @contextmanager
+    def _attempt(self, what: str) -> Iterator[None]:
+        """A model that cannot be fitted again costs its own figure. Its error may quote a test."""
+        try:
+            yield
+        except NotAtHandError as error:
+            self._leave_out(what, str(error))
+        except ModelError as error:
+            self._leave_out(what, "a fit failed" if self._tests.withheld else str(error))
+
+    def _leave_out(self, what: str, why: str) -> None:
+        self._left_out.append(f"{what}: {why.rstrip('.')}.")
+
+    def _counted(self) -> Text:
+        return [" Single tests are withheld, so cells show counts."] if self._tests.withheld else []
+
+    def _stem(self, name: str, view: View | None) -> str:
+        protocol = f"{view.protocol}-" if view else ""
+        return f"{file_name(self._tests.card.name)}-{protocol}{name}"
+
+    def _placed(self, paper_table: PaperTable, view: View | None = None) -> PaperTable:
+        return replace(
+            paper_table, table=replace(paper_table.table, name=f"tables/{self._stem(paper_table.table.name, view)}")
+        )
+
+    def _pictures(self, name: str, pages: Sequence[Spec], caption: Text, view: View | None = None) -> Iterator[Picture]:
+        formats = list(dict.fromkeys([*NEEDED_FORMATS, *self._request.formats]))
+        for page, spec in enumerate(pages, 1):
+            stem = self._stem(f"{name}-{page}" if len(pages) > 1 else name, view)
+            yield Picture(f"figures/{stem}", caption, *printed(spec, formats))
+
+
+def _parity_panel(title: str, predicted: PerTest, ratios: RatioStatistics | None) -> ParityPanel:
+    if ratios is None:
+        notes = ["Too few tests for a mean"]
+    elif not np.isfinite(ratios.bias):
+        notes = ["No mean: a prediction ≤ 0"]
+    else:
+        notes = [f"Mean {number(ratios.bias, 2)}, CoV {number(ratios.cov, 2)}", f"n = {ratios.tests:,}"]
+    return ParityPanel(title, predicted, notes)

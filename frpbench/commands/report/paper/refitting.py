@@ -1,0 +1,103 @@
+"""What results do not hold: training scores, curves and sweeps. The installed models are fitted again for them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from frpbench.commands.explain.constants import constants_table, doubts, undetermined
+from frpbench.commands.explain.curves import Curves, trace, typical_test
+from frpbench.commands.explain.parameters import SplitScores, at_each_value, split_scores
+from frpbench.commands.explain.probing import inputs_of
+from frpbench.commands.predict.barriers import predictable
+from frpbench.core.model import Model
+from frpbench.core.settings import Effort, Execution, Settings, Splitting
+from frpbench.data.protocol import Folds
+from frpbench.data.specimens import Specimens
+from frpbench.engine.basis import Basis
+from frpbench.errors import InputError
+from frpbench.registry.catalogue import Catalogue
+from frpbench.scoring.result import Result
+from frpbench.training.fit import Fitted
+from frpbench.training.parameters import with_params
+
+
+class NotAtHandError(Exception):
+    """The model that gave a result cannot be fitted again. The message says why."""
+
+
+@dataclass(frozen=True, eq=False)
+class _SavedBasis(Basis):
+    """Folds are taken from the results, since a saved table lacks the column that named a split."""
+
+    saved: Folds
+
+    @cached_property
+    def folds(self) -> Folds:
+        return self.saved
+
+
+@dataclass(frozen=True)
+class Refit:
+    """An installed model, with the settings under which it gave a result."""
+
+    model: Model
+    basis: Basis
+
+    @classmethod
+    def of(cls, result: Result, tests: Specimens, catalogue: Catalogue, execution: Execution) -> "Refit":
+        if result.model.kind == "self-reported":
+            raise NotAtHandError("its predictions were made elsewhere")
+        installed = [model for model in catalogue.models_of(tests.problem.name) if model.name == result.model.name]
+        if not installed:
+            raise NotAtHandError("it is not installed")
+        effort = {field.name: result.provenance.get(field.name, field.default) for field in fields(Effort)}
+        protocol = result.folds.protocol
+        if protocol.name == "own-tests":  # whose fits are those of grouped
+            protocol = replace(protocol, name="grouped")
+        settings = Settings(Splitting(protocol), Effort(**effort), execution)
+        basis = _SavedBasis(catalogue, tests, settings, result.folds)
+        try:
+            model = with_params(installed[0], result.settings, tests.problem) if result.settings else installed[0]
+        except InputError:
+            raise NotAtHandError("the installed model does not take the settings of the run") from None
+        now = basis.entry(model).provenance
+        if any(now[key] != result.provenance.get(key) for key in ("source", "inputs")):
+            raise NotAtHandError("its code or inputs have changed since the run")
+        return cls(model, basis)
+
+    def scores(self, metrics: Sequence[str]) -> SplitScores:
+        return split_scores([self.model], self.basis, metrics)[0]
+
+    def sweep(self, parameter: str, values: Sequence[Any], metrics: Sequence[str]) -> list[SplitScores]:
+        models = at_each_value(self.model, parameter, values, self.basis.tests.problem)
+        return split_scores(models, self.basis, metrics)
+
+    def fit(self) -> Fitted:
+        return self.basis.fit(self.model)
+
+    def constants(self, name: str) -> tuple[pl.DataFrame, list[str]]:
+        """A calibrated equation's constants with their intervals, and what is doubtful about them."""
+        notes: list[str] = []
+        basis = replace(self.basis, settings=replace(self.basis.settings, note=notes.append))
+        fitted = self.fit()
+        sets = undetermined(fitted, basis)
+        table = constants_table(fitted, basis, sets)
+        return table, [*doubts(name, sets), *notes]
+
+
+def curves(fits: Sequence[Fitted], tests: Specimens) -> tuple[dict[str, pl.DataFrame], dict[str, Any]]:
+    """The points of a curve for each numeric input that a model reads, and the typical test that they go through."""
+    row = typical_test(tests, [predictable(fitted.model, tests, tests) for fitted in fits])
+    read = {name for fitted in fits for name in inputs_of(fitted.model, tests)}
+    held = {name: tests.frame[row, name] for name in tests.given if name in read}
+    held = {name: value for name, value in held.items() if value is not None}
+    traced = {}
+    for name, value in held.items():
+        if not isinstance(value, str):
+            with suppress(InputError):  # no possible specimen lies on this curve
+                traced[name], _ = trace(fits, tests, Curves(name), ranked=())
+    return traced, held

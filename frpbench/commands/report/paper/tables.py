@@ -1,0 +1,162 @@
+"""A paper's tables."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from frpbench.commands.report.paper.document import Inline, PaperTable, Text, plain_text
+from frpbench.commands.report.paper.references import Bibliography
+from frpbench.core.metric import Metric
+from frpbench.core.model import verification_words
+from frpbench.data.specimens import Specimens
+from frpbench.formulas.typeset import Term, formula_of, legend_of, steps_of, symbol_of, unit_text
+from frpbench.formulas.worked_example import working_of
+from frpbench.output.phrases import listed, name_and_unit
+from frpbench.output.tables import Format, Table, decimals, figures, span
+from frpbench.registry.catalogue import Catalogue
+from frpbench.scoring.model_error import RATIO
+from frpbench.views.figures.layers import MAX_CATEGORIES, OTHER
+from frpbench.views.figures.tables import SHAPE, STATISTICS, TRIMMED, rank_points, rank_points_notes, statistics
+from frpbench.views.figures.view import PublicData, View
+from frpbench.views.text.marks import marks_of
+from frpbench.views.text.score_table import INTERVAL, label_of, score_table
+
+RECALLED = " (recalled)"  # in words, as a table may be read without its notes
+SHORT_PARTS = {"training": "Train", "validation": "Val.", "testing": "Test", "all": "All"}
+MARKS = {
+    "*": "Rests on an estimated input.",
+    "+": "Self-reported: its predictions were made elsewhere.",
+    RECALLED: "The formula was written from recall, and not checked against the standard or paper.",
+}
+
+
+def variables(tests: PublicData) -> PaperTable:
+    frame = statistics(tests, in_full=True)
+    quantities = [tests.quantity(name) for name in frame["Variable"]]
+    frame = frame.insert_column(2, pl.Series("Unit", [unit_text(quantity.unit) for quantity in quantities]))
+    formats = dict.fromkeys(STATISTICS.values(), figures(4)) | dict.fromkeys(SHAPE.values(), decimals(2))
+    notes = [TRIMMED if tests.withheld else "SD, skewness and excess kurtosis are those of a sample."]
+    for name, values in tests.inputs.items():
+        if values.is_text and (groups := values.groups(MAX_CATEGORIES, OTHER)):
+            counts = ", ".join(f"{label} {group.count:,}" for label, group in groups.items())
+            notes.append(f"Tests by {tests.problem.quantities[name].meaning or name}: {counts}.")
+    formats["Range"] = span(figures(4))
+    table = Table(frame, "Statistics of the tests.", notes=notes, formats=formats, name="statistics")
+    return PaperTable(table, typeset={"Variable": [[symbol_of(quantity)] for quantity in quantities]})
+
+
+def formulas(view: View, tests: Specimens, catalogue: Catalogue, sources: Bibliography) -> PaperTable:
+    """A row for each line, so that a long formula breaks across pages. A model with none is described in words."""
+    models = [view.results[model].model for model in view.scored]
+    rows = []
+    typeset: dict[str, list[Text]] = {"Model": [], "Formula": []}
+    for model in models:
+        working = working_of(view.results[model.name], tests, catalogue)
+        lines: list[Text] = [[line] for line in formula_of(model, working.constants)]
+        if own := steps_of(model):
+            lines.append(_explained(own))
+        if working.constants:
+            lines.append([working.fitted_on])
+        lines = lines or [[model.description]]
+        if words := verification_words(model):
+            lines.append([f"This formula is {words}."])
+        name = view.names[model.name]
+        rows += [{"Model": name, "Formula": plain_text(line)} for line in lines]
+        typeset["Model"] += [[name, *sources.of_model(model)], *([] for _ in lines[1:])]
+        typeset["Formula"] += lines
+    terms = {term.name: term for model in models for term in legend_of(model) if term.meaning}
+    table = Table(pl.DataFrame(rows), "The models and their formulas.", name="formulas")
+    return PaperTable(table, typeset=typeset, legend=_explained(terms.values()))
+
+
+def _explained(terms: Iterable[Term]) -> list[Inline]:
+    return [part for term in terms for part in (term.symbol, f": {name_and_unit(term.meaning, term.unit)}. ")]
+
+
+def constants(frames: Mapping[str, pl.DataFrame], notes: Sequence[str]) -> PaperTable:
+    """`frames` holds each calibrated equation's constants, by its name."""
+    ends = pl.when(pl.col("low").is_not_null()).then(pl.concat_list("low", "high")).alias("95% interval")
+    frame = pl.concat(
+        own.select(
+            pl.lit(name).alias("Model"), pl.col("constant").alias("Constant"), pl.col("value").alias("Value"), ends
+        )
+        for name, own in frames.items()
+    )
+    title = "Constants calibrated on all tests, with intervals from resampling whole groups."
+    formats = {"Value": Format(), "95% interval": span(Format())}
+    table = Table(frame, title, notes=list(dict.fromkeys(notes)), formats=formats, name="constants")
+    return PaperTable(table, typeset={"Constant": [[symbol_of(name)] for name in frame["Constant"]]})
+
+
+def metrics(view: View, shown: Sequence[Metric]) -> PaperTable:
+    """Under holdout, each metric has a column for each part."""
+    models = list(view.scored)
+    parts = [*view.splits, "all"] if len(view.parts) > 1 else view.parts
+    columns: dict[str, Any] = {"Model": [_signed_name(view, model) for model in models]}
+    formats, groups = {}, {}
+    tables = {part: score_table(_in_order(view, part), shown, unit_text(view.unit)) for part in parts}
+    ranking = tables[view.parts[0]]
+    for metric in shown:
+        label = label_of(metric)
+        header = ranking.headers[ranking.frame.columns.index(label)]
+        for part in parts:
+            name = f"{header}, {part}" if len(parts) > 1 else header
+            columns[name] = tables[part].frame[label]
+            formats[name] = ranking.formats[label]
+            if len(parts) > 1:
+                groups[name] = (header, SHORT_PARTS[part])
+    intervals = _in_order(view, view.parts[0]).select(INTERVAL).to_series()
+    if intervals.count():
+        name = f"{view.parts[0].capitalize()} MAPE (%), 95% interval"
+        columns[name] = intervals
+        formats[name], groups[name] = span(decimals(1)), (f"{view.parts[0].capitalize()} MAPE (%)", "95% interval")
+    held_out = view.folds.parts()[view.parts[0]]
+    ratios = [view.subset(model, held_out)[1] for model in models]
+    for header, field in (("Mean", "bias"), ("CoV", "cov")):
+        name = f"{header} of {RATIO}"
+        values = pl.Series([getattr(own, field, None) for own in ratios], dtype=pl.Float64)
+        columns[name] = values.set(~values.is_finite(), None)
+        formats[name], groups[name] = decimals(2), (RATIO.replace("/", " / ").capitalize(), header)
+    if len(parts) > 1:
+        title = f"Metrics of the {listed(view.splits)} sets and of all tests, in order of rank on the testing set."
+    else:
+        title = "Metrics of the held-out predictions, in order of rank. Cross-validation keeps no training predictions."
+    notes = [
+        f"The mean and CoV of {RATIO} are of {view.held_out}, within a model's validity if enough are.",
+        *(f"{label_of(metric)}: {metric.meaning}." for metric in shown if metric.meaning),
+    ]
+    notes = [" ".join(notes), *_remarks(view, models), *filter(None, [view.other_leader])]
+    return PaperTable(Table(pl.DataFrame(columns), title, notes=notes, formats=formats, name="metrics"), groups)
+
+
+def _in_order(view: View, part: str) -> pl.DataFrame:
+    return pl.DataFrame({"model": list(view.scored)}).join(view.scores(part), on="model", maintain_order="left")
+
+
+def _signs(view: View, model: str) -> list[str]:
+    """One for each of a model's marks. The table's notes explain them."""
+    return [RECALLED if mark.word == "recalled" else mark.symbol for mark in marks_of(view.scored[model])]
+
+
+def _signed_name(view: View, model: str) -> str:
+    return view.names[model] + "".join(_signs(view, model))
+
+
+def _remarks(view: View, models: Sequence[str]) -> list[str]:
+    signs = {sign for model in models for sign in _signs(view, model)}
+    remarks = [f"{sign.strip()} {meaning}" for sign, meaning in MARKS.items() if sign in signs]
+    unranked: dict[str, list[str]] = {}
+    for model, row in view.rows().items():
+        if row["status"] != "ok":
+            unranked.setdefault(f"{row['status']}: {row['reason']}", []).append(view.names[model])
+    return remarks + [f"Not ranked: {listed(names)} ({reason})." for reason, names in unranked.items()]
+
+
+def ranks(view: View) -> PaperTable:
+    frame, groups = rank_points(view)
+    frame = frame.with_columns(
+        Model=pl.Series([_signed_name(view, model) for model in view.ranked]),
+        Rank=pl.Series([view.scored[model]["rank"] for model in view.ranked]),
+    )
+    return PaperTable(Table(frame, "Rank analysis.", notes=[" ".join(rank_points_notes(view))], name="ranks"), groups)

@@ -1,0 +1,49 @@
+"""What a model's page holds."""
+
+from collections.abc import Iterator, Mapping
+
+from frpbench.commands.reliability.by_kind import factors_by_kind
+from frpbench.commands.report.site import tables
+from frpbench.commands.report.site.items import HtmlTable, PageItem
+from frpbench.scoring.result import Result
+from frpbench.views.figures import gallery
+from frpbench.views.figures.report import DatasetReport
+from frpbench.views.figures.view import PublicData
+from frpbench.views.text.facts import info_facts
+from frpbench.views.text.marks import settings_text
+
+
+def blocks_of(report: DatasetReport, model: str) -> Iterator[PageItem]:
+    """The tables are those of the most demanding protocol. An equation's figures serve both k-fold protocols."""
+    strictest, result = report.results[model]
+    views = [view for view in report.views if model in view.scored]
+    is_repeated = result.model.kind == "equation" and {view.protocol for view in views} >= {"grouped", "random"}
+    for view in views:
+        also_under = ["random"] if is_repeated and view.protocol == "grouped" else []
+        has_tables = view.protocol == strictest.protocol and view.on is None
+        if has_tables:
+            yield PageItem(HtmlTable(view.summary(model, factors_by_kind)), view, True, also_under)
+        is_drawn_already = is_repeated and view.protocol == "random"
+        for figure in gallery.of_model(view, model, gallery.OF_RIVALS if is_drawn_already else gallery.NAMES):
+            on_any = figure.name not in gallery.OF_A_RATIO
+            yield PageItem(figure, view, on_any, [] if figure.name in gallery.OF_RIVALS else also_under)
+        if has_tables:
+            own = tables.worst_tests(view, model), tables.by_range(view, model), tables.fits(view, model)
+            yield from (PageItem(table, view, True, also_under) for table in own if table)
+
+
+def facts_of(result: Result, tests: PublicData) -> Mapping[str, str]:
+    """A model's facts, with what its result adds to them."""
+    model, facts = result.model, {}
+    if result.status != "ok":
+        facts["Not ranked"] = f"{result.status}: {result.reason}"
+    if model.kind == "self-reported":
+        facts["Self-reported"] = "Made elsewhere: nothing shows that the folds were respected."
+    facts |= {"Family": model.family, "Settings": settings_text(result), "Estimated": ", ".join(result.estimated)}
+    facts |= info_facts(model)
+    if model.formula:
+        del facts["Inputs"]  # the legend has them
+    if model.validity:
+        outside = {text: tests.count_text(result.outside_validity.get(text, 0)) for text in model.validity}
+        facts["Validity"] = "\n".join(f"{text}: {count} tests lie outside" for text, count in outside.items())
+    return facts

@@ -1,0 +1,191 @@
+"""A run: datasets and models in, results out."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from frpbench.core.card import PARTS, Card
+from frpbench.core.model import Model
+from frpbench.core.settings import Settings, as_list
+from frpbench.data.protocol import joined_note
+from frpbench.data.specimens import Specimens
+from frpbench.engine.basis import Basis
+from frpbench.engine.dispatch import execute
+from frpbench.engine.selection import check_selection, select
+from frpbench.errors import InputError, UnavailableError, caution, tell
+from frpbench.reading.loading import Source, load_source
+from frpbench.registry.catalogue import Catalogue
+from frpbench.registry.dataset import Dataset
+from frpbench.registry.discovery import catalogue_with
+from frpbench.registry.given_models import as_models
+from frpbench.scoring.contest import Contest, check_scoring
+from frpbench.scoring.metric_names import RANK_BY
+from frpbench.scoring.own_protocol import with_own_tests
+from frpbench.scoring.result import Result
+from frpbench.scoring.saving import Planned, check_saving, save_results
+from frpbench.scoring.store import Ranking, load_contests, load_ranking, table_path
+from frpbench.views.text.score_table import summarise
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    contests: Sequence[Contest]  # one for each dataset and protocol
+    unavailable: Mapping[str, str] = field(default_factory=dict)  # dataset -> why it could not be had
+    rank_by: Sequence[str] = RANK_BY
+    score_on: str | None = None
+    published: frozenset[str] = frozenset()  # datasets whose results came without their table, as on the board
+
+    def scores(
+        self, rank_by: Sequence[str] | None = None, on: str | None = None, part: str | None = None
+    ) -> pl.DataFrame:
+        """One row for each dataset and model, best first."""
+        rank_by = as_list(rank_by or self.rank_by)
+        return pl.concat(c.scores(rank_by, on or self.score_on, part) for c in self.contests)
+
+    def predictions(self) -> pl.DataFrame:
+        """One row for each dataset, model, repeat and specimen."""
+        return pl.concat(contest.predictions() for contest in self.contests)
+
+    def save(self, folder: str | Path, replace: bool = False) -> None:
+        """Results in the folder that were made on other tests, folds or inputs give way only with `replace`."""
+        save_results(folder, self.contests, Ranking(self.rank_by, self.score_on), replace)
+
+    @property
+    def ok(self) -> bool:
+        return not self.unavailable and all(r.status != "failed" for c in self.contests for r in c.results)
+
+    def __repr__(self) -> str:
+        return "\n\n".join(summarise(contest, self.rank_by, self.score_on) for contest in self.contests)
+
+
+def run(
+    *datasets: Source,
+    models: str | Model | Sequence[str | Model] | None = None,
+    all_official: bool = False,
+    fetching: Callable[[int, int], None] | None = None,
+    **keywords: Any,
+) -> Run:
+    """Score models on datasets, files or frames; with none, on the default dataset.
+
+    `models` holds names, globs and Equation or Learner objects. `params` fixes parameters, by model.
+    `fetching` is told of a download's bytes, done and in all.
+    The other keywords are the command line's options, such as `repeats`, `trials`, `problem`, `where` and `out`.
+    """
+    settings = Settings.of(**keywords)
+    wanted = None if models is None else as_models(models)
+    catalogue = catalogue_with(settings.plugins, wanted or ())
+    loaded, unavailable = load_all(datasets, all_official, catalogue, settings, fetching)
+    problems = [tests.problem.name for tests in loaded]
+    problems += [catalogue.dataset(name).card.problem for name in unavailable]
+    check_selection(catalogue, problems, wanted, settings.params)
+    for tests in loaded:
+        settings.tell(*tests.notes)
+    bases = [Basis(catalogue, tests, settings) for tests in loaded if select(catalogue, tests.problem.name, wanted)]
+    if not bases:
+        raise UnavailableError("\n".join(unavailable.values()))
+    finished = compete(bases, wanted)
+    settings.tell(*(caution(f"Not run: {name}. {cause}") for name, cause in unavailable.items()))
+    return replace(finished, unavailable=unavailable)
+
+
+def compete(bases: Sequence[Basis], wanted: Sequence[str | Model] | None, reported: Sequence[Result] = ()) -> Run:
+    """Run the models, rank them beside any results that were made elsewhere, and save them if asked.
+
+    All that can be refused is refused before the work.
+    """
+    settings = bases[0].settings
+    rank_by = as_list(settings.ranking.rank_by) or RANK_BY
+    score_on = settings.ranking.score_on or _ratio_named_as_target(basis.tests for basis in bases)
+    entered = {basis: basis.entries(select(basis.catalogue, basis.tests.problem.name, wanted)) for basis in bases}
+    out, may_replace = settings.saving.out, settings.saving.replace
+    for basis, entries in entered.items():
+        check_scoring(basis.tests.problem, basis.catalogue.metrics, rank_by, score_on)
+        if joined := joined_note(basis.tests, basis.protocol):
+            settings.tell(caution(joined))
+        if out is not None:
+            planned = [Planned(entry.description, entry.settings, entry.provenance) for entry in entries]
+            check_saving(out, basis.tests, basis.folds, [*planned, *reported], may_replace)
+
+    execute([entry for entries in entered.values() for entry in entries], settings.execution)
+    contests = []
+    for basis, entries in entered.items():
+        results = [entry.result() for entry in entries]
+        contest = basis.contest([*results, *reported])
+        if basis.protocol.name == "own-tests":
+            contest = with_own_tests(contest, basis.protocol.own)
+        contests.append(contest)
+    tell(caveat for contest in contests for caveat in _caveats(contest))
+    if out is not None:
+        save_results(out, contests, Ranking(rank_by, score_on), may_replace, settings.note)
+    return Run(contests, rank_by=rank_by, score_on=score_on)
+
+
+def _caveats(contest: Contest) -> Iterator[str]:
+    """What a printed table says in its heading and footnotes, and a frame of scores would leave unsaid."""
+    tests = contest.specimens
+    if tests.has_studies and not contest.folds.protocol.holds_out_studies:
+        yield caution(f"The studies of {tests.name} are split, so the scores of fitted models are optimistic.")
+    for result in contest.results:
+        if result.status == "failed":
+            yield caution(f"{result.model.name} failed on {tests.name}: {result.reason}")
+
+
+def _ratio_named_as_target(loaded: Iterable[Specimens]) -> str | None:
+    for tests in loaded:
+        for ratio in tests.problem.ratios:
+            if ratio.name == tests.card.read.target:
+                return ratio.name
+    return None
+
+
+def load_results(folder: str | Path, plugins: Iterable[Any] | Catalogue = ()) -> Run:
+    """Open what a run saved, or the official board."""
+    contests = load_contests(Path(folder), catalogue_with(plugins))
+    names = {contest.specimens.name for contest in contests}
+    published = frozenset(name for name in names if not Path(folder, table_path(name)).exists())
+    ranking = load_ranking(Path(folder), contests)
+    return Run(contests, rank_by=ranking.rank_by, score_on=ranking.score_on, published=published)
+
+
+def load_all(
+    sources: Sequence[Source],
+    all_official: bool,
+    catalogue: Catalogue,
+    settings: Settings,
+    fetching: Callable[[int, int], None] | None = None,
+) -> tuple[list[Specimens], dict[str, str]]:
+    """The tests, and why some could not be had. Among several, one installed dataset does not stop the others."""
+    cards = sorted((dataset.card for dataset in catalogue.datasets.values()), key=_precedence)
+    named = [source for source in sources if isinstance(source, str)]
+    sources = [*sources, *(card.name for card in cards if all_official and card.official and card.name not in named)]
+    loaded, unavailable = list[Specimens](), {}
+    for source in sources or [card.name for card in cards if card.default][:1]:
+        is_installed = isinstance(source, str) and source in catalogue.datasets
+        try:
+            if is_installed:
+                _fetch(catalogue.dataset(source), fetching)
+            specimens = load_source(source, catalogue, settings.reading)
+        except InputError as error:
+            if len(sources) <= 1 or not is_installed or error.option:
+                raise
+            unavailable[source] = error.message
+            continue
+        if any(specimens.name == other.name for other in loaded):
+            raise InputError(f"Two datasets of this run are named {specimens.name}. Rename one, or run them apart.")
+        loaded.append(specimens)
+    return loaded, unavailable
+
+
+def _precedence(card: Card) -> tuple[bool, int, str]:
+    return not card.default, (*PARTS, "").index(card.part), card.name
+
+
+def _fetch(dataset: Dataset, progress: Callable[[int, int], None] | None) -> None:
+    try:
+        dataset.path(progress=progress)
+    finally:
+        if progress:  # a download that broke off has ended too
+            progress(0, 0)

@@ -1,0 +1,105 @@
+"""Ranking predictions that were made elsewhere beside the installed models."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from frpbench.commands.run.run import Run, compete
+from frpbench.core.arrays import Array
+from frpbench.core.model import Model
+from frpbench.core.settings import Settings
+from frpbench.data.protocol import Folds
+from frpbench.engine.basis import Basis
+from frpbench.engine.selection import check_selection
+from frpbench.errors import InputError, Note, caution
+from frpbench.reading.loading import Source, load_source
+from frpbench.reading.prediction_arrays import as_table
+from frpbench.reading.predictions import read_predictions
+from frpbench.registry.catalogue import check_spelling, matches
+from frpbench.registry.discovery import catalogue_with
+from frpbench.registry.given_models import as_models
+from frpbench.scoring.result import ModelInfo, Result
+
+MAX_STEM = 50
+DESCRIPTION = "Predictions made elsewhere. Nothing shows that the folds were respected."
+
+
+def score(
+    dataset: Source,
+    predictions: Any,
+    *,
+    name: str | None = None,
+    models: str | Model | Sequence[str | Model] | None = None,
+    predictions_sheet: str | None = None,
+    **keywords: Any,
+) -> Run:
+    """Rank a file, frame or array of predictions, made on the folds of `export`, as a self-reported model.
+
+    By default every model is scored on as many repeats as the predictions cover. Other keywords are those of `run`.
+    """
+    settings = Settings.of(**keywords)
+    settings.splitting.refuse_own_tests()
+    wanted = None if models is None else as_models(models)
+    catalogue = catalogue_with(settings.plugins, wanted or ())
+    tests = load_source(dataset, catalogue, settings.reading)
+    check_selection(catalogue, [tests.problem.name], wanted, settings.params)
+    name = _model_name(name, predictions, catalogue.models_of(tests.problem.name))
+    theirs = read_predictions(as_table(predictions, tests), tests, predictions_sheet, settings.reading.decimal)
+    basis = Basis(catalogue, tests, _with_repeats(settings, len(theirs.values)))
+    notes = _repeat_notes(len(theirs.values), basis.folds)
+    theirs.check_folds(basis.folds)
+    settings.tell(*tests.notes, *theirs.notes, *notes)
+    return compete([basis], wanted, [_result(name, theirs.values, basis)])
+
+
+def _with_repeats(settings: Settings, covered: int) -> Settings:
+    splitting = settings.splitting
+    if splitting.repeats is not None or splitting.settle(has_studies=True).name == "holdout":
+        return settings
+    return replace(settings, splitting=replace(splitting, repeats=covered))
+
+
+def _repeat_notes(covered: int, folds: Folds) -> list[Note]:
+    scored = len(folds.assignment)
+    if covered == scored:
+        return []
+    if covered > 1:
+        raise InputError(f"The predictions cover {covered} repeats, but the protocol is {folds.describe()}.")
+    text = f"The one column of predictions stands for all {scored} repeats, which is right only if nothing was fitted."
+    return [caution(text)]
+
+
+def _result(name: str, values: Array, basis: Basis) -> Result:
+    tests, folds = basis.tests, basis.folds
+    return Result(
+        tests.name,
+        ModelInfo(name, "self-reported", "self-reported", description=DESCRIPTION, origin="given by the user"),
+        folds,
+        tests.ids,
+        np.broadcast_to(values, folds.assignment.shape).copy(),
+        provenance={"data": tests.digest, "folds": folds.digest, "source": "", "versions": {}},
+    )
+
+
+def _model_name(name: str | None, predictions: Any, installed: Sequence[Model]) -> str:
+    if name is None:
+        name = _name_of_file(Path(predictions).stem) if isinstance(predictions, str | Path) else "my-model"
+        if any(matches(model, name) for model in installed):
+            name = f"my-{name}"
+    check_spelling(name)
+    if any(matches(model, name) for model in installed):
+        raise InputError(f"{name} is the name of an installed model. Choose another.", option="name")
+    return name
+
+
+def _name_of_file(stem: str) -> str:
+    """What a name cannot spell is kept as a digest, so that two files are never one model."""
+    name = "-".join(re.findall("[a-z0-9]+", stem.lower()[:MAX_STEM])) or "my-model"
+    if stem.isascii() and len(stem) <= MAX_STEM:
+        return name
+    return f"{name}-{hashlib.sha256(stem.encode()).hexdigest()[:6]}"

@@ -1,1 +1,0 @@
-"""`check` and `new`: the tools of a contributor."""
