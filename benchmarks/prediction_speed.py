@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 import frpbench
-from frpbench.commands.predict.altering import rows_of
+from frpbench.commands.predict.changed_inputs import rows_of
 from frpbench.commands.predict.predicting import Predictor
 from frpbench.scoring.error_regression import ErrorModel
 from frpbench.scoring.input_space import inputs_of

@@ -16,7 +16,7 @@ import polars as pl
 
 import frpbench
 from frpbench.cli.output import note
-from frpbench.commands.predict.altering import measured
+from frpbench.commands.predict.changed_inputs import measured
 from frpbench.core.settings import Protocol
 from frpbench.data.protocol import make_folds
 from frpbench.errors import UnavailableError

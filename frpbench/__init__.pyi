@@ -63,9 +63,9 @@ from .registry.dataset import Dataset as Dataset
 from .registry.hooks import hookimpl as hookimpl
 from .registry.members import members_of as members_of
 from .scoring.by_range import errors_by_range as errors_by_range
-from .scoring.contest import Contest as Contest
 from .scoring.ranking import rank_points as rank_points
 from .scoring.result import Result as Result
+from .scoring.result_set import ResultSet as ResultSet
 from .training.encoding import Encoding as Encoding
 from .training.tuning import InnerFold as InnerFold
 from .views.text.facts import available as available

@@ -68,12 +68,12 @@ class Note(str):
         return note
 
 
-def caution(text: str, *choices: Choice) -> Note:
+def warning(text: str, *choices: Choice) -> Note:
     """A note of anything that was guessed, estimated, left out or doubted, and so may change a number."""
     return Note(text, *choices, warns=True)
 
 
-def tell(notes: Iterable[str], listener: Callable[[str], None] | None = None) -> None:
+def notify(notes: Iterable[str], listener: Callable[[str], None] | None = None) -> None:
     """The one way by which a note reaches the user."""
     for note in notes:
         if listener:

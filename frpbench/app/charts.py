@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frpbench.commands.predict.wording import THREE_FIGURES
+from frpbench.commands.predict.text import THREE_FIGURES
 from frpbench.core.problem import Column
 from frpbench.data.specimens import Specimens
 from frpbench.formulas.typeset import axis_label

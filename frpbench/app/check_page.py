@@ -30,8 +30,8 @@ from frpbench.app.widgets import (
     text,
     waiting,
 )
-from frpbench.app.workspace import Draft, Work, Workspace, offline
-from frpbench.commands.predict.wording import CAUTION, leading, model_text, not_covered, remarks_of, texts_of
+from frpbench.app.workspace import Draft, RunningTask, Workspace, offline
+from frpbench.commands.predict.text import CAUTION, leading, model_text, not_covered, remarks_of, texts_of
 from frpbench.core.model import is_recalled
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
@@ -104,7 +104,7 @@ class CheckPage:
         """In the problem's child, with progress and a way to stop if it takes long."""
         child = _checker(self.workspace, self.problem.name)
 
-        work = Work(child)
+        work = RunningTask(child)
 
         def refresh() -> None:
             if work.done < work.total:
@@ -186,11 +186,11 @@ class CheckPage:
         titled = table.with_columns(table["model"].replace(self.titles))
         whose = model_text(lead | {"model": self.infos[lead["model"]].title})
         verdict = lead, target, [whose, not_covered(table)], list(texts_of(lead, details=False)), CAUTION
-        cautions = [note for note in answer.notes if note.warns]
+        load_warnings = [note for note in answer.notes if note.warns]
         remarks = remarks_of(titled)
         if self.problem.assumptions:
             remarks.append(f"All assume: {' '.join(own.text for own in self.problem.assumptions)}")
-        warnings = [*remarks, *(note.text for note in cautions)]
+        warnings = [*remarks, *(note.text for note in load_warnings)]
         self.results.clear()
         self.follow_ups.visible = True
         with self.results.classes(remove="stale"):
@@ -200,7 +200,7 @@ class CheckPage:
             part("strengths", titled, target)
             with ui.expansion("Notes on every model"):
                 part("remarks", remarks)
-            for note in cautions:
+            for note in load_warnings:
                 self._questions().note(note)
             if answer.among_tests:
                 with section("Your member among the tests"):

@@ -12,8 +12,8 @@ import polars as pl
 from frpbench.app import charts
 from frpbench.app.child import Progress
 from frpbench.app.workspace import offline
-from frpbench.commands.predict.altering import measured
-from frpbench.commands.predict.likeness import unlike
+from frpbench.commands.predict.applicability_domain import unlike
+from frpbench.commands.predict.changed_inputs import measured
 from frpbench.commands.predict.predicting import Predictor, official_tests
 from frpbench.commands.predict.reading import read_new
 from frpbench.commands.predict.sizing import varied

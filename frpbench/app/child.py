@@ -16,7 +16,7 @@ from typing import IO, Any, TypeAlias
 
 import psutil
 
-from frpbench.engine.guardian import kill_descendants
+from frpbench.engine.reaper import kill_descendants
 from frpbench.errors import FrpbenchWarning, InputError, ModelError, explain_error
 
 Progress: TypeAlias = Callable[[int, int], None]

@@ -28,7 +28,7 @@ from frpbench.app.workspace import Draft, Workspace, is_here
 from frpbench.commands.validate.report import Audit
 from frpbench.core.model import Equation, Model
 from frpbench.core.reading import Reading
-from frpbench.core.settings import PROTOCOLS, USUAL_OWN, Effort, Splitting
+from frpbench.core.settings import PROTOCOLS, USUAL_OWN, SplitOptions, TuningOptions
 from frpbench.data.protocol import make_folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import Choice, InputError, ModelError, counted
@@ -192,14 +192,14 @@ class RankPage:
 
     def _protocol(self, tests: Specimens) -> None:
         text("How should the models be tested?", tag="h3")
-        usual = Splitting().settle(tests.has_studies).name
+        usual = SplitOptions().settle(tests.has_studies).name
         ui.radio(
             {name: PROTOCOL_WORDS.get(name, name) for name in PROTOCOLS},
             value=self.draft.options.get("protocol", usual),
             on_change=lambda event: self.draft.choose({"protocol": event.value}),
         )
         with ui.expansion("Folds, repeats and tuning"), box("fields"):
-            for option in (*fields(Splitting), *fields(Effort)):
+            for option in (*fields(SplitOptions), *fields(TuningOptions)):
                 if option.name != "protocol":
                     self._setting(option)
 
@@ -240,7 +240,7 @@ class RankPage:
             attached()
 
     async def _export(self) -> None:
-        keywords = self.draft.among(Reading, Splitting)
+        keywords = self.draft.among(Reading, SplitOptions)
         try:
             table = await run.io_bound(frpbench.export, self.draft.source, plugins=self.workspace.catalogue, **keywords)
         except InputError as error:
@@ -252,7 +252,7 @@ class RankPage:
         def start() -> None:
             refusal.clear()
             try:
-                make_folds(tests, Splitting(**self.draft.among(Splitting)).settle(tests.has_studies))
+                make_folds(tests, SplitOptions(**self.draft.among(SplitOptions)).settle(tests.has_studies))
                 if not self.draft.options["models"]:
                     raise InputError("Choose at least one model.")
             except InputError as error:

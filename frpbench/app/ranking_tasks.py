@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import frpbench
 from frpbench.app.child import Progress
-from frpbench.app.workspace import Draft, Ranking
+from frpbench.app.workspace import Draft, RankingRun
 from frpbench.commands.new.new_dataset import card_text
 from frpbench.core.card import CARD_FILE
 from frpbench.core.problem import Problem
@@ -18,7 +18,7 @@ from frpbench.errors import Note
 from frpbench.registry.discovery import discover
 
 
-def rank(ranking: Ranking, plugins: Sequence[Path], progress: Progress) -> list[str]:
+def rank(ranking: RankingRun, plugins: Sequence[Path], progress: Progress) -> list[str]:
     """Save the results and their report. Returns the cautions."""
     notes: list[str] = []
     keywords = dict(ranking.options)
@@ -31,7 +31,7 @@ def rank(ranking: Ranking, plugins: Sequence[Path], progress: Progress) -> list[
     return [note.text for note in notes if isinstance(note, Note) and note.warns]
 
 
-def paper(ranking: Ranking, plugins: Sequence[Path], progress: Progress) -> bytes:
+def paper(ranking: RankingRun, plugins: Sequence[Path], progress: Progress) -> bytes:
     with TemporaryDirectory(dir=ranking.folder) as folder:
         frpbench.report(ranking.results, folder, paper=True, plugins=plugins)
         return zipped(Path(folder, "paper"))

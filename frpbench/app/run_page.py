@@ -11,7 +11,7 @@ from frpbench.app import ranking_tasks
 from frpbench.app.child import Child, StoppedError
 from frpbench.app.questions import Questions
 from frpbench.app.widgets import box, frame, not_found, part, quiet_button, text
-from frpbench.app.workspace import Draft, Ranking, Work, Workspace
+from frpbench.app.workspace import Draft, RankingRun, RunningTask, Workspace
 from frpbench.errors import InputError, ModelError
 
 ENDINGS = {
@@ -25,12 +25,12 @@ REFRESH_SECONDS = 0.3
 def start(workspace: Workspace, draft: Draft) -> None:
     """The run belongs to the app, and so outlives the page that starts it."""
     ranking = workspace.new_ranking(draft)
-    workspace.work[ranking.key] = Work()
+    workspace.work[ranking.key] = RunningTask()
     background_tasks.create(_see_through(workspace, ranking))
     ui.navigate.to(f"/runs/{ranking.key}")
 
 
-async def _see_through(workspace: Workspace, ranking: Ranking) -> None:
+async def _see_through(workspace: Workspace, ranking: RankingRun) -> None:
     work = workspace.work[ranking.key]
     try:
         ranking.notes = await work.child.call(ranking_tasks.rank, ranking, workspace.plugins, progress=work.advance)
@@ -67,7 +67,7 @@ def show(workspace: Workspace, key: str) -> None:
         part("command", workspace.command_line(arguments, ranking.options))
 
 
-def _progress(work: Work) -> None:
+def _progress(work: RunningTask) -> None:
     def refresh() -> None:
         if not work.is_running:
             timer.cancel()
@@ -87,14 +87,14 @@ def _progress(work: Work) -> None:
     timer = ui.timer(REFRESH_SECONDS, refresh)
 
 
-def _reopen(workspace: Workspace, ranking: Ranking, options: Mapping[str, Any]) -> None:
+def _reopen(workspace: Workspace, ranking: RankingRun, options: Mapping[str, Any]) -> None:
     draft = workspace.new_draft(ranking.title)
     ranking.copy_to(draft)
     draft.choose(options)
     ui.navigate.to(f"/rank/{draft.key}")
 
 
-def _ending(workspace: Workspace, ranking: Ranking) -> None:
+def _ending(workspace: Workspace, ranking: RankingRun) -> None:
     text(ENDINGS[ranking.state], "lead")
     if ranking.state == "failed":
         work = workspace.work.get(ranking.key)
@@ -105,7 +105,7 @@ def _ending(workspace: Workspace, ranking: Ranking) -> None:
         quiet_button("Change the choices", lambda: _reopen(workspace, ranking, {}))
 
 
-def _downloads(workspace: Workspace, ranking: Ranking) -> None:
+def _downloads(workspace: Workspace, ranking: RankingRun) -> None:
     async def folder(name: str) -> None:
         ui.download.content(await run.io_bound(ranking_tasks.zipped, ranking.folder / name), f"{name}.zip")
 
@@ -129,7 +129,7 @@ def _downloads(workspace: Workspace, ranking: Ranking) -> None:
         text(note, "note caution lines")
 
 
-def _report(ranking: Ranking) -> None:
+def _report(ranking: RankingRun) -> None:
     first, *_ = *matching(ranking.report_files(), "pages/*/scores.html"), "index.html"
     address = f"/runs/{ranking.key}/report/{first}"
     ui.link("Open the report in a tab of its own", address, new_tab=True)

@@ -14,11 +14,11 @@ from frpbench.reading.formats import open_grids
 from frpbench.reading.grid import Grid, cell_at, letter, text_of
 from frpbench.reading.headers import split_header
 from frpbench.reading.heading import header_row
-from frpbench.reading.lexicon import Lexicon
+from frpbench.reading.known_names import KnownNames
 from frpbench.reading.matching import Vocabulary
 from frpbench.reading.plan import recogniser
 from frpbench.reading.sheets import choose_sheet
-from frpbench.reading.table import FileColumn, Table
+from frpbench.reading.table import FileColumn, FileTable
 from frpbench.registry.catalogue import Catalogue
 
 FIRST_ROWS = 200
@@ -43,7 +43,7 @@ class Sheet:
         letters, row = self.letters, self.grid.rows[self.header]
         texts = [text_of(cell_at(row, index)) for index in range(len(letters))]
         columns = [FileColumn(index, text, split_header(text), ()) for index, text in enumerate(texts)]
-        table = Table(columns, ())
+        table = FileTable(columns, ())
         return {table.address(own): f"{own.letter} {own.text[:LONGEST_TEXT]}".strip() for own in columns}
 
     @property
@@ -74,7 +74,7 @@ def sheets_of(file: Path, reading: Reading, catalogue: Catalogue, outcome: Speci
     if not grids:
         return []
     problem = catalogue.problems.get(reading.problem or "")
-    vocabularies = [Vocabulary(problem)] if problem else Lexicon(catalogue).vocabularies
+    vocabularies = [Vocabulary(problem)] if problem else KnownNames(catalogue).vocabularies
     recognise = recogniser(reading, [] if reading.target and not problem else vocabularies)
     read = {column.letter: column for column in outcome.report.columns} if isinstance(outcome, Specimens) else {}
     bad = _bad_cells(outcome)

@@ -10,7 +10,7 @@ from nicegui import events, html, run, ui
 
 import frpbench
 from frpbench.app.guard import MAX_UPLOAD
-from frpbench.commands.predict.wording import THREE_FIGURES
+from frpbench.commands.predict.text import THREE_FIGURES
 from frpbench.errors import InputError, counted, explain_error
 from frpbench.formulas.typeset import axis_label, formula_of, legend_of, steps_of, symbol_of, unit_text
 from frpbench.output.tables import cell

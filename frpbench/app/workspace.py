@@ -86,7 +86,7 @@ class Draft:
 
 
 @dataclass
-class Ranking(Draft):
+class RankingRun(Draft):
     """A draft that was run."""
 
     state: str = "interrupted"  # until it is "finished", "stopped" or "failed"
@@ -105,7 +105,7 @@ class Ranking(Draft):
 
 
 @dataclass
-class Work:
+class RunningTask:
     """What a child is doing. It is known only while the app lives."""
 
     child: Child = field(default_factory=Child)
@@ -131,24 +131,24 @@ class Workspace:
     plugins: Sequence[Path]  # the files in the catalogue, for a child to load too
     command_line: Callable[[Sequence[str], Mapping[str, Any]], str]  # words arguments and keywords as a command
     home: Path = field(default_factory=_home)
-    work: dict[str, Work] = field(default_factory=dict)  # by the run's key
+    work: dict[str, RunningTask] = field(default_factory=dict)  # by the run's key
     checkers: dict[str, Child] = field(default_factory=dict)  # by problem
 
     def new_draft(self, title: str) -> Draft:
         return Draft.new(self.home / "drafts", title)
 
-    def new_ranking(self, draft: Draft) -> Ranking:
-        ranking = Ranking.new(self.home / "runs", draft.title)
+    def new_ranking(self, draft: Draft) -> RankingRun:
+        ranking = RankingRun.new(self.home / "runs", draft.title)
         draft.copy_to(ranking)
         return ranking
 
     def drafts(self) -> dict[str, Draft]:
         return _listed(Draft, self.home / "drafts")
 
-    def rankings(self) -> dict[str, Ranking]:
-        return _listed(Ranking, self.home / "runs")
+    def rankings(self) -> dict[str, RankingRun]:
+        return _listed(RankingRun, self.home / "runs")
 
-    def state(self, ranking: Ranking) -> str:
+    def state(self, ranking: RankingRun) -> str:
         work = self.work.get(ranking.key)
         return "running" if work and work.is_running else ranking.state
 

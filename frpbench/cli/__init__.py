@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 import frpbench
-from frpbench.cli import audit, board, browse, contribute, predicting, reliability, reporting, run, serving
+from frpbench.cli import app_command, browse, contribute, leaderboard, predict, reliability, report, run, validate
 from frpbench.cli.options import StrictCommand
 from frpbench.cli.output import error_text, note
 from frpbench.errors import FrpbenchWarning, InputError, ModelError
@@ -26,8 +26,8 @@ app = typer.Typer(
 )
 new = typer.Typer(no_args_is_help=True, help="Start a model, a problem or a dataset from a working template.")
 new.add_typer(contribute.new)
-new.add_typer(audit.new)
-for module in (serving, run, browse, audit, contribute, predicting, reliability, reporting, board):
+new.add_typer(validate.new)
+for module in (app_command, run, browse, validate, contribute, predict, reliability, report, leaderboard):
     app.add_typer(module.app)
 app.add_typer(new, name="new")
 

@@ -17,7 +17,7 @@ import typer
 from typer.core import TyperCommand, TyperOption
 
 from frpbench.cli.output import NEGATIVE_FLAGS, flag, note, progress_bar
-from frpbench.core.settings import Effort, Execution, as_list
+from frpbench.core.settings import Execution, TuningOptions, as_list
 from frpbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -110,8 +110,8 @@ def open_catalogue(files: Iterable[Path] | None) -> Catalogue:
     from frpbench.registry.discovery import discover
 
     catalogue = discover(files or ())
-    for caution in catalogue.cautions():
-        note(caution)
+    for warning in catalogue.load_warnings():
+        note(warning)
     return catalogue
 
 
@@ -122,7 +122,7 @@ def takes(*groups: type, but: Iterable[str] = ()) -> Callable[[Command], Command
     """
     settings = [field for group in groups for field in fields(group) if field.metadata and field.name not in but]
     added = {field.name: _annotation(field) for field in settings}
-    if Effort in groups and "params" not in but:
+    if TuningOptions in groups and "params" not in but:
         added["params"] = Params
     if "plugins" not in but:
         added["plugins"] = Plugins

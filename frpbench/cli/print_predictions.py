@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from frpbench.commands.predict.wording import LISTS, for_reading
+from frpbench.commands.predict.text import LISTS, for_reading
 from frpbench.output.tables import Table, render
 
 

@@ -12,18 +12,20 @@ from frpbench.views.text.score_table import heading, score_table, scored_unit, s
 
 def render_scores(run: Run, form: str, metrics: Sequence[str] = ()) -> str:
     if form == "table":
-        return "\n\n".join(summarise(contest, run.rank_by, run.score_on, metrics) for contest in run.contests) + "\n"
+        return (
+            "\n\n".join(summarise(result_set, run.rank_by, run.score_on, metrics) for result_set in run.contests) + "\n"
+        )
     tables: list[Table] = []
-    for contest in run.contests:
-        by_part = {part: contest.scores(run.rank_by, run.score_on, part) for part in contest.folds.parts()}
+    for result_set in run.contests:
+        by_part = {part: result_set.scores(run.rank_by, run.score_on, part) for part in result_set.folds.parts()}
         if form == "json":
             tables.append(Table(_nested(by_part)))
         elif form == "csv":
             tables += map(Table, by_part.values())
         else:
-            shown = shown_metrics(contest, run.rank_by, metrics)
-            unit = scored_unit(contest.specimens.problem, run.score_on)
-            about = heading(contest.specimens, contest.folds, run.score_on)
+            shown = shown_metrics(result_set, run.rank_by, metrics)
+            unit = scored_unit(result_set.specimens.problem, run.score_on)
+            about = heading(result_set.specimens, result_set.folds, run.score_on)
             for part, scores in by_part.items():
                 captions = about if len(by_part) == 1 else [*about, f"Rows: {part}"]
                 tables.append(replace(score_table(scores, shown, unit), captions=captions))

@@ -11,7 +11,7 @@ from frpbench.cli.options import Format
 from frpbench.cli.output import note
 from frpbench.commands.reliability.criteria import COMBINATIONS, Criteria
 from frpbench.core.reading import Reading
-from frpbench.core.settings import Effort, Execution, Splitting
+from frpbench.core.settings import Execution, SplitOptions, TuningOptions
 
 app = typer.Typer()
 
@@ -19,7 +19,7 @@ USUAL_TARGETS = ", ".join(f"{combination.target} with {name}" for name, combinat
 
 
 @app.command()
-@options.takes(Splitting, Effort, Execution, Reading)
+@options.takes(SplitOptions, TuningOptions, Execution, Reading)
 def reliability(
     datasets: Annotated[list[str] | None, typer.Argument(metavar="[DATASET|FILE]...", show_default=False)] = None,
     *,

@@ -11,7 +11,7 @@ from frpbench.cli import options
 from frpbench.cli.options import Format
 from frpbench.cli.output import note, progress_bar, quoted
 from frpbench.core.reading import Reading
-from frpbench.core.settings import GROUPS, USUAL_OWN, Splitting, as_list
+from frpbench.core.settings import GROUPS, USUAL_OWN, SplitOptions, as_list
 from frpbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ def _conclude(
 
 
 @app.command()
-@options.takes(Splitting, Reading)
+@options.takes(SplitOptions, Reading)
 def export(
     dataset: Annotated[str, typer.Argument(metavar="DATASET|FILE")],
     *,

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 from frpbench.core.reading import Reading
-from frpbench.errors import Choice, InputError, tell, unknown
+from frpbench.errors import Choice, InputError, notify, unknown
 
 PROTOCOLS = ("grouped", "own-tests", "random", "holdout")
 USUAL_OWN = 3
@@ -72,7 +72,7 @@ class Protocol:
 
 
 @dataclass(frozen=True)
-class Splitting:
+class SplitOptions:
     """The protocol as it was asked for. What is left out is settled by the tests, and by Protocol's defaults."""
 
     protocol: str | Protocol | None = _option(None, "NAME", "grouped (the default), random, holdout or own-tests.")
@@ -113,7 +113,7 @@ class Splitting:
 
 
 @dataclass(frozen=True)
-class Effort:
+class TuningOptions:
     """How hard a tuned learner searches."""
 
     trials: int = _option(30, "N", "Optuna trials in each training fold.")
@@ -159,8 +159,8 @@ class Saving:
 
 @dataclass(frozen=True)
 class Settings:
-    splitting: Splitting = field(default_factory=Splitting)
-    effort: Effort = field(default_factory=Effort)
+    splitting: SplitOptions = field(default_factory=SplitOptions)
+    effort: TuningOptions = field(default_factory=TuningOptions)
     execution: Execution = field(default_factory=Execution)
     reading: Reading = field(default_factory=Reading)
     ranking: Ranking = field(default_factory=Ranking)
@@ -190,11 +190,11 @@ class Settings:
             settings.splitting.refuse_own_tests()
         return settings
 
-    def tell(self, *notes: str) -> None:
-        tell(notes, self.note)
+    def notify(self, *notes: str) -> None:
+        notify(notes, self.note)
 
 
-GROUPS = (Splitting, Effort, Execution, Reading, Ranking, Saving)
+GROUPS = (SplitOptions, TuningOptions, Execution, Reading, Ranking, Saving)
 
 
 def _among(keywords: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from frpbench.core.problem import Problem
 from frpbench.core.settings import Protocol
 from frpbench.data.protocol import Folds, blocks_of
 from frpbench.errors import InputError
-from frpbench.training.dealing import deal
+from frpbench.training.fold_assignment import assign_folds
 
 if TYPE_CHECKING:
     from frpbench.data.specimens import Specimens
@@ -182,7 +182,9 @@ def _dealt(blocks: Array, protocol: Protocol) -> Folds:
     if len(np.unique(blocks)) < 2:
         raise InputError("These rows cannot be split without splitting a study. Are the groups in the order of X?")
     repeats = range(1, protocol.repeats + 1)
-    return Folds(protocol, np.array([deal(blocks, protocol.folds, protocol.seed, repeat) for repeat in repeats]))
+    return Folds(
+        protocol, np.array([assign_folds(blocks, protocol.folds, protocol.seed, repeat) for repeat in repeats])
+    )
 
 
 def _splits(folds: Folds) -> Iterator[tuple[Array, Array]]:

@@ -14,7 +14,7 @@ from frpbench.core.arrays import Array
 from frpbench.core.settings import Protocol
 from frpbench.data.repeats.search import Repeat
 from frpbench.errors import Choice, InputError, counted, unknown
-from frpbench.training.dealing import deal, shuffled
+from frpbench.training.fold_assignment import assign_folds, shuffled
 
 if TYPE_CHECKING:
     from frpbench.data.specimens import Specimens
@@ -160,7 +160,7 @@ def make_folds(specimens: Specimens, protocol: Protocol) -> Folds:
             raise InputError(f"The split needs at least {MIN_GROUPS} training rows and one testing row.")
         return Folds(protocol, parts[None, :])
     repeats = range(1, protocol.repeats + 1)
-    assignment = np.array([deal(blocks, protocol.folds, protocol.seed, repeat) for repeat in repeats])
+    assignment = np.array([assign_folds(blocks, protocol.folds, protocol.seed, repeat) for repeat in repeats])
     return Folds(protocol, assignment, draw_roles(specimens, protocol) if protocol.name == "own-tests" else ())
 
 

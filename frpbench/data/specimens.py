@@ -13,7 +13,7 @@ import polars as pl
 from frpbench.core.arrays import Array, call, complete_rows, is_missing, is_text, portable, take
 from frpbench.core.card import Card
 from frpbench.core.problem import Assumption, Column, Problem, Ratio
-from frpbench.core.settings import Splitting
+from frpbench.core.settings import SplitOptions
 from frpbench.data.assumptions import broken_assumptions, refuse_broken_assumptions
 from frpbench.data.design_matrix import Register, Splitter, design_matrix
 from frpbench.data.faults import BadCell, BadCellsError, Fault, dtype_of, to_arrays
@@ -79,7 +79,7 @@ class Specimens:
 
     def cv(self, protocol: str | None = None, **options: Any) -> Splitter:
         """The folds of a run, for scikit-learn. The options are those of `run`, such as `folds` and `repeats`."""
-        settled = Splitting(protocol, **options).settle(self.has_studies)
+        settled = SplitOptions(protocol, **options).settle(self.has_studies)
         register = Register.of(self)
         keeps_groups = settled.name == "grouped" or not self.has_studies
         return Splitter(make_folds(self, settled), register, register.keys(self.X), keeps_groups)

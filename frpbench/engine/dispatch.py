@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, TypeAlias
 from frpbench.core.settings import Execution
 from frpbench.engine import cache
 from frpbench.engine.fingerprint import Fingerprint, fingerprint
+from frpbench.engine.jobs import ALL_ROWS, FoldId, JobSet
 from frpbench.engine.origins import user_modules
 from frpbench.engine.task import Reply, Task
-from frpbench.engine.work import ALL_ROWS, Place, Work
 from frpbench.errors import InputError, explain_error
 from frpbench.training.job import Outcome
 
@@ -23,25 +23,25 @@ if TYPE_CHECKING:
 
 
 @dataclass(eq=False)
-class _Errand:
+class _PendingJob:
     """A task that is no model's job, and is never cached."""
 
     subject: Callable[[], Outcome]
-    outcomes: dict[Place, Outcome] = field(default_factory=dict)
+    outcomes: dict[FoldId, Outcome] = field(default_factory=dict)
 
     @functools.cached_property
     def fingerprint(self) -> Fingerprint:
         return fingerprint(self.subject)
 
-    def job(self, place: Place) -> Callable[[], Outcome]:
+    def job(self, place: FoldId) -> Callable[[], Outcome]:
         return self.subject
 
 
-Owner: TypeAlias = Work | _Errand
-Turn: TypeAlias = tuple[Owner, Place]
+Owner: TypeAlias = JobSet | _PendingJob
+Turn: TypeAlias = tuple[Owner, FoldId]
 
 
-def execute(works: Sequence[Work], execution: Execution) -> None:
+def execute(works: Sequence[JobSet], execution: Execution) -> None:
     """Fill in the outcomes of each."""
     turns: list[Turn] = []
     for work in sorted(works, key=lambda work: -work.cost):
@@ -55,12 +55,12 @@ def execute(works: Sequence[Work], execution: Execution) -> None:
 
 def run_tasks(tasks: Sequence[Callable[[], Outcome]], execution: Execution) -> list[Outcome]:
     """Call each in a worker, under the timeout. A task that raises, dies or hangs has an outcome that says so."""
-    errands = [_Errand(task) for task in tasks]
+    errands = [_PendingJob(task) for task in tasks]
     _Queue([(errand, ALL_ROWS) for errand in errands], execution).work_through()
     return [errand.outcomes[ALL_ROWS] for errand in errands]
 
 
-def _is_cached(work: Work, execution: Execution) -> bool:
+def _is_cached(work: JobSet, execution: Execution) -> bool:
     return execution.cache and work.fingerprint.key is not None
 
 
@@ -108,7 +108,7 @@ class _Queue:
     def _user_modules(self) -> frozenset[str]:
         return user_modules()
 
-    def _task(self, owner: Owner, place: Place) -> Task | None:
+    def _task(self, owner: Owner, place: FoldId) -> Task | None:
         if owner in self.failed:
             return None
         try:
@@ -138,9 +138,9 @@ class _Queue:
         else:
             self._settle(owner, place, reply.outcome)
 
-    def _settle(self, owner: Owner, place: Place, outcome: Outcome) -> None:
+    def _settle(self, owner: Owner, place: FoldId, outcome: Outcome) -> None:
         owner.outcomes[place] = outcome
         if outcome.error:
             self.failed.add(owner)
-        elif isinstance(owner, Work) and _is_cached(owner, self.execution):
+        elif isinstance(owner, JobSet) and _is_cached(owner, self.execution):
             cache.remember(owner.key(place), outcome)

@@ -19,7 +19,7 @@ import numpy as np
 from loky.backend import get_context
 from pebble import CONSTS, ProcessExpired, ProcessPool
 
-from frpbench.engine import guardian
+from frpbench.engine import reaper
 from frpbench.engine.task import Reply, Task
 from frpbench.errors import explain_error
 from frpbench.training.job import Outcome
@@ -52,9 +52,9 @@ class Stopwatch:
 
 
 class _Worker(LOKY.Process):
-    def __init__(self, guardian_input: int, **options: Any) -> None:
+    def __init__(self, reaper_input: int, **options: Any) -> None:
         super().__init__(env=WORKER_ENVIRONMENT, **options)
-        self.guardian_input = guardian_input
+        self.reaper_input = reaper_input
 
     def start(self) -> None:
         if sys.platform == "win32":
@@ -62,7 +62,7 @@ class _Worker(LOKY.Process):
         else:
             self._start_deaf_to_ctrl_c()
         with suppress(OSError):
-            os.write(self.guardian_input, f"{self.pid}\n".encode())
+            os.write(self.reaper_input, f"{self.pid}\n".encode())
 
     def _start_deaf_to_ctrl_c(self) -> None:
         """Ctrl-C reaches a terminal's every process. A worker inherits this block, and starts with no traceback."""
@@ -76,7 +76,7 @@ class _Worker(LOKY.Process):
 
     def kill_descendants(self) -> None:
         if self.is_alive():
-            guardian.kill_descendants(self.pid)
+            reaper.kill_descendants(self.pid)
 
     def terminate(self) -> None:
         self.kill_descendants()
@@ -90,7 +90,7 @@ def _start_worker() -> None:
         os.dup2(nowhere, stream)
     # The old objects would fail on Windows, where they write to a console or in a code page.
     sys.stdout = sys.stderr = os.fdopen(nowhere, "w", encoding="utf-8", errors="replace")
-    atexit.register(guardian.kill_descendants, os.getpid())
+    atexit.register(reaper.kill_descendants, os.getpid())
 
 
 def _run_and_tidy(task: Task) -> Reply:
@@ -115,8 +115,8 @@ class LocalWorkers:
         self._locks: list[Any] = []
         self._processes: list[_Worker] = []
         self._unfinished: set[Future[Reply]] = set()
-        self._guardian = subprocess.Popen(
-            [sys.executable, "-P", guardian.__file__],
+        self._reaper = subprocess.Popen(
+            [sys.executable, "-P", reaper.__file__],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -131,8 +131,8 @@ class LocalWorkers:
         return ProcessPool(self.slots, initializer=_start_worker, context=context)
 
     def _new_process(self, **options: Any) -> _Worker:
-        assert self._guardian.stdin
-        self._processes.append(_Worker(self._guardian.stdin.fileno(), **options))
+        assert self._reaper.stdin
+        self._processes.append(_Worker(self._reaper.stdin.fileno(), **options))
         return self._processes[-1]
 
     def _new_lock(self) -> Any:
@@ -190,5 +190,5 @@ class LocalWorkers:
 
     def close(self) -> None:
         self._stop_pool()
-        self._guardian.kill()
-        self._guardian.communicate()
+        self._reaper.kill()
+        self._reaper.communicate()

@@ -11,7 +11,7 @@ import polars as pl
 from frpbench.core.arrays import Array, Arrays
 from frpbench.core.model import Equation
 from frpbench.core.problem import Problem
-from frpbench.core.settings import Effort
+from frpbench.core.settings import TuningOptions
 from frpbench.data.faults import to_arrays
 from frpbench.data.specimens import Specimens, unchecked
 from frpbench.formulas.evaluation import evaluate
@@ -68,7 +68,7 @@ def working_of(result: Result, tests: Specimens, catalogue: Catalogue | None = N
     with suppress(Exception, SystemExit):
         if working.constants:
             everything = Sample(tests.columns, tests.target, tests.ids, tests.ids)
-            fitted = fit(equation, everything, 0, Effort()).params
+            fitted = fit(equation, everything, 0, TuningOptions()).params
             working = Working(_rounded({name: fitted[name] for name in working.constants}), "Fitted on all the tests.")
         fixed = replace(equation, params={**equation.params, **working.constants})
         working = replace(working, example=worked_example(fixed, tests.problem))

@@ -16,20 +16,20 @@ from frpbench.data.assumptions import breaches, refuse_broken_assumptions
 from frpbench.data.faults import BadCellsError, Fault
 from frpbench.data.specimens import Specimens, checked, from_checked
 from frpbench.errors import Choice, InputError
-from frpbench.reading.account import assumed_units, report_of, scoring_notes, unread_inputs
 from frpbench.reading.bad_cells import BadCells
 from frpbench.reading.cells import Cells, corrected, read_cells
 from frpbench.reading.estimates import sized_like_estimates
 from frpbench.reading.headers import key
 from frpbench.reading.inputs import IDENTIFIER
-from frpbench.reading.keeping import kept_rows
-from frpbench.reading.lacking import ask_for_lacking, refuse_ratio_for_its_part
+from frpbench.reading.known_names import KnownNames
 from frpbench.reading.layout import STUDY
-from frpbench.reading.lexicon import Lexicon
 from frpbench.reading.lookalikes import ask_of_lookalikes
-from frpbench.reading.matching import pass_over
-from frpbench.reading.plan import Kept, Plan, for_learners, plan_own_table, plan_problem, which_problem
-from frpbench.reading.unread import refuse_telling_columns
+from frpbench.reading.matching import ignore_column
+from frpbench.reading.missing_columns import ask_for_lacking, refuse_ratio_for_its_part
+from frpbench.reading.plan import Plan, SelectedRows, for_learners, plan_own_table, plan_problem, which_problem
+from frpbench.reading.report import assumed_units, report_of, scoring_notes, unread_inputs
+from frpbench.reading.row_selection import kept_rows
+from frpbench.reading.unread import refuse_informative_columns
 from frpbench.registry.catalogue import Catalogue
 
 
@@ -50,11 +50,11 @@ def read_specimens(
     """
     if problem is None and (name := card.read.problem or card.problem):
         problem = catalogue.problem(name)
-    lexicon = Lexicon(catalogue)
+    known_names = KnownNames(catalogue)
     try:
-        plan = _plan(source, card.read, problem, lexicon, with_target)
+        plan = _plan(source, card.read, problem, known_names, with_target)
     except InputError as error:
-        if with_target and not card.file and (names := lexicon.datasets_from(source)):
+        if with_target and not card.file and (names := known_names.datasets_from(source)):
             hint = f"This is the source file of {' and of '.join(names)}. Give that name in place of the file."
             raise InputError(f"{error.message}\n{hint}", *error.choices, option=error.option) from None
         raise
@@ -72,16 +72,16 @@ def read_specimens(
         raise bad.error(card.name)
     if bad.faults:
         is_sound = [position not in bad.positions for position in kept.positions]
-        kept = Kept(plan, list(compress(kept.positions, is_sound)))
+        kept = SelectedRows(plan, list(compress(kept.positions, is_sound)))
         rows, frame = rows.filter(is_sound), frame.filter(is_sound)
         notes.append(bad.warning())
     specimens = from_checked(replace(card, problem=plan.problem.name), plan.problem, rows, frame)
     specimens = replace(specimens, breaches=breaches(plan.problem, rows))
-    notes += sized_like_estimates(specimens, kept, lexicon)
+    notes += sized_like_estimates(specimens, kept, known_names)
     if with_target:
         notes += assumed_units(plan, cells.units)
     if with_target and to_score:
-        refuse_telling_columns(specimens, kept, catalogue.problems)
+        refuse_informative_columns(specimens, kept, catalogue.problems)
         notes += unread_inputs(specimens, plan)
         notes += scoring_notes(specimens, plan)
     report = report_of(card.name, plan, cells.values, cells.units, notes)
@@ -92,7 +92,7 @@ def read_specimens(
     return replace(specimens, row_numbers=kept.row_numbers, numbered_by_position=by_position, report=report)
 
 
-def _own_label(plan: Plan, kept: Kept) -> dict[str, Array]:
+def _own_label(plan: Plan, kept: SelectedRows) -> dict[str, Array]:
     """What the file calls each test, if it says. A name says more than a serial number."""
     spare = [column for column in plan.names if column not in (*plan.sources.values(), *plan.studies)]
     naming = [column for column in spare if IDENTIFIER.fullmatch(key(column.header.name))]
@@ -102,18 +102,20 @@ def _own_label(plan: Plan, kept: Kept) -> dict[str, Array]:
     return {"label": np.array([texts[position] or "" for position in kept.positions])}
 
 
-def _plan(source: Any, reading: Reading, problem: Problem | None, lexicon: Lexicon, with_target: bool) -> Plan:
+def _plan(source: Any, reading: Reading, problem: Problem | None, known_names: KnownNames, with_target: bool) -> Plan:
     if problem is None and reading.target:
-        return plan_own_table(source, reading, lexicon)
+        return plan_own_table(source, reading, known_names)
     if problem is None:
-        raise which_problem(source, reading, lexicon)
+        raise which_problem(source, reading, known_names)
     plan = plan_problem(source, reading, problem, with_target)
     refuse_ratio_for_its_part(plan, [plan.name_of(name, "unit") for name in reading.unit])
-    lacking = ask_for_lacking(plan, lexicon) if with_target else None  # a prediction needs only what its model reads
+    lacking = (
+        ask_for_lacking(plan, known_names) if with_target else None
+    )  # a prediction needs only what its model reads
     if asked := [question for question in (*plan.questions, lacking, ask_of_lookalikes(plan)) if question]:
         choices = [choice for question in asked for choice in question.choices]  # one more command can answer all
         raise InputError("\n".join(question.message for question in asked), *choices)
-    return for_learners(plan, lexicon) if with_target else plan
+    return for_learners(plan, known_names) if with_target else plan
 
 
 def _refuse_other_members(name: str, rows: pl.DataFrame, bad: BadCells, catalogue: Catalogue) -> None:
@@ -135,12 +137,12 @@ def _refuse_other_members(name: str, rows: pl.DataFrame, bad: BadCells, catalogu
 def _if_misread(plan: Plan) -> dict[str, Choice]:
     columns = plan.vocabulary.columns
     return {
-        name: pass_over(plan.table, source, f"If {source.label} is not the {columns[name].meaning}")
+        name: ignore_column(plan.table, source, f"If {source.label} is not the {columns[name].meaning}")
         for name, source in plan.sources.items()
     }
 
 
-def _all_faults(kept: Kept, cells: Cells, invalid: Sequence[Fault], judged_by: set[str]) -> list[Fault]:
+def _all_faults(kept: SelectedRows, cells: Cells, invalid: Sequence[Fault], judged_by: set[str]) -> list[Fault]:
     """The cells of the kept rows that could not be read, and those that are `invalid`, by position in the table."""
     positions, columns = set(kept.positions), {*cells.values, STUDY, *judged_by}
     faults = [fault for fault in cells.faults if fault.row in positions and fault.column in columns]

@@ -9,11 +9,11 @@ import polars as pl
 
 from frpbench.data.faults import BadCell, BadCellsError, Fault
 from frpbench.data.read_report import SkippedCell
-from frpbench.errors import Choice, Note, caution, counted
+from frpbench.errors import Choice, Note, counted, warning
 from frpbench.reading.grid import text_of
 from frpbench.reading.layout import STUDY
-from frpbench.reading.matching import pass_over
-from frpbench.reading.plan import Kept, Plan
+from frpbench.reading.matching import ignore_column
+from frpbench.reading.plan import Plan, SelectedRows
 from frpbench.reading.table import FileColumn, spans
 from frpbench.reading.values import Values, unit_advice
 
@@ -26,7 +26,7 @@ MIN_FOR_ONE_MISTAKE = 10
 class BadCells:
     """Those of the tests that are `kept`. Each fault's `row` is a position in the plan's table."""
 
-    kept: Kept
+    kept: SelectedRows
     values: Mapping[str, Values]
     faults: Sequence[Fault]
 
@@ -48,7 +48,7 @@ class BadCells:
 
     def among(self, positions: Sequence[int]) -> "BadCells":
         rows = set(positions)
-        return BadCells(Kept(self.kept.plan, positions), self.values, [f for f in self.faults if f.row in rows])
+        return BadCells(SelectedRows(self.kept.plan, positions), self.values, [f for f in self.faults if f.row in rows])
 
     def error(self, name: str) -> BadCellsError:
         plan = self.kept.plan
@@ -70,14 +70,14 @@ class BadCells:
         return [SkippedCell(cell.row, ids[fault.row], cell.column, cell.rule) for fault, cell in self._cells]
 
     def warning(self) -> Note:
-        return caution("\n".join([f"Left out, for bad cells: {self._share}.", *self._lines()]))
+        return warning("\n".join([f"Left out, for bad cells: {self._share}.", *self._lines()]))
 
     def _ignoring_columns(self) -> list[Choice]:
         plan = self.kept.plan
         needed = {column.name for column in plan.vocabulary.missing(())}
         have_a_fix = {*self._advice, *(fault.column for fault in self.faults if isinstance(fault.rule, Note))}
         return [
-            pass_over(plan.table, source, f"To ignore {source.label}")
+            ignore_column(plan.table, source, f"To ignore {source.label}")
             for name, source in plan.sources.items()
             if name in self._mostly_bad and name not in needed | have_a_fix
         ]

@@ -8,19 +8,19 @@ import polars as pl
 from frpbench.core.arrays import Array
 from frpbench.data.faults import to_arrays
 from frpbench.data.specimens import Specimens, unchecked
-from frpbench.errors import InputError, Note, caution
+from frpbench.errors import InputError, Note, warning
 from frpbench.reading.evidence import MIN_TESTS
-from frpbench.reading.lexicon import Lexicon
-from frpbench.reading.matching import pass_over
-from frpbench.reading.plan import Kept, Plan
+from frpbench.reading.known_names import KnownNames
+from frpbench.reading.matching import ignore_column
+from frpbench.reading.plan import Plan, SelectedRows
 from frpbench.reading.suggestions import NEAR, Candidate, choice_of, suggestions
-from frpbench.reading.table import Table
+from frpbench.reading.table import FileTable
 from frpbench.reading.values import read_values
 
 MUCH_LESS = 0.95
 
 
-def question(table: Table, ways: Sequence[Sequence[Candidate]]) -> InputError:
+def question(table: FileTable, ways: Sequence[Sequence[Candidate]]) -> InputError:
     """Each way is one or more columns of the file, taken together."""
     candidates = [candidate for way in ways for candidate in way]
     sources = list(dict.fromkeys(candidate.source for candidate in candidates))
@@ -29,7 +29,7 @@ def question(table: Table, ways: Sequence[Sequence[Candidate]]) -> InputError:
         meanings = dict.fromkeys(own.meaning for own in candidates if own.source is source)
         lines.append(f"  {source.label} may be {' or '.join(meanings)}.")
     choices = {str(choice.options): choice for choice in (choice_of(table, *way) for way in ways)}
-    ignoring = [pass_over(table, source, f"If column {source.letter} is something else") for source in sources]
+    ignoring = [ignore_column(table, source, f"If column {source.letter} is something else") for source in sources]
     return InputError("\n".join(lines), *choices.values(), *ignoring)
 
 
@@ -40,15 +40,15 @@ def spelt_like_estimates(plan: Plan) -> list[list[Candidate]]:
     return [way for way in ways if all(own.source in near for own in way)]
 
 
-def sized_like_estimates(specimens: Specimens, kept: Kept, lexicon: Lexicon) -> list[Note]:
+def sized_like_estimates(specimens: Specimens, kept: SelectedRows, known_names: KnownNames) -> list[Note]:
     """Columns that have only the right unit and size. Those that change the answer are refused, the rest named."""
     table = kept.plan.table
     stated = [way[0] for way in _ways(kept.plan) if len(way) == 1 and way[0].has_unit]
-    candidates = [own for own in stated if not lexicon.is_input(own.source)]
+    candidates = [own for own in stated if not known_names.is_input(own.source)]
     if telling := [[own] for own in candidates if _changes_answer(specimens, kept, own)]:
         raise question(table, telling)
     choices = [choice_of(table, own) for own in candidates]
-    return [caution("Some unread columns have the unit and size of what is estimated.", *choices)] if choices else []
+    return [warning("Some unread columns have the unit and size of what is estimated.", *choices)] if choices else []
 
 
 def _ways(plan: Plan) -> list[list[Candidate]]:
@@ -66,7 +66,7 @@ def _ways(plan: Plan) -> list[list[Candidate]]:
     return [way for column in wanted for way in suggestions(problem, column, plan.supplied, spare)]
 
 
-def _changes_answer(specimens: Specimens, kept: Kept, candidate: Candidate) -> bool:
+def _changes_answer(specimens: Specimens, kept: SelectedRows, candidate: Candidate) -> bool:
     """Whether one of the problem's base equations then fits the tests better or, with few or none, predicts less."""
     problem, frame = specimens.problem, specimens.frame
     values = read_values(kept.plan.table, candidate.source, candidate.column, candidate.source.unit, None).series

@@ -16,14 +16,14 @@ HEADER_WITHIN = 100  # filled rows
 
 
 @dataclass(frozen=True)
-class Heading:
+class HeaderRows:
     row: int  # of names
     span: range  # every row that it was read from
     texts: list[str]  # each column's header as written
     headers: list[Header]  # and as understood
 
 
-def read_heading(grid: Grid, recognise: Recognise) -> Heading:
+def read_heading(grid: Grid, recognise: Recognise) -> HeaderRows:
     top = header_row(grid, recognise)
     names = grid.rows[top]
     start, end = top, top + 1
@@ -48,7 +48,7 @@ def read_heading(grid: Grid, recognise: Recognise) -> Heading:
             header, start = replace(header, unit=shared), top - 1
         texts.append(text)
         headers.append(header)
-    return Heading(top, range(start, end), texts, headers)
+    return HeaderRows(top, range(start, end), texts, headers)
 
 
 def _names_column(grid: Grid, upper: str, index: int, first_row: int) -> bool:

@@ -10,12 +10,12 @@ from itertools import islice, pairwise
 from frpbench.core.arrays import Array
 from frpbench.core.problem import Column, Problem
 from frpbench.core.reading import Reading
-from frpbench.errors import Choice, InputError, Note, caution
+from frpbench.errors import Choice, InputError, Note, warning
 from frpbench.reading.headers import key, words
-from frpbench.reading.leaks import giveaways
-from frpbench.reading.lexicon import Lexicon
+from frpbench.reading.known_names import KnownNames
+from frpbench.reading.leaks import leaking_columns
 from frpbench.reading.matching import is_study
-from frpbench.reading.table import FileColumn, Table
+from frpbench.reading.table import FileColumn, FileTable
 from frpbench.reading.values import read_values
 from frpbench.training.encoding import MAX_CATEGORIES
 
@@ -38,7 +38,7 @@ PREDICTION = re.compile(
 EUROCODE = re.compile(r"(?<![A-Z])EC(?![A-Za-z])|(?i:(?<![a-z])ec[-_ ]?[2-8]\b)")  # Ec is the concrete's modulus
 
 
-def as_column(table: Table, source: FileColumn, reading: Reading) -> Column:
+def as_column(table: FileTable, source: FileColumn, reading: Reading) -> Column:
     """A column that no problem describes: any number in the file's own unit, or any label."""
     name = table.names[source]
     name = f"{name}_{source.letter}" if name in RESERVED else name
@@ -49,7 +49,7 @@ def as_column(table: Table, source: FileColumn, reading: Reading) -> Column:
 
 
 def own_problem(
-    table: Table, reading: Reading, taken: Sequence[FileColumn], lexicon: Lexicon
+    table: FileTable, reading: Reading, taken: Sequence[FileColumn], known_names: KnownNames
 ) -> tuple[Problem, dict[str, FileColumn], list[Note]]:
     """The problem that a table of no known problem poses, the file's column for each of its own, and notes."""
     target = table.find(str(reading.target), "target")
@@ -63,10 +63,10 @@ def own_problem(
         if barred := [column for column in named if column is target or column in taken]:
             raise InputError(f"{barred[0].label} is the target or the study.", option="inputs")
         inputs = [column for column in named if column not in excluded]
-        notes = list(leak_cautions(table, reading, inputs, target, lexicon).values())
+        notes = list(leak_warnings(table, reading, inputs, target, known_names).values())
     else:
         spare = [column for column in table.columns if column not in (target, *taken, *excluded)]
-        inputs, notes = _chosen(table, reading, spare, target, lexicon)
+        inputs, notes = _chosen(table, reading, spare, target, known_names)
     if not inputs:
         raise InputError(" ".join(["No column is left as an input.", *notes]), NAME_INPUTS)
     columns = [as_column(table, column, reading) for column in inputs]
@@ -76,13 +76,13 @@ def own_problem(
 
 
 def _chosen(
-    table: Table, reading: Reading, spare: Sequence[FileColumn], target: FileColumn, lexicon: Lexicon
+    table: FileTable, reading: Reading, spare: Sequence[FileColumn], target: FileColumn, known_names: KnownNames
 ) -> tuple[list[FileColumn], list[Note]]:
     """The inputs, where the user names none, and notes on the columns that are kept out."""
     by_reason = defaultdict(list)
     for column in spare:
         reason = _why_not(column, table.given_for(column, reading.missing))
-        if not reason and column.is_numeric and lexicon.names_model(column, target):
+        if not reason and column.is_numeric and known_names.names_model(column, target):
             reason = "being named for a model"
         by_reason[reason].append(column)
     inputs = by_reason.pop("", [])
@@ -90,15 +90,15 @@ def _chosen(
         raise InputError(f"The table has more than {MAX_CHOSEN} possible inputs.", NAME_INPUTS)
     # A model's predictions still count here: they show which other column is the test's ratio to them.
     predictions = by_reason.get("being named for a model", [])
-    suspects = _suspects(table, reading, [*inputs, *predictions], target, lexicon)
+    suspects = _suspects(table, reading, [*inputs, *predictions], target, known_names)
     if not suspects.keys().isdisjoint(inputs):
         raise _given_away(table, target, suspects, [column for column in inputs if column not in suspects])
     kept_out = {reason: ", ".join(table.names[column] for column in found) for reason, found in by_reason.items()}
-    return inputs, [caution(f"Kept out, {reason}: {names}.") for reason, names in kept_out.items()]
+    return inputs, [warning(f"Kept out, {reason}: {names}.") for reason, names in kept_out.items()]
 
 
 def _given_away(
-    table: Table, target: FileColumn, suspects: Mapping[FileColumn, str], others: Sequence[FileColumn]
+    table: FileTable, target: FileColumn, suspects: Mapping[FileColumn, str], others: Sequence[FileColumn]
 ) -> InputError:
     lines = [f"Some columns may give {table.names[target]} away:"]
     lines += [f"  {table.names[column]} {why}" for column, why in suspects.items()]
@@ -149,7 +149,7 @@ def _counts_rows(column: FileColumn) -> bool:
 
 
 def _suspects(
-    table: Table, reading: Reading, inputs: Sequence[FileColumn], target: FileColumn, lexicon: Lexicon
+    table: FileTable, reading: Reading, inputs: Sequence[FileColumn], target: FileColumn, known_names: KnownNames
 ) -> dict[FileColumn, str]:
     """The columns that may give the target away, each with the reason."""
 
@@ -159,32 +159,32 @@ def _suspects(
 
     numeric = {table.names[column]: column for column in inputs if column.is_numeric}
     numeric = dict(islice(numeric.items(), MAX_CHOSEN))
-    by_name = {name: _suspect_name(column, target, lexicon) for name, column in numeric.items()}
+    by_name = {name: _suspect_name(column, target, known_names) for name, column in numeric.items()}
     named = {name: why for name, why in by_name.items() if why}
-    measured = {name for name, column in numeric.items() if name not in named and lexicon.is_input(column)}
-    by_cells = giveaways({name: numbers(column) for name, column in numeric.items()}, numbers(target), measured)
+    measured = {name for name, column in numeric.items() if name not in named and known_names.is_input(column)}
+    by_cells = leaking_columns({name: numbers(column) for name, column in numeric.items()}, numbers(target), measured)
     return {numeric[name]: why for name, why in (named | by_cells).items()}
 
 
-def _suspect_name(source: FileColumn, target: FileColumn, lexicon: Lexicon) -> str:
+def _suspect_name(source: FileColumn, target: FileColumn, known_names: KnownNames) -> str:
     parts = [key(part) for part in source.header.name.split("/")]
     if len(parts) > 1 and key(target.header.name) in parts:
         return "is named as a ratio with the target"
     has_word = any(map(PREDICTION.fullmatch, words(source.header.name))) or EUROCODE.search(source.header.name)
-    if has_word or lexicon.names_model(source, target):
+    if has_word or known_names.names_model(source, target):
         return "is named like a prediction or a test result"
     return ""
 
 
-def leak_cautions(
-    table: Table, reading: Reading, inputs: Sequence[FileColumn], target: FileColumn, lexicon: Lexicon
+def leak_warnings(
+    table: FileTable, reading: Reading, inputs: Sequence[FileColumn], target: FileColumn, known_names: KnownNames
 ) -> dict[FileColumn, Note]:
     """For inputs that the user named, and which are therefore used."""
     outcomes = [column for column in inputs if words(column.header.name) & OUTCOME]
     suspects = dict.fromkeys(outcomes, "is named like an outcome of the test")
-    suspects |= _suspects(table, reading, inputs, target, lexicon)
+    suspects |= _suspects(table, reading, inputs, target, known_names)
     return {
-        column: caution(f"Warning: the input {table.names[column]} {why}, so the scores may flatter.")
+        column: warning(f"Warning: the input {table.names[column]} {why}, so the scores may flatter.")
         for column, why in suspects.items()
     }
 

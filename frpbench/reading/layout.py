@@ -7,20 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from frpbench.core.reading import Reading
-from frpbench.errors import Choice, InputError, Note, caution, counted
+from frpbench.errors import Choice, InputError, Note, counted, warning
 from frpbench.reading.body import looks_like_test, sort_rows
 from frpbench.reading.formats import open_grids
 from frpbench.reading.grid import MAX_CELLS, MAX_ROWS, MAX_TEXT, Cell, Grid, cell_at, letter
-from frpbench.reading.heading import Heading, Recognise, read_heading
+from frpbench.reading.heading import HeaderRows, Recognise, read_heading
 from frpbench.reading.marks import carry_dittos, without_estimates
 from frpbench.reading.numbers import OTHER_MARK, mostly_numbers, roughly
 from frpbench.reading.sheets import choose_sheet
-from frpbench.reading.table import FileColumn, Table, rows_text
+from frpbench.reading.table import FileColumn, FileTable, rows_text
 
 STUDY = "study"
 
 
-def read_table(source: Any, reading: Reading, recognise: Recognise, all_numbers_count: bool = False) -> Table:
+def read_table(source: Any, reading: Reading, recognise: Recognise, all_numbers_count: bool = False) -> FileTable:
     """A row is a test by its numbers in the recognised columns or, if `all_numbers_count`, in any."""
     name = str(source) if isinstance(source, str | Path) else "The table"
     if reading.decimal not in (None, *OTHER_MARK):
@@ -62,11 +62,11 @@ def read_table(source: Any, reading: Reading, recognise: Recognise, all_numbers_
     whole = next(sheet for sheet in sheets if sheet.sheet == grid.sheet)
     notes = [_place(grid, heading, tests), *notes, *_unread_rows(whole, grid, heading, tests, left_out)]
     if beside:
-        notes.append(caution(f"Not read, as another table beside the tests: columns {', '.join(map(letter, beside))}."))
+        notes.append(warning(f"Not read, as another table beside the tests: columns {', '.join(map(letter, beside))}."))
     notes += _unseen(grid, tests, columns)
     numbers = tests if grid.is_frame else [row + 1 for row in tests]
     usual_decimal = "." if grid.is_frame or grid.delimiter == "," else None
-    return Table(without_estimates(columns), numbers, notes, reading.decimal, usual_decimal, grid.encoding)
+    return FileTable(without_estimates(columns), numbers, notes, reading.decimal, usual_decimal, grid.encoding)
 
 
 def _beside(grid: Grid, texts: Sequence[str], meanings: Sequence[str | None], below: Sequence[int]) -> list[int]:
@@ -127,7 +127,7 @@ def _check_texts(columns: Sequence[FileColumn], tests: Sequence[int], name: str)
         )
 
 
-def _check_tests(grid: Grid, heading: Heading, tests: Sequence[int], known: Sequence[int], name: str) -> None:
+def _check_tests(grid: Grid, heading: HeaderRows, tests: Sequence[int], known: Sequence[int], name: str) -> None:
     if not tests:
         raise InputError(f"{name} has a header in row {heading.row + 1}, but no tests below it.")
     if len(tests) > MAX_ROWS:
@@ -148,7 +148,7 @@ def _check_tests(grid: Grid, heading: Heading, tests: Sequence[int], known: Sequ
         )
 
 
-def _place(grid: Grid, heading: Heading, tests: Sequence[int]) -> Note:
+def _place(grid: Grid, heading: HeaderRows, tests: Sequence[int]) -> Note:
     if grid.is_frame:
         return Note(f"{counted(len(tests), 'row')}.")
     sheet = f'sheet "{grid.sheet}", ' if grid.sheet else ""
@@ -157,7 +157,7 @@ def _place(grid: Grid, heading: Heading, tests: Sequence[int]) -> Note:
 
 
 def _unread_rows(
-    whole: Grid, grid: Grid, heading: Heading, tests: Sequence[int], left_out: Mapping[int, str]
+    whole: Grid, grid: Grid, heading: HeaderRows, tests: Sequence[int], left_out: Mapping[int, str]
 ) -> list[Note]:
     """Names each filled row of the whole sheet that is neither heading nor test, whatever passed over it."""
     read = {*heading.span, *tests}
@@ -170,7 +170,7 @@ def _unread_rows(
             unread["being above the header"].append(row + 1)
         elif row not in read:
             unread[left_out.get(row, "having no cell under a header")].append(row + 1)
-    return [caution(f"Not read, {why}: {rows_text(rows, most=None)}.") for why, rows in unread.items()]
+    return [warning(f"Not read, {why}: {rows_text(rows, most=None)}.") for why, rows in unread.items()]
 
 
 def _unseen(grid: Grid, tests: Sequence[int], columns: Sequence[FileColumn]) -> list[Note]:
@@ -179,10 +179,10 @@ def _unseen(grid: Grid, tests: Sequence[int], columns: Sequence[FileColumn]) -> 
     if rows := [row + 1 for row in tests if row in grid.hidden_rows]:
         count = "1 hidden row was" if len(rows) == 1 else f"{len(rows)} hidden rows were"
         choice = Choice("To leave tests out", {"where": ...})
-        notes.append(caution(f"{count} read, as a filter leaves no test out: {rows_text(rows)}.", choice))
+        notes.append(warning(f"{count} read, as a filter leaves no test out: {rows_text(rows)}.", choice))
     if hidden := [column.label for column in columns if column.index in grid.hidden_columns]:
-        notes.append(caution(f"Hidden columns are read like the others: {', '.join(hidden)}."))
+        notes.append(warning(f"Hidden columns are read like the others: {', '.join(hidden)}."))
     if grid.encoding:
         choice = Choice("If names look garbled", {"encoding": ...})
-        notes.append(caution(f"The text was taken to be in {grid.encoding}.", choice))
+        notes.append(warning(f"The text was taken to be in {grid.encoding}.", choice))
     return notes

@@ -16,7 +16,7 @@ SHADOW = 0.4  # by a column taken as it stands, with no line fitted
 SHADOW_BIAS = 1.5
 
 
-def giveaways(columns: Mapping[str, Array], target: Array, measured: Collection[str] = ()) -> dict[str, str]:
+def leaking_columns(columns: Mapping[str, Array], target: Array, measured: Collection[str] = ()) -> dict[str, str]:
     """Each suspect column, with the reason.
 
     Where several give the target together, those known to be `measured` are spared: fco is not to blame for fcc/fco.

@@ -135,5 +135,5 @@ def load(dataset: Source, **keywords: Any) -> Specimens:
     """A dataset, file or frame, validated. The keywords are `plugins`, `note`, and `reading` or its fields."""
     settings = Settings.of(Reading, **keywords)
     specimens = load_source(dataset, catalogue_with(settings.plugins), settings.reading)
-    settings.tell(*specimens.notes)
+    settings.notify(*specimens.notes)
     return specimens

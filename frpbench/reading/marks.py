@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from frpbench.errors import Note, caution
+from frpbench.errors import Note, warning
 from frpbench.reading.grid import text_of
 from frpbench.reading.table import FileColumn
 
@@ -18,7 +18,7 @@ def carry_dittos(column: FileColumn) -> tuple[FileColumn, list[Note]]:
         return column, []
     for row in marked:
         cells[row] = cells[row - 1]
-    note = caution(f"In {column.label}, each ditto mark takes the cell above it ({len(marked)} in all).")
+    note = warning(f"In {column.label}, each ditto mark takes the cell above it ({len(marked)} in all).")
     return replace(column, cells=cells), [note]
 
 

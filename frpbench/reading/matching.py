@@ -10,7 +10,7 @@ from frpbench.errors import Choice, InputError, unknown
 from frpbench.reading.headers import key, split_header, symbol
 from frpbench.reading.layout import STUDY
 from frpbench.reading.numbers import roughly
-from frpbench.reading.table import FileColumn, Table
+from frpbench.reading.table import FileColumn, FileTable
 from frpbench.reading.units import factor
 
 STUDY_HEADER = re.compile(
@@ -31,11 +31,11 @@ def _has_prime(spelling: str) -> bool:
     return bool(PRIME.search(spelling))
 
 
-def read_as(table: Table, source: FileColumn, name: object, meaning: str) -> Choice:
+def read_as(table: FileTable, source: FileColumn, name: object, meaning: str) -> Choice:
     return Choice(meaning, {"map": {table.address(source): name}})
 
 
-def pass_over(table: Table, source: FileColumn, meaning: str) -> Choice:
+def ignore_column(table: FileTable, source: FileColumn, meaning: str) -> Choice:
     return read_as(table, source, "-", meaning)
 
 
@@ -101,7 +101,11 @@ class Vocabulary:
 
 
 def match_columns(
-    table: Table, vocabulary: Vocabulary, told: Mapping[str, FileColumn], taken: Sequence[FileColumn], ignored: set[str]
+    table: FileTable,
+    vocabulary: Vocabulary,
+    told: Mapping[str, FileColumn],
+    taken: Sequence[FileColumn],
+    ignored: set[str],
 ) -> tuple[dict[str, FileColumn], list[InputError]]:
     """The file's column for each of the problem's, and a question for each that has rivals.
 
@@ -130,7 +134,11 @@ def match_columns(
 
 
 def _settle(
-    table: Table, vocabulary: Vocabulary, column: FileColumn, names: list[str], claims: Mapping[str, list[FileColumn]]
+    table: FileTable,
+    vocabulary: Vocabulary,
+    column: FileColumn,
+    names: list[str],
+    claims: Mapping[str, list[FileColumn]],
 ) -> str:
     """A total and its part, such as a thickness and that of one ply, can be confused only beside a count."""
     for estimate in vocabulary.problem.estimates:
@@ -164,7 +172,7 @@ def _rivals(wanted: Column, columns: list[FileColumn]) -> list[FileColumn]:
     return columns[:1] if are_alike else columns
 
 
-def _which(table: Table, wanted: Column, columns: Sequence[FileColumn]) -> InputError:
+def _which(table: FileTable, wanted: Column, columns: Sequence[FileColumn]) -> InputError:
     labels = " or ".join(column.label for column in columns)
     choices = [read_as(table, column, wanted.name, f"If {wanted.name} is {column.label}") for column in columns]
     return InputError(f"{wanted.name} ({wanted.meaning}) could be {labels}.", *choices)

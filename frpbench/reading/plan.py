@@ -7,15 +7,15 @@ from typing import Any
 
 from frpbench.core.problem import Column, Problem
 from frpbench.core.reading import Reading
-from frpbench.errors import Choice, InputError, caution
+from frpbench.errors import Choice, InputError, warning
 from frpbench.reading.headers import key, split_header
 from frpbench.reading.heading import Recognise
-from frpbench.reading.inputs import as_column, leak_cautions, own_problem, with_inputs
+from frpbench.reading.inputs import as_column, leak_warnings, own_problem, with_inputs
+from frpbench.reading.known_names import KnownNames
 from frpbench.reading.layout import STUDY, read_table
-from frpbench.reading.lexicon import Lexicon
-from frpbench.reading.matching import UNUSED, Vocabulary, is_study, match_columns, pass_over, read_as
+from frpbench.reading.matching import UNUSED, Vocabulary, ignore_column, is_study, match_columns, read_as
 from frpbench.reading.studies import study_columns, study_in_blocks
-from frpbench.reading.table import FileColumn, Table
+from frpbench.reading.table import FileColumn, FileTable
 from frpbench.reading.units import factor
 from frpbench.reading.values import Values, read_values
 
@@ -24,7 +24,7 @@ LISTS = ("study", "inputs", "exclude", "categorical")  # the options that list c
 
 @dataclass(frozen=True)
 class Plan:
-    table: Table
+    table: FileTable
     reading: Reading
     problem: Problem
     sources: Mapping[str, FileColumn]  # by the problem's name for each
@@ -75,7 +75,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Kept:
+class SelectedRows:
     """The rows of a plan's table that `where` keeps, by their positions."""
 
     plan: Plan
@@ -86,7 +86,7 @@ class Kept:
         return [self.plan.table.rows[position] for position in self.positions]
 
 
-def plan_own_table(source: Any, reading: Reading, lexicon: Lexicon) -> Plan:
+def plan_own_table(source: Any, reading: Reading, known_names: KnownNames) -> Plan:
     table = read_table(source, reading, recogniser(reading), all_numbers_count=True)
     mapped = _mapped(table, reading)
     passed_over = [column for column, name in mapped.items() if name in UNUSED]
@@ -97,8 +97,8 @@ def plan_own_table(source: Any, reading: Reading, lexicon: Lexicon) -> Plan:
     guess_notes: list[str] = []
     if not studies:
         spare = [column for column in table.columns if column not in spoken_for]
-        studies, guess_notes = study_in_blocks(table, spare, lexicon)
-    problem, sources, notes = own_problem(table, reading, [*passed_over, *studies], lexicon)
+        studies, guess_notes = study_in_blocks(table, spare, known_names)
+    problem, sources, notes = own_problem(table, reading, [*passed_over, *studies], known_names)
     return Plan(table, reading, problem, sources, studies, [*guess_notes, *notes])
 
 
@@ -108,11 +108,11 @@ def plan_problem(source: Any, reading: Reading, problem: Problem, with_target: b
     return _matched(table, _rejoined(table, reading), vocabulary, with_target)
 
 
-def for_learners(plan: Plan, lexicon: Lexicon) -> Plan:
+def for_learners(plan: Plan, known_names: KnownNames) -> Plan:
     """A problem's plan, with the inputs that the user chose and with studies that no header names."""
-    plan = _with_chosen_inputs(plan, lexicon)
+    plan = _with_chosen_inputs(plan, known_names)
     if not plan.studies:
-        studies, notes = study_in_blocks(plan.table, plan.unread, lexicon)
+        studies, notes = study_in_blocks(plan.table, plan.unread, known_names)
         plan = replace(plan, studies=studies, notes=[*plan.notes, *notes])
     return replace(plan, notes=[*_ratio_notes(plan), *plan.notes])
 
@@ -134,7 +134,7 @@ def recogniser(reading: Reading, vocabularies: Sequence[Vocabulary] = ()) -> Rec
     return recognise
 
 
-def _mapped(table: Table, reading: Reading) -> dict[FileColumn, str]:
+def _mapped(table: FileTable, reading: Reading) -> dict[FileColumn, str]:
     return {table.find(header, "map"): name for header, name in reading.map.items()}
 
 
@@ -142,12 +142,12 @@ def _study_names(reading: Reading) -> list[str]:
     return [*reading.study, *(header for header, name in reading.map.items() if name == STUDY)]
 
 
-def _renamed(table: Table, names: Mapping[FileColumn, str]) -> Table:
+def _renamed(table: FileTable, names: Mapping[FileColumn, str]) -> FileTable:
     columns = [replace(c, header=replace(c.header, name=names[c])) if c in names else c for c in table.columns]
     return replace(table, columns=columns)
 
 
-def _rejoined(table: Table, reading: Reading) -> Reading:
+def _rejoined(table: FileTable, reading: Reading) -> Reading:
     """A header such as "fc,cyl" was cut in two with the list that held it."""
     headers = {}
     for column in table.columns:
@@ -169,7 +169,7 @@ def _rejoined(table: Table, reading: Reading) -> Reading:
     return replace(reading, **lists)
 
 
-def _matched(table: Table, reading: Reading, vocabulary: Vocabulary, with_target: bool) -> Plan:
+def _matched(table: FileTable, reading: Reading, vocabulary: Vocabulary, with_target: bool) -> Plan:
     problem, outcomes = vocabulary.problem, set(vocabulary.outcomes)
     mapped = _mapped(table, reading)
     told = _told(table, vocabulary, mapped, reading.target if with_target else None)
@@ -191,7 +191,7 @@ def _matched(table: Table, reading: Reading, vocabulary: Vocabulary, with_target
 
 
 def _told(
-    table: Table, vocabulary: Vocabulary, mapped: Mapping[FileColumn, str], target: str | None
+    table: FileTable, vocabulary: Vocabulary, mapped: Mapping[FileColumn, str], target: str | None
 ) -> dict[str, FileColumn]:
     """The columns whose meaning needs no guess: the user gave it, or `export` wrote the header."""
     told: dict[str, FileColumn] = {}
@@ -212,7 +212,7 @@ def _told(
 
 
 def _told_target(
-    table: Table, vocabulary: Vocabulary, given: str, told: Mapping[str, FileColumn]
+    table: FileTable, vocabulary: Vocabulary, given: str, told: Mapping[str, FileColumn]
 ) -> dict[str, FileColumn]:
     """`target` names the column of the problem's target or of one of its ratios, and never another quantity."""
     problem, target = vocabulary.problem, vocabulary.problem.target
@@ -243,7 +243,7 @@ def _remark_as_unit(plan: Plan, name: str) -> str:
             "frpbench knows.",
             Choice(f"If it is {name}, in {source.header.unit or column.unit}", {"map": mapping}),
             Choice("If it is in another unit", {"map": mapping, "unit": {name: ...}}),
-            pass_over(plan.table, source, "If it is something else"),
+            ignore_column(plan.table, source, "If it is something else"),
         )
     return source.header.remark
 
@@ -254,11 +254,11 @@ def _ratio_notes(plan: Plan) -> list[str]:
     for ratio in plan.problem.ratios:
         if target and target != ratio.name and ratio.name in (*plan.sources, *plan.vocabulary.meanings(target)):
             text = f"Models predict {plan.problem.target.name} = {ratio.name}*{ratio.divisor}."
-            notes.append(caution(text, Choice(f"For scores on {ratio.name}", {"score_on": ratio.name})))
+            notes.append(warning(text, Choice(f"For scores on {ratio.name}", {"score_on": ratio.name})))
     return notes
 
 
-def _with_chosen_inputs(plan: Plan, lexicon: Lexicon) -> Plan:
+def _with_chosen_inputs(plan: Plan, known_names: KnownNames) -> Plan:
     """`inputs` and `exclude` change what learners see, and `inputs` may add columns that the problem lacks."""
     own = {column.name for column in plan.problem.columns}
     added: dict[FileColumn, Column] = {}
@@ -278,8 +278,8 @@ def _with_chosen_inputs(plan: Plan, lexicon: Lexicon) -> Plan:
     outcomes = [sources[name] for name in plan.vocabulary.outcomes if name in sources]
     if added and outcomes:
         seen = [sources[name] for name in problem.learner_inputs if name in sources]
-        cautions = leak_cautions(plan.table, plan.reading, seen, outcomes[0], lexicon)
-        notes += [note for source, note in cautions.items() if source in added]
+        load_warnings = leak_warnings(plan.table, plan.reading, seen, outcomes[0], known_names)
+        notes += [note for source, note in load_warnings.items() if source in added]
     return replace(plan, problem=problem, sources=sources, notes=notes)
 
 
@@ -293,19 +293,19 @@ def _added_column(plan: Plan, name: str, source: FileColumn) -> Column:
     return replace(column, required=False)
 
 
-def headers_of(source: Any, reading: Reading, lexicon: Lexicon) -> list[str]:
-    table = read_table(source, reading, recogniser(reading, lexicon.vocabularies))
+def headers_of(source: Any, reading: Reading, known_names: KnownNames) -> list[str]:
+    table = read_table(source, reading, recogniser(reading, known_names.vocabularies))
     mapped = _mapped(table, reading)
     return [mapped.get(column, column.text) for column in table.columns]
 
 
-def which_problem(source: Any, reading: Reading, lexicon: Lexicon) -> InputError:
+def which_problem(source: Any, reading: Reading, known_names: KnownNames) -> InputError:
     """The error for a file that comes with neither a problem nor a target."""
-    table = read_table(source, reading, recogniser(reading, lexicon.vocabularies))
-    choices = [Choice("The headers seem to fit", {"problem": name}) for name in lexicon.fitting(table)]
+    table = read_table(source, reading, recogniser(reading, known_names.vocabularies))
+    choices = [Choice("The headers seem to fit", {"problem": name}) for name in known_names.fitting(table)]
     if not choices:
-        choices = [Choice("The headers come near", {"problem": name}) for name in lexicon.nearest(table)]
-        known = ", ".join(vocabulary.problem.name for vocabulary in lexicon.vocabularies)
+        choices = [Choice("The headers come near", {"problem": name}) for name in known_names.nearest(table)]
+        known = ", ".join(vocabulary.problem.name for vocabulary in known_names.vocabularies)
         choices.append(Choice(f"For one of {known}", {"problem": ...}))
     choices.append(Choice("For any other table, the column to predict", {"target": ...}))
     return InputError("Say what the file holds.", *choices, *table.encoding_choices)

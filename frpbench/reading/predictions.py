@@ -14,11 +14,11 @@ from frpbench.core.problem import Column
 from frpbench.core.reading import Reading
 from frpbench.data.protocol import PARTS, Folds
 from frpbench.data.specimens import Specimens
-from frpbench.errors import Choice, InputError, Note, caution
+from frpbench.errors import Choice, InputError, Note, warning
 from frpbench.reading.grid import text_of
 from frpbench.reading.headers import key, split_header
 from frpbench.reading.layout import read_table
-from frpbench.reading.table import FileColumn, Table, rows_text, spans
+from frpbench.reading.table import FileColumn, FileTable, rows_text, spans
 from frpbench.reading.values import read_values
 
 PREDICTION = re.compile(r"(?:predictions?|predicted|pred)(\d{0,4})")
@@ -80,7 +80,7 @@ def read_predictions(
     repeats = numbers(keys["repeat"]) if is_long else np.ones(len(ids))
     order = _order(table, specimens, ids, repeats, faults)
     if faults:
-        raise _misfit(specimens, faults, choices.values())
+        raise _conflict(specimens, faults, choices.values())
 
     predicted = values[0][order] if is_long else values[:, order[0]]
     divisors = [_divisor(column, specimens) for column in columns]
@@ -116,7 +116,7 @@ def read_predictions(
     return Predictions(predicted, folds, notes)
 
 
-def _table(source: Any, sheet: str | None, decimal: str | None) -> Table:
+def _table(source: Any, sheet: str | None, decimal: str | None) -> FileTable:
     """The table, with its errors and notes in the keywords of `score`, where `sheet` is that of the tests."""
     try:
         table = read_table(source, Reading(sheet=sheet, decimal=decimal), _recognise)
@@ -128,7 +128,7 @@ def _table(source: Any, sheet: str | None, decimal: str | None) -> Table:
     return replace(table, notes=[Note(note.text, warns=note.warns) for note in table.notes])
 
 
-def _misfit(specimens: Specimens, faults: list[str], choices: Iterable[Choice]) -> InputError:
+def _conflict(specimens: Specimens, faults: list[str], choices: Iterable[Choice]) -> InputError:
     lines = [f"The predictions do not fit {specimens.name}:", *faults[:MAX_FAULTS_SHOWN]]
     if len(faults) > MAX_FAULTS_SHOWN:
         lines.append(f"... and {len(faults) - MAX_FAULTS_SHOWN} more")
@@ -152,7 +152,7 @@ def _divisor(column: FileColumn, specimens: Specimens) -> str | None:
     return None
 
 
-def _prediction_columns(table: Table, specimen: FileColumn, measured: FileColumn | None) -> list[FileColumn]:
+def _prediction_columns(table: FileTable, specimen: FileColumn, measured: FileColumn | None) -> list[FileColumn]:
     found = []
     for column in table.columns:
         if numbered := PREDICTION.fullmatch(key(column.header.stem)):
@@ -168,7 +168,7 @@ def _prediction_columns(table: Table, specimen: FileColumn, measured: FileColumn
     return [column for _, column in found]
 
 
-def _order(table: Table, specimens: Specimens, ids: Array, repeats: Array, faults: list[str]) -> Array:
+def _order(table: FileTable, specimens: Specimens, ids: Array, repeats: Array, faults: list[str]) -> Array:
     """The file's row for each repeat and test. What does not match is added to `faults`."""
     rows = defaultdict(list)
     for row, place in enumerate(zip(repeats, ids, strict=True)):
@@ -199,7 +199,7 @@ def _doubts(predicted: Array, specimens: Specimens, column: FileColumn) -> list[
     if np.allclose(predicted, specimens.target):
         if not _recognise(column.text):
             raise InputError(f"{column.label} holds the measured values, not predictions. {LAYOUT}")
-        return [caution("Warning: the predictions equal the measured values.")]
+        return [warning("Warning: the predictions equal the measured values.")]
     median = np.median(predicted / specimens.target)
     if 0.2 < median < 5:
         return []
@@ -208,4 +208,4 @@ def _doubts(predicted: Array, specimens: Specimens, column: FileColumn) -> list[
         f"Predictions are taken in {target.unit or 'its unit'}, unless their header names another unit.",
         *(f'If they are of {r.name}, head them "prediction ({r.name})".' for r in specimens.problem.ratios),
     ]
-    return [caution(" ".join(sentences))]
+    return [warning(" ".join(sentences))]

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from frpbench.core.reading import Reading
-from frpbench.errors import Choice, InputError, Note, caution, counted
+from frpbench.errors import Choice, InputError, Note, counted, warning
 from frpbench.reading.grid import LAST_ROW, Cell, Grid, index_of
 from frpbench.reading.heading import Recognise, header_row, recognised
 from frpbench.reading.numbers import is_number
@@ -30,7 +30,7 @@ def choose_sheet(sheets: list[Grid], reading: Reading, recognise: Recognise, nam
     if len(likely) > 1:
         raise InputError(f"{name} has {len(likely)} sheets that may hold the tests.", *map(_choice, likely))
     others = [_title(grid) for grid in filled if grid is not likely[0]]
-    return likely[0], [caution(f"Other sheets, not read: {', '.join(others)}.")] if others else []
+    return likely[0], [warning(f"Other sheets, not read: {', '.join(others)}.")] if others else []
 
 
 def _within(grid: Grid, cells: str) -> Grid:

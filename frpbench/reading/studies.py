@@ -6,17 +6,17 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from frpbench.errors import Choice, InputError, caution
+from frpbench.errors import Choice, InputError, warning
 from frpbench.reading.grid import text_of
 from frpbench.reading.headers import key
 from frpbench.reading.inputs import describes_test
+from frpbench.reading.known_names import KnownNames
 from frpbench.reading.labels import folded
 from frpbench.reading.layout import STUDY
-from frpbench.reading.lexicon import Lexicon
 from frpbench.reading.marks import DITTO
-from frpbench.reading.matching import is_study, pass_over
+from frpbench.reading.matching import ignore_column, is_study
 from frpbench.reading.numbers import is_missing
-from frpbench.reading.table import FileColumn, Table, rows_text
+from frpbench.reading.table import FileColumn, FileTable, rows_text
 
 SAME_STUDY = re.compile(rf"{DITTO.pattern}|idem|ibid\.?|same( as above)?", re.I)
 DEFUSED = re.compile(r"^'(?=\s*[=+\-@])")  # the apostrophe with which frpbench keeps a label from being a formula
@@ -28,7 +28,7 @@ TEXT_IN_BLOCKS = 0.4
 NUMBERS_IN_BLOCKS = 0.85
 
 
-def study_columns(table: Table, named: Sequence[str], taken: Sequence[FileColumn]) -> list[FileColumn]:
+def study_columns(table: FileTable, named: Sequence[str], taken: Sequence[FileColumn]) -> list[FileColumn]:
     if named:
         return [table.find(name, "study") for name in named]
     if table.exported_ids:
@@ -40,34 +40,36 @@ def study_columns(table: Table, named: Sequence[str], taken: Sequence[FileColumn
     return _one_of(table, headed or [column for column in spare if _holds_citations(column)])
 
 
-def study_in_blocks(table: Table, spare: Sequence[FileColumn], lexicon: Lexicon) -> tuple[list[FileColumn], list[str]]:
+def study_in_blocks(
+    table: FileTable, spare: Sequence[FileColumn], known_names: KnownNames
+) -> tuple[list[FileColumn], list[str]]:
     """Where no header names the study, text that runs in blocks does: tables are compiled one paper after another."""
     texts = [column for column in spare if not column.is_numeric and not describes_test(column)]
     in_blocks = [column for column in texts if _runs_in_blocks(column, TEXT_IN_BLOCKS)]
-    found = [column for column in in_blocks if not lexicon.describes_member(column)]
+    found = [column for column in in_blocks if not known_names.describes_member(column)]
     studies = _one_of(table, found, Choice("If none is", {"map": {table.address(column): "-" for column in found}}))
     if not studies:
         return [], []
-    note = caution(
+    note = warning(
         f"The study is taken from {studies[0].label}, whose labels run in blocks.",
         Choice("If another column names the study", {"study": ...}),
-        pass_over(table, studies[0], "If none does"),
+        ignore_column(table, studies[0], "If none does"),
     )
     return studies, [note]
 
 
-def possible_studies(table: Table, spare: Sequence[FileColumn]) -> list[Choice]:
+def possible_studies(table: FileTable, spare: Sequence[FileColumn]) -> list[Choice]:
     """Numbers that run in blocks are as often a year or a size, so they are only offered."""
     whole = [column for column in spare if all(text.isdigit() for text in column.texts if text)]
     likely = [_as_study(table, column) for column in whole if _runs_in_blocks(column, NUMBERS_IN_BLOCKS)]
     return likely[:3] or [Choice("If there is one", {"study": ...})]
 
 
-def _as_study(table: Table, column: FileColumn) -> Choice:
+def _as_study(table: FileTable, column: FileColumn) -> Choice:
     return Choice(f"If the study is in {column.label}", {"study": [table.address(column)]})
 
 
-def _one_of(table: Table, found: Sequence[FileColumn], *other_choices: Choice) -> list[FileColumn]:
+def _one_of(table: FileTable, found: Sequence[FileColumn], *other_choices: Choice) -> list[FileColumn]:
     if len({_grouping(_filled_down(column)) for column in found}) > 1:
         raise InputError(
             f"The study could be {' or '.join(column.label for column in found)}, which group the tests differently.",
@@ -123,17 +125,19 @@ def _filled_down(column: FileColumn) -> list[str | None]:
     return labels
 
 
-def read_studies(table: Table, columns: Sequence[FileColumn], fill: str | None) -> tuple[list[str | None], list[str]]:
+def read_studies(
+    table: FileTable, columns: Sequence[FileColumn], fill: str | None
+) -> tuple[list[str | None], list[str]]:
     """Each row's study, or None where it has none, and notes on how they were read."""
     parts = [_filled_down(column) for column in columns]
     labels = [" ".join(filter(None, row)) if row[0] else fill for row in zip(*parts, strict=True)]
     notes: list[str] = []
     if continued := sum(cell == "" and bool(label) for cell, label in zip(columns[0].cells, parts[0], strict=True)):
-        notes.append(caution(f"{continued} blank study cells take the study named above them."))
+        notes.append(warning(f"{continued} blank study cells take the study named above them."))
     if unnamed := [row for row, label in zip(table.rows, labels, strict=True) if label == UNNAMED]:
-        notes.append(caution(f"The study is marked as unknown in {rows_text(unnamed)}: these count as one study."))
+        notes.append(warning(f"The study is marked as unknown in {rows_text(unnamed)}: these count as one study."))
     first: dict[str, str] = {}
     usual = {label: first.setdefault(folded(label), label) for label in dict.fromkeys(labels) if label}
     if changed := [f'"{old}" as "{new}"' for old, new in usual.items() if old != new]:
-        notes.append(caution(f"One study under two spellings: read {', '.join(changed[:10])}."))
+        notes.append(warning(f"One study under two spellings: read {', '.join(changed[:10])}."))
     return [usual[label] if label else None for label in labels], notes

@@ -15,7 +15,7 @@ from frpbench.core.problem import Column, Problem
 from frpbench.errors import Choice
 from frpbench.reading.headers import key, words
 from frpbench.reading.labels import labels_by_key
-from frpbench.reading.table import FileColumn, Table
+from frpbench.reading.table import FileColumn, FileTable
 from frpbench.reading.units import alternatives, factor
 
 # Likeness of spelling runs from 0 to 1.
@@ -63,7 +63,7 @@ def described(column: Column) -> str:
     return f"{column.name} ({column.meaning})"
 
 
-def choice_of(table: Table, *candidates: Candidate) -> Choice:
+def choice_of(table: FileTable, *candidates: Candidate) -> Choice:
     options = {"map": {table.address(own.source): own.column.name for own in candidates}}
     if units := {own.column.name: own.unit for own in candidates if own.unit}:
         options["unit"] = units

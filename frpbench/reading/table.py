@@ -61,7 +61,7 @@ class FileColumn:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class FileTable:
     columns: list[FileColumn]
     rows: Sequence[int]  # each test's row number
     notes: Sequence[Note] = ()  # the first says where the table is

@@ -22,7 +22,7 @@ from frpbench.reading.inputs import describes_test
 from frpbench.reading.labels import folded
 from frpbench.reading.lookalikes import taken_for_granted
 from frpbench.reading.matching import read_as
-from frpbench.reading.plan import Kept, Plan
+from frpbench.reading.plan import Plan, SelectedRows
 from frpbench.reading.table import FileColumn
 
 MAX_COUNT = 20
@@ -40,7 +40,7 @@ class Link:
     sides: Mapping[str, str] = field(default_factory=dict)  # of a presence: each in words, and as a condition
 
 
-def refuse_telling_columns(specimens: Specimens, kept: Kept, installed: Collection[str]) -> None:
+def refuse_informative_columns(specimens: Specimens, kept: SelectedRows, installed: Collection[str]) -> None:
     plan = kept.plan
     excluded = plan.table.matching_any(plan.reading.exclude)
     unread = [column for column in plan.unread if column not in excluded and not _is_harmless(column)]

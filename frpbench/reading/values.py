@@ -9,12 +9,12 @@ import polars as pl
 from frpbench.core.problem import Column
 from frpbench.data.faults import Fault
 from frpbench.data.specimens import tidy
-from frpbench.errors import Choice, InputError, Note, caution
+from frpbench.errors import Choice, InputError, Note, warning
 from frpbench.reading.grid import Cell, Measure, text_of
 from frpbench.reading.headers import key
 from frpbench.reading.labels import labels_by_key
 from frpbench.reading.numbers import OTHER_MARK, is_missing, is_missing_label, parse, readings
-from frpbench.reading.table import FileColumn, Table
+from frpbench.reading.table import FileColumn, FileTable
 from frpbench.reading.units import alternatives, factor, unit_named
 
 
@@ -27,7 +27,7 @@ class Values:
     notes: list[Note] = field(default_factory=list)
 
 
-def read_values(table: Table, source: FileColumn, column: Column, unit: str | None, fill: str | None) -> Values:
+def read_values(table: FileTable, source: FileColumn, column: Column, unit: str | None, fill: str | None) -> Values:
     """`unit` and `fill` are the user's own. The fill is in the file's unit, like any other cell."""
     admits_any_label = column.categories == {}
     is_gap = is_missing_label if admits_any_label else is_missing
@@ -54,7 +54,7 @@ def _filler(fill: str, column: Column) -> Cell:
     return next(iter(values.values()))
 
 
-def _numbers(table: Table, source: FileColumn, column: Column, cells: Sequence[Cell], unit: str) -> Values:
+def _numbers(table: FileTable, source: FileColumn, column: Column, cells: Sequence[Cell], unit: str) -> Values:
     """`unit` is that of the bare numbers, and is "" where nothing states it."""
     if (named := unit_named(unit)) is not None:
         unit = named
@@ -94,7 +94,7 @@ def _numbers(table: Table, source: FileColumn, column: Column, cells: Sequence[C
     doubtful = [cell for cell in cells if isinstance(cell, str) and len(set(readings(cell).values())) > 1]
     if mark and (grouped := [cell for cell in doubtful if mark not in cell]):
         text = f"In {source.label}, {grouped[0]} is read as {readings(grouped[0])[mark]:g}."
-        values.notes.append(caution(text, Choice("For the other decimal mark", {"decimal": OTHER_MARK[mark]})))
+        values.notes.append(warning(text, Choice("For the other decimal mark", {"decimal": OTHER_MARK[mark]})))
     return values
 
 

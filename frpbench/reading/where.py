@@ -20,7 +20,7 @@ from sqlglot.errors import ParseError, TokenError
 from frpbench.core.arrays import Array
 from frpbench.core.problem import Column
 from frpbench.data.sql import KEYWORDS, sql_name
-from frpbench.errors import Choice, InputError, caution, counted, unknown
+from frpbench.errors import Choice, InputError, counted, unknown, warning
 from frpbench.reading.headers import key
 from frpbench.reading.labels import folded, labels_by_key
 
@@ -82,11 +82,11 @@ def select(
     if met.has_nulls():
         wider = " OR ".join([f"({condition})", *(f"{sql_name(name)} IS NULL" for name in empty)])
         choices = [Choice("To keep them", {"where": wider})] if empty else []
-        notes.append(caution(f"{gaps}, so they cannot meet the condition and are left out.", *choices))
+        notes.append(warning(f"{gaps}, so they cannot meet the condition and are left out.", *choices))
     compared = {node.name for node in used if not isinstance(node.parent, exp.Is)}
     for name in sorted(compared & estimated.keys()):
         judged = counted(int(estimated[name].sum()), "test")
-        notes.append(caution(f"The condition judges {judged} by an estimate of {name}."))
+        notes.append(warning(f"The condition judges {judged} by an estimate of {name}."))
     return Selection(met, names, notes)
 
 

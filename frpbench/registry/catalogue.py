@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from frpbench.core.metric import Metric
 from frpbench.core.model import Model
 from frpbench.core.problem import Problem
-from frpbench.errors import InputError, Note, caution, unknown
+from frpbench.errors import InputError, Note, unknown, warning
 from frpbench.registry.dataset import Dataset
 
 NAME = re.compile(r"[a-z0-9]+([-_][a-z0-9]+)*")
@@ -65,9 +65,9 @@ class Catalogue:
                     self.models.append(offer)
         self.plugins.append(plugin)
 
-    def cautions(self) -> list[Note]:
+    def load_warnings(self) -> list[Note]:
         broken = [plugin for plugin in self.plugins if plugin.fault]
-        return [caution(f"The plugin {p.name} ({p.origin}) was left out: {p.fault}") for p in broken]
+        return [warning(f"The plugin {p.name} ({p.origin}) was left out: {p.fault}") for p in broken]
 
     def withdraw(self, plugin: Plugin, fault: str) -> None:
         """Leave out a plugin whose fault shows only once all the others are in."""

@@ -15,7 +15,7 @@ from frpbench.core.equations import Equations
 from frpbench.core.model import Equation, Model
 from frpbench.core.plugin_output import prints_to_stderr
 from frpbench.core.problem import Problem
-from frpbench.errors import InputError, explain_error, tell, unknown
+from frpbench.errors import InputError, explain_error, notify, unknown
 from frpbench.output.terminal import printable
 from frpbench.registry.catalogue import Catalogue, NamingError, Plugin
 from frpbench.registry.contents import OFFERS, Contents, contents_of, file_of
@@ -158,5 +158,5 @@ def catalogue_with(plugins: Iterable[Any] | Catalogue, models: Iterable[str | Mo
     for plugin in catalogue.plugins:
         if plugin.fault and not plugin.version:
             raise InputError(f"The plugin {plugin.origin} did not load: {plugin.fault}")
-    tell(catalogue.cautions())
+    notify(catalogue.load_warnings())
     return catalogue

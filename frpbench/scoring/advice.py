@@ -9,22 +9,22 @@ import numpy as np
 from frpbench.core.arrays import Array, arguments
 from frpbench.core.condition import Range
 from frpbench.data.specimens import Specimens
-from frpbench.scoring.bounds import Bounds, of_kind
-from frpbench.scoring.contest import Contest
-from frpbench.scoring.model_error import shortage
+from frpbench.scoring.model_error import why_too_few
+from frpbench.scoring.prediction_interval import PredictionInterval, of_kind
 from frpbench.scoring.ranking import bootstrap_mape, interval, paired, percentage_errors
 from frpbench.scoring.result import Result
+from frpbench.scoring.result_set import ResultSet
 
 
 @dataclass(frozen=True, eq=False)
-class Pick:
+class Recommendation:
     """The candidate with the least error on some tests.
 
     Its own error flatters it, since it won on those tests. `mape` is that of making the choice on each training fold
     and predicting the fold that was held out.
     """
 
-    contest: Contest
+    result_set: ResultSet
     rows: Array
     candidates: Sequence[Result]
 
@@ -38,7 +38,7 @@ class Pick:
 
     @cached_property
     def predictions(self) -> Array:
-        folds = self.contest.folds
+        folds = self.result_set.folds
         predictions = np.full(folds.assignment.shape, np.nan)
         for repeat, fold in folds.places():
             training, predicting = folds.split(repeat, fold)
@@ -57,12 +57,12 @@ class Pick:
         return None if draws is None else interval(draws[0])
 
     @cached_property
-    def bounds(self) -> Bounds:
-        return self.contest.bounds[self.name]
+    def bounds(self) -> PredictionInterval:
+        return self.result_set.bounds[self.name]
 
     def error_of(self, predictions: Array, rows: Array | None = None) -> float:
         rows = self.rows & self._held_out if rows is None else rows
-        return float(percentage_errors(self.contest.specimens.target[rows], predictions[:, rows]).mean())
+        return float(percentage_errors(self.result_set.specimens.target[rows], predictions[:, rows]).mean())
 
     def beaten_by(self, others: Sequence[Result]) -> list[Result]:
         """Those whose error is clearly smaller than the picked model's, the smallest first."""
@@ -77,34 +77,34 @@ class Pick:
         draws = self._draws([self.predictions, other.predictions])
         return draws is not None and paired(draws[0], draws[1]).high < 0
 
-    def is_tied_with(self, other: "Pick") -> bool:
+    def is_tied_with(self, other: "Recommendation") -> bool:
         draws = self._draws([self.predictions, other.predictions])
         return draws is None or paired(draws[0], draws[1]).tied
 
     @property
     def _held_out(self) -> Array:
-        return self.contest.folds.parts()[self.contest.folds.ranked_part]
+        return self.result_set.folds.parts()[self.result_set.folds.ranked_part]
 
     def _best_on(self, rows: Array) -> Result:
         return min(self.candidates, key=lambda result: self.error_of(result.predictions, rows))
 
     def _draws(self, predictions: Sequence[Array]) -> Array | None:
-        tests, rows = self.contest.specimens, self.rows & self._held_out
+        tests, rows = self.result_set.specimens, self.rows & self._held_out
         own = [predicted[:, rows] for predicted in predictions]
-        return bootstrap_mape(tests.target[rows], own, tests.groups[rows], self.contest.folds.protocol.seed)
+        return bootstrap_mape(tests.target[rows], own, tests.groups[rows], self.result_set.folds.protocol.seed)
 
 
 @dataclass(frozen=True, eq=False)
 class Advice:
     kind: Range | None  # None stands for every test
     rows: Array
-    accurate: Pick
-    by_hand: Pick | None
+    accurate: Recommendation
+    by_hand: Recommendation | None
     rivals: Sequence[Result]  # every model that could have been named
     baselines: Sequence[Result]
 
     @property
-    def picks(self) -> list[Pick]:
+    def picks(self) -> list[Recommendation]:
         return [pick for pick in (self.accurate, self.by_hand) if pick]
 
     @property
@@ -112,15 +112,15 @@ class Advice:
         return list(dict.fromkeys(pick.name for pick in self.picks))
 
 
-def advise(contest: Contest) -> list[Advice]:
+def advise(result_set: ResultSet) -> list[Advice]:
     """For each kind of member; or for all together, unless the tests are enough to judge every kind that they hold."""
-    tests = contest.specimens
-    held_out = contest.folds.parts()[contest.folds.ranked_part]
+    tests = result_set.specimens
+    held_out = result_set.folds.parts()[result_set.folds.ranked_part]
     kinds: dict[Range | None, Array] = {kind: of_kind(kind, tests.columns) for kind in tests.problem.kinds}
     kinds = {kind: rows for kind, rows in kinds.items() if rows.any()}
-    if not kinds or any(shortage(tests.groups[rows & held_out]) for rows in kinds.values()):
+    if not kinds or any(why_too_few(tests.groups[rows & held_out]) for rows in kinds.values()):
         kinds = {None: np.ones(len(tests), dtype=bool)}
-    found = (_advise(contest, kind, rows) for kind, rows in kinds.items())
+    found = (_advise(result_set, kind, rows) for kind, rows in kinds.items())
     return [advice for advice in found if advice]
 
 
@@ -136,9 +136,9 @@ def unknown_in_design(result: Result, tests: Specimens) -> list[str]:
     return [column.name for column in problem.columns if column.name in measured and not column.known_in_design]
 
 
-def _advise(contest: Contest, kind: Range | None, rows: Array) -> Advice | None:
-    predicted = rows & contest.folds.with_role("scored") if contest.folds.roles else rows
-    covering = [result for result in contest.results if _is_trusted_on(result, predicted)]
+def _advise(result_set: ResultSet, kind: Range | None, rows: Array) -> Advice | None:
+    predicted = rows & result_set.folds.with_role("scored") if result_set.folds.roles else rows
+    covering = [result for result in result_set.results if _is_trusted_on(result, predicted)]
     covering.sort(key=lambda result: result.model.name)
     baselines = [result for result in covering if result.model.family == "baseline"]
     rivals = [result for result in covering if result.model.family not in ("baseline", "selection")]
@@ -150,7 +150,7 @@ def _advise(contest: Contest, kind: Range | None, rows: Array) -> Advice | None:
     fitted = [result for result in rivals if result.model.kind != "equation"]
     # Choosing among dozens of learners on a few studies mostly picks up chance, so one was named beforehand.
     learners = [result for result in fitted if result.model.advised] or fitted
-    picks = [Pick(contest, rows, candidates) for candidates in (plain, equations, learners) if candidates]
+    picks = [Recommendation(result_set, rows, candidates) for candidates in (plain, equations, learners) if candidates]
     by_hand = picks[0] if plain else None
     return Advice(kind, rows, min(picks, key=lambda pick: pick.mape), by_hand, rivals, baselines)
 

@@ -8,10 +8,10 @@ import polars as pl
 
 from frpbench.core.arrays import Array, is_missing, is_text
 from frpbench.errors import unknown
-from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import FRACTILE, MAPE, SAFETY
 from frpbench.scoring.model_error import MIN_TESTS
 from frpbench.scoring.result import Result
+from frpbench.scoring.result_set import ResultSet
 
 RANGES = 4
 METRICS = {name.replace("-", "_"): name for name in (MAPE, *SAFETY)}  # by their columns here
@@ -27,17 +27,17 @@ def span_text(low: float, high: float) -> str:
     return f"{low:.5g}" if low == high else f"{low:.5g} to {high:.5g}"
 
 
-def errors_by_range(contest: Contest, model: str | None = None) -> pl.DataFrame:
+def errors_by_range(result_set: ResultSet, model: str | None = None) -> pl.DataFrame:
     """Held-out scores in each quarter, or category, of each input that varies; for one model, or all.
 
     `low` and `high` are the extremes of a range's tests. `n` and `studies` count those that the model predicted.
     """
-    results = [result for result in contest.results if model in (None, result.model.name, *result.model.aliases)]
+    results = [result for result in result_set.results if model in (None, result.model.name, *result.model.aliases)]
     if model is not None and not results:
-        raise unknown("model", model, (result.model.name for result in contest.results))
-    tests, held_out = contest.specimens, contest.folds.parts()[contest.folds.ranked_part]
+        raise unknown("model", model, (result.model.name for result in result_set.results))
+    tests, held_out = result_set.specimens, result_set.folds.parts()[result_set.folds.ranked_part]
     ranges = [(name, *found) for name in tests.learner_inputs for found in _ranges(tests.columns[name])]
-    metrics = [contest.metric(name) for name in METRICS.values() if name != FRACTILE]
+    metrics = [result_set.metric(name) for name in METRICS.values() if name != FRACTILE]
     rows = []
     for result in results:
         predicted = held_out & np.isfinite(result.predictions).all(axis=0)
@@ -48,14 +48,14 @@ def errors_by_range(contest: Contest, model: str | None = None) -> pl.DataFrame:
             if (inside := members[predicted]).any():
                 measured, studies = tests.target[predicted][inside], tests.groups[predicted][inside]
                 scores = [np.mean([metric(measured, repeat[inside]) for repeat in repeats]) for metric in metrics]
-                fractile = _fractile(contest, result, predicted & members)
+                fractile = _fractile(result_set, result, predicted & members)
                 rows.append((result.model.name, *described, len(measured), len(np.unique(studies)), *scores, fractile))
     return pl.DataFrame(rows, schema=SCHEMA, orient="row").fill_nan(None)
 
 
-def _fractile(contest: Contest, result: Result, rows: Array) -> float | None:
+def _fractile(result_set: ResultSet, result: Result, rows: Array) -> float | None:
     """Every test weighs the same, as in the other columns. A range holds too few studies to weigh each alike."""
-    account = contest.bounds[result.model.name].account.among(rows)
+    account = result_set.bounds[result.model.name].account.among(rows)
     if account.tests < min(rows.sum(), MIN_TESTS):
         return None
     return account.low_by_test if np.isfinite(account.low_by_test) else None

@@ -20,7 +20,7 @@ MIN_STUDIES = 8  # the intervals of fewer hold much less often than they claim
 MIN_TESTS = 20  # fewer hold no 5% tail
 
 
-def shortage(groups: Array) -> str:
+def why_too_few(groups: Array) -> str:
     """Why these tests are too few for an interval, if they are."""
     studies = len(np.unique(groups))
     if studies >= MIN_STUDIES and len(groups) >= MIN_TESTS:
@@ -29,7 +29,7 @@ def shortage(groups: Array) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Account:
+class ErrorStatistics:
     """The errors of one model on some of the tests."""
 
     all_ratios: Array  # repeats x tests; infinite where the prediction is zero or less, which is safe however wrong

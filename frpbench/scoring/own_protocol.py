@@ -8,20 +8,20 @@ import numpy as np
 from frpbench.core.arrays import Array
 from frpbench.data.protocol import Folds, draw_roles
 from frpbench.data.specimens import Specimens
-from frpbench.scoring.contest import Contest
 from frpbench.scoring.error_regression import ErrorModel, log_errors
 from frpbench.scoring.input_space import inputs_of
 from frpbench.scoring.result import Result
+from frpbench.scoring.result_set import ResultSet
 from frpbench.scoring.update import Updated, implausible, updated
 
 
-def with_own_tests(contest: Contest, own: int) -> Contest:
+def with_own_tests(result_set: ResultSet, own: int) -> ResultSet:
     """From the predictions of grouped folds. Nothing is fitted again but the update."""
-    tests = contest.specimens
-    folds = own_folds(tests, contest.folds, own)
-    found = _updated(tests, folds, contest.results)
-    results = [_restated(result, folds, values) for result, values in zip(contest.results, found, strict=True)]
-    return replace(contest, folds=folds, results=results)
+    tests = result_set.specimens
+    folds = own_folds(tests, result_set.folds, own)
+    found = _updated(tests, folds, result_set.results)
+    results = [_restated(result, folds, values) for result, values in zip(result_set.results, found, strict=True)]
+    return replace(result_set, folds=folds, results=results)
 
 
 def own_folds(tests: Specimens, grouped: Folds, own: int) -> Folds:

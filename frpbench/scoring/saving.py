@@ -11,10 +11,10 @@ import numpy as np
 from frpbench.core.settings import Ranking
 from frpbench.data.protocol import Folds
 from frpbench.data.specimens import Specimens
-from frpbench.errors import Choice, InputError, Note, caution, tell
+from frpbench.errors import Choice, InputError, Note, notify, warning
 from frpbench.output.files import OutputFolder
-from frpbench.scoring.contest import Contest
 from frpbench.scoring.result import ModelInfo, Result
+from frpbench.scoring.result_set import ResultSet
 from frpbench.scoring.store import (
     RANKING_FILE,
     Listener,
@@ -47,45 +47,45 @@ def check_saving(
     """Before any work, refuse what `save_results` would refuse."""
     out = OutputFolder(folder)
     with out.settled():
-        _Arrival(out, specimens, folds, list(coming)).check(replace)
+        _PendingSave(out, specimens, folds, list(coming)).check(replace)
 
 
 def save_results(
-    folder: str | Path, contests: Sequence[Contest], ranking: Ranking, replace: bool = False, note: Listener = None
+    folder: str | Path, contests: Sequence[ResultSet], ranking: Ranking, replace: bool = False, note: Listener = None
 ) -> None:
     """Save all the contests or none. With `replace`, the results that they do not fit are removed."""
-    _refuse_namesakes(contests)
+    _refuse_same_names(contests)
     out = OutputFolder(folder)
     files: dict[str, str] = {}
     remove: list[str] = []
     notes: list[Note] = []
     with out.locked():
-        for contest in contests:
-            arrival = _Arrival(out, contest.specimens, contest.folds, contest.results)
-            arrival.check(replace)
-            good_misfits = [path for path in arrival.misfits if arrival.stored[path].has_predictions]
-            if good_misfits and not any(result.has_predictions for result in contest.results):
-                name = contest.specimens.name
-                notes.append(caution(f"No model gave a result on {name}, so its earlier results in {out.path} stay."))
+        for result_set in contests:
+            pending = _PendingSave(out, result_set.specimens, result_set.folds, result_set.results)
+            pending.check(replace)
+            good_conflicts = [path for path in pending.conflicts if pending.stored[path].has_predictions]
+            if good_conflicts and not any(result.has_predictions for result in result_set.results):
+                name = result_set.specimens.name
+                notes.append(warning(f"No model gave a result on {name}, so its earlier results in {out.path} stay."))
                 continue
-            for result in contest.results:
-                if arrival.has_better_than(result):
+            for result in result_set.results:
+                if pending.has_better_than(result):
                     outcome = f"{result.model.name} gave no result on {result.dataset} ({result.reason})"
-                    notes.append(caution(f"{outcome}, so its earlier result in {out.path} stays."))
+                    notes.append(warning(f"{outcome}, so its earlier result in {out.path} stays."))
                 else:
-                    files[arrival.path_of(result)] = result.to_json()
-            if not arrival.keeps_table:
-                files[table_path(contest.specimens.name)] = dump_table(contest.specimens)
-            remove += arrival.misfits
-            if good_misfits:
-                notes.append(Note(f"Removed from {out.path}: {arrival.describe(arrival.misfits, good_misfits)}."))
+                    files[pending.path_of(result)] = result.to_json()
+            if not pending.keeps_table:
+                files[table_path(result_set.specimens.name)] = dump_table(result_set.specimens)
+            remove += pending.conflicts
+            if good_conflicts:
+                notes.append(Note(f"Removed from {out.path}: {pending.describe(pending.conflicts, good_conflicts)}."))
         if files:
             out.write({**files, RANKING_FILE: dump_ranking(ranking)}, remove)
-    tell(notes, note)
+    notify(notes, note)
 
 
 @dataclass(frozen=True, eq=False)
-class _Arrival:
+class _PendingSave:
     """The results of one contest, beside what the folder holds under the same dataset's name."""
 
     folder: OutputFolder
@@ -98,8 +98,8 @@ class _Arrival:
 
     def check(self, replace: bool) -> None:
         self.folder.check([RANKING_FILE, table_path(self.specimens.name), *map(self.path_of, self.coming)])
-        self.folder.check(self.misfits)
-        differences = self._remade() | self.misfits
+        self.folder.check(self.conflicts)
+        differences = self._remade() | self.conflicts
         lost = [path for path in differences if self.stored[path].has_predictions]
         if lost and not replace:
             raise InputError(
@@ -117,7 +117,7 @@ class _Arrival:
 
     def has_better_than(self, result: Result) -> bool:
         path = self.path_of(result)
-        if result.has_predictions or path not in self.stored or path in self.misfits:
+        if result.has_predictions or path not in self.stored or path in self.conflicts:
             return False
         return self.stored[path].has_predictions
 
@@ -126,18 +126,18 @@ class _Arrival:
         return read_results(self.folder.path, self.specimens.name)
 
     @cached_property
-    def misfits(self) -> dict[str, str]:
+    def conflicts(self) -> dict[str, str]:
         """The stored results that cannot stay beside the new ones, each with what differs."""
-        differences = {path: self._misfit(result) for path, result in self.stored.items()}
+        differences = {path: self._conflict(result) for path, result in self.stored.items()}
         return {path: difference for path, difference in differences.items() if difference}
 
     @property
     def keeps_table(self) -> bool:
         """The table says what the learners saw and learnt, so a run of equations alone must not change that."""
-        staying = [result for path, result in self.stored.items() if path not in self.misfits]
+        staying = [result for path, result in self.stored.items() if path not in self.conflicts]
         return bool(self._learning_difference) and any(result.model.kind == "learner" for result in staying)
 
-    def _misfit(self, stored: Result) -> str:
+    def _conflict(self, stored: Result) -> str:
         if stored.provenance.get("data") != self.specimens.digest:
             return "tests"
         old, new = stored.folds, self.folds
@@ -190,14 +190,16 @@ def _difference(stored: Result, new: Planned | Result) -> str:
     return ""
 
 
-def _refuse_namesakes(contests: Sequence[Contest]) -> None:
+def _refuse_same_names(contests: Sequence[ResultSet]) -> None:
     """A Run that was put together by hand may hold contests that one folder cannot."""
     tests: dict[str, tuple[str, list[str]]] = {}
     folds: dict[tuple[str, str], str] = {}
-    for contest in contests:
-        name = contest.specimens.name
-        identity = (contest.specimens.digest, contest.specimens.learner_inputs)
+    for result_set in contests:
+        name = result_set.specimens.name
+        identity = (result_set.specimens.digest, result_set.specimens.learner_inputs)
         same_tests = tests.setdefault(name, identity) == identity
-        same_folds = folds.setdefault((name, contest.folds.protocol.name), contest.folds.digest) == contest.folds.digest
+        same_folds = (
+            folds.setdefault((name, result_set.folds.protocol.name), result_set.folds.digest) == result_set.folds.digest
+        )
         if not (same_tests and same_folds):
             raise InputError(f"Two contests named {name} differ in tests, inputs or folds. Save them in two folders.")

@@ -17,13 +17,13 @@ from frpbench.core.settings import PROTOCOLS, Ranking
 from frpbench.data.faults import dtype_of
 from frpbench.data.read_report import ReadReport, SkippedCell
 from frpbench.data.specimens import Specimens
-from frpbench.errors import Choice, InputError, caution, tell
+from frpbench.errors import Choice, InputError, notify, warning
 from frpbench.output.files import OutputFolder, file_name
 from frpbench.reading.loading import load_source
 from frpbench.registry.catalogue import Catalogue
-from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import RANK_BY
 from frpbench.scoring.result import RESULT_FORMAT, Result, dump_document, load_document
+from frpbench.scoring.result_set import ResultSet
 
 TABLE_FILE = "dataset.json"
 RANKING_FILE = "frpbench-ranking.json"
@@ -55,7 +55,7 @@ def read_table(path: Path) -> dict[str, Any]:
     return _read(path, load_document)
 
 
-def load_contests(folder: Path, catalogue: Catalogue, note: Listener = None) -> list[Contest]:
+def load_result_sets(folder: Path, catalogue: Catalogue, note: Listener = None) -> list[ResultSet]:
     """Where no table was saved, as on the official board, the tests are those of the installed dataset."""
     by_place: dict[Path, list[Result]] = {}
     with OutputFolder(folder).settled():
@@ -74,7 +74,7 @@ def load_contests(folder: Path, catalogue: Catalogue, note: Listener = None) -> 
         _check_agreement(place, specimens, results)
         results = [_with_invalid(result, specimens, catalogue) for result in results]
         marked = _mark_mixed_inputs(place, results, catalogue, note)
-        contests.append(Contest(specimens, results[0].folds, marked, catalogue.metrics))
+        contests.append(ResultSet(specimens, results[0].folds, marked, catalogue.metrics))
     return contests
 
 
@@ -97,24 +97,24 @@ def dump_ranking(ranking: Ranking) -> str:
     return dump_document({"format": RESULT_FORMAT, **asdict(ranking)})
 
 
-def load_ranking(folder: Path, contests: Sequence[Contest], note: Listener = None) -> Ranking:
+def load_ranking(folder: Path, contests: Sequence[ResultSet], note: Listener = None) -> Ranking:
     """The order of the last run that was saved, as far as it suits every dataset in the folder."""
     if not (folder / RANKING_FILE).exists():
         return Ranking(RANK_BY)
     ranking = _read(folder / RANKING_FILE, lambda text: Ranking(**load_document(text)))
-    for contest in contests:
+    for result_set in contests:
         try:
-            contest.divisor(ranking.score_on)
+            result_set.divisor(ranking.score_on)
         except InputError:
-            lacks = f"{contest.specimens.name} has no {ranking.score_on}, on which the last run was scored"
-            tell([caution(f"{lacks}, so each dataset is scored on its own target.")], note)
+            lacks = f"{result_set.specimens.name} has no {ranking.score_on}, on which the last run was scored"
+            notify([warning(f"{lacks}, so each dataset is scored on its own target.")], note)
             ranking = replace(ranking, score_on=None)
     for name in ranking.rank_by:
         try:
             contests[0].metric(name)
         except InputError:
-            tell(
-                [caution(f"The run was ranked by {name}, which is not installed, so the usual metrics rank it.")], note
+            notify(
+                [warning(f"The run was ranked by {name}, which is not installed, so the usual metrics rank it.")], note
             )
             return replace(ranking, rank_by=RANK_BY)
     return replace(ranking, rank_by=ranking.rank_by or RANK_BY)
@@ -130,7 +130,7 @@ def _mark_mixed_inputs(place: Path, results: Sequence[Result], catalogue: Catalo
     if len(sets) < 2:
         return list(results)
     listed = "; ".join(f"set {number}: {', '.join(names)}" for number, names in enumerate(sets.values(), 1))
-    tell([caution(f"The learners in {place} saw different inputs ({listed}). Run them again to compare them.")], note)
+    notify([warning(f"The learners in {place} saw different inputs ({listed}). Run them again to compare them.")], note)
     marks = {}
     for number, names in enumerate(sets.values(), 1):
         for name in names:

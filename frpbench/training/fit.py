@@ -14,10 +14,10 @@ import numpy as np
 from frpbench.core.arrays import Array, Arrays, arguments, call
 from frpbench.core.model import Equation, Model
 from frpbench.core.problem import Problem
-from frpbench.core.settings import Effort
+from frpbench.core.settings import TuningOptions
 from frpbench.errors import ModelError
-from frpbench.training.dealing import deal
 from frpbench.training.estimators import Ensemble, LearnerView, estimators_in, make_estimator
+from frpbench.training.fold_assignment import assign_folds
 from frpbench.training.training_set import Sample
 from frpbench.training.tuning import Trial, tune
 
@@ -65,7 +65,7 @@ def seed_global_generators(seed: int) -> None:
     np.random.seed(seed)
 
 
-def fit(model: Model, training: Sample, seed: int, effort: Effort, problem: Problem | None = None) -> Fitted:
+def fit(model: Model, training: Sample, seed: int, effort: TuningOptions, problem: Problem | None = None) -> Fitted:
     """Calibrate or tune, then fit, on these rows alone. A learner that sees mechanics needs `problem`."""
     seed_global_generators(seed)
     with warnings.catch_warnings(action="ignore"):
@@ -73,7 +73,7 @@ def fit(model: Model, training: Sample, seed: int, effort: Effort, problem: Prob
             return Fitted(model, {**model.params, **_calibrate(model, training)})
         if training.divisor:
             training = replace(training, target=training.target / training.columns[training.divisor])
-        inner_folds = partial(deal, training.blocks, effort.inner_folds, seed)
+        inner_folds = partial(assign_folds, training.blocks, effort.inner_folds, seed)
         chosen, history = [dict(model.params)], list[Trial]()
         if model.space is not None:
             make = partial(make_estimator, model, seed=seed, problem=problem)

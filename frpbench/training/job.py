@@ -10,7 +10,7 @@ import numpy as np
 from frpbench.core.arrays import Arrays
 from frpbench.core.model import Model
 from frpbench.core.problem import Problem
-from frpbench.core.settings import Effort
+from frpbench.core.settings import TuningOptions
 from frpbench.training.fit import Fitted, fit, seed_global_generators
 from frpbench.training.training_set import Sample
 
@@ -25,7 +25,7 @@ class Job:
     training: Sample | None  # None for an equation with nothing to fit
     columns: Arrays
     seed: int
-    effort: Effort
+    effort: TuningOptions
     problem: Problem | None = None
     purpose: Purpose = "predict"
 

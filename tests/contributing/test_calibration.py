@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import frpbench
-from frpbench.core.settings import Effort
+from frpbench.core.settings import TuningOptions
 from frpbench.errors import ModelError
 from frpbench.training.fit import fit
 from frpbench.training.training_set import Sample
@@ -29,7 +29,7 @@ def closed_form(tests, rows):
 
 def calibrated(equation, tests, target=None):
     sample = Sample(tests.columns, tests.target if target is None else target, tests.groups, tests.groups)
-    return fit(equation, sample, 0, Effort()).params
+    return fit(equation, sample, 0, TuningOptions()).params
 
 
 def result_on(tests):

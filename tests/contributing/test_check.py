@@ -8,7 +8,7 @@ import pytest
 
 import frpbench
 from frpbench import Check, Column, InputError, Learner, Metric, Problem, Range
-from frpbench.commands.check.trial_rows import varied_examples
+from frpbench.commands.check.sample_rows import varied_examples
 from frpbench.registry.discovery import discover
 
 Equation = partial(frpbench.Equation, problem="confined-circular")

@@ -87,8 +87,8 @@ def test_each_formula_of_a_notebook_reaches_the_worker_with_its_values(notebook)
         scope = {"__name__": "__main__"}
         exec(cell.replace("NUMBER", "2").replace("'mine'", repr(name)), scope)
         models.append(scope["model"])
-    contest = frpbench.run(models=models, repeats=1, jobs=1).contests[0]
-    gains = {r.model.name: (r.predictions[0] / contest.specimens.columns["fco"]).mean() for r in contest.results}
+    result_set = frpbench.run(models=models, repeats=1, jobs=1).contests[0]
+    gains = {r.model.name: (r.predictions[0] / result_set.specimens.columns["fco"]).mean() for r in result_set.results}
     assert gains == pytest.approx(dict.fromkeys(cells, 2))
 
 

@@ -90,8 +90,8 @@ def test_contributing_goes_from_an_empty_folder_to_the_board(write, command, ins
         ("my-block-tests", "linear"),
     }
     scored = frpbench.run("my-block-tests", models="squash-load", repeats=1, plugins="worst_error.py")
-    (contest,) = scored.contests
-    by_hand = max(abs(contest.results[0].predictions[0] - contest.specimens.target))
+    (result_set,) = scored.contests
+    by_hand = max(abs(result_set.results[0].predictions[0] - result_set.specimens.target))
     assert scored.scores()["worst-error"].item() == pytest.approx(by_hand)
 
 

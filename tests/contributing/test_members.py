@@ -51,11 +51,11 @@ def test_a_syntax_error_costs_one_built_in_member_and_a_new_folder_is_found(copy
         file.write("def (")
     add_member(copy_of_members, "rod")
     code = "from frpbench.registry.discovery import discover; c = discover(); print(*c.problems); print(*c.cautions())"
-    problems, caution = python(code, copy_of_members.parent).splitlines()
+    problems, warning = python(code, copy_of_members.parent).splitlines()
     sound = {name for name in discover().problems if not name.startswith("confined")}
     assert set(problems.split()) == {*sound, "rod"}
-    assert caution.startswith("The plugin confinement (frpbench) was left out: SyntaxError")
-    assert "circular_equations.py" in caution
+    assert warning.startswith("The plugin confinement (frpbench) was left out: SyntaxError")
+    assert "circular_equations.py" in warning
 
 
 def test_the_contracts_see_a_new_member(copy_of_members):
@@ -102,5 +102,5 @@ def test_decorated_equations_beside_a_hook_are_offered_once(write):
 
 def test_a_members_own_file_stands_for_the_member():
     catalogue = discover([ROOT / "plugins/frpbench_members/bond/equations.py"])
-    assert not catalogue.cautions()
+    assert not catalogue.load_warnings()
     assert catalogue.offered_by(catalogue.model("maeda-1997", "sheet-bond")).name == "bond"

@@ -283,7 +283,7 @@ def inputs(tmp_path_factory, private_cache, seen):
         patch.setattr(dispatch._Queue, "work_through", work_here)
         patch.setattr(vl_convert, "vegalite_to_svg", draw)
         patch.setattr("frpbench.views.figures.files.DOTS_PER_INCH", 20)
-        patch.setattr("frpbench.cli.serving.find_spec", lambda name: True)
+        patch.setattr("frpbench.cli.app_command.find_spec", lambda name: True)
         patch.setitem(sys.modules, "frpbench.app.server", SimpleNamespace(serve=serve))
         patch.setenv("FRPBENCH_HOME", str(tmp_path_factory.mktemp("home")))
 

@@ -8,20 +8,20 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LinearRegression
 
 import frpbench
-from frpbench.core.settings import Effort
-from frpbench.data.protocol import deal, make_folds
-from frpbench.engine.work import sample_for
+from frpbench.core.settings import TuningOptions
+from frpbench.data.protocol import assign_folds, make_folds
+from frpbench.engine.jobs import sample_for
 from frpbench.training.fit import fit
 
 
 @given(st.lists(st.integers(0, 30), min_size=1, max_size=200), st.integers(2, 7), st.integers(0, 99))
 def test_dealing_keeps_blocks_whole_and_folds_level_in_any_row_order(labels, count, seed):
     blocks = np.array(labels).astype(str)
-    folds = deal(blocks, count, seed)
+    folds = assign_folds(blocks, count, seed)
     assert all(len(set(folds[blocks == block])) == 1 for block in blocks)
     assert set(folds) == set(range(1, min(count, len(set(labels))) + 1))
     assert np.ptp(np.bincount(folds)[1:]) <= np.bincount(labels).max()
-    assert (deal(blocks[::-1], count, seed)[::-1] == folds).all()
+    assert (assign_folds(blocks[::-1], count, seed)[::-1] == folds).all()
 
 
 def test_random_folds_split_studies_and_repeats_differ(cylinders):
@@ -51,7 +51,7 @@ def test_inner_folds_follow_the_protocol(cylinders, protocol, shared):
         "spy", Spy, sees="frame", groups=True, space=lambda t: {"unused": t.suggest_float("u", 0, 1)}
     )
     sample = replace(sample_for(spy, cylinders, frpbench.Protocol(protocol)), columns={"id": cylinders.ids * 1.0})
-    fit(spy, sample, 0, Effort(trials=1))
+    fit(spy, sample, 0, TuningOptions(trials=1))
     assert overlaps == [shared] * 3
 
 

@@ -26,7 +26,7 @@ def test_each_dataset_is_fetched_once_in_order_and_none_stops_the_others(asked):
     finished = frpbench.run(
         all_official=True, models="lam-teng-2003", jobs=1, fetching=lambda *told: heard.append(told)
     )
-    assert [contest.specimens.name for contest in finished.contests] == ["gfrp-cylinders"]
+    assert [result_set.specimens.name for result_set in finished.contests] == ["gfrp-cylinders"]
     assert list(finished.unavailable) == [card.name for card in asked]
     assert "frp-sheet-bond" in finished.unavailable
     assert [card.part for card in asked] == sorted(card.part for card in asked)

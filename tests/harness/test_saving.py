@@ -12,7 +12,7 @@ from frpbench.output.files import OutputFolder
 from frpbench.registry.discovery import discover
 from frpbench.scoring.metric_names import RANK_BY
 from frpbench.scoring.saving import Planned, check_saving, save_results
-from frpbench.scoring.store import load_contests, load_ranking
+from frpbench.scoring.store import load_ranking, load_result_sets
 
 FORMAT_1 = Path(__file__).with_name("format-1")
 
@@ -34,9 +34,9 @@ def made(cylinders):
     return make
 
 
-def save(folder, contest, replace=False):
+def save(folder, result_set, replace=False):
     notes = []
-    save_results(folder, [contest], Ranking(), replace, notes.append)
+    save_results(folder, [result_set], Ranking(), replace, notes.append)
     return notes
 
 
@@ -49,11 +49,11 @@ def snapshot(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def failing(contest, name, status="failed"):
+def failing(result_set, name, status="failed"):
     def fail(result):
         return replace(result, status=status, reason="timed out", predictions=result.predictions * np.nan, fits=[])
 
-    return replace(contest, results=[fail(r) if r.model.name == name else r for r in contest.results])
+    return replace(result_set, results=[fail(r) if r.model.name == name else r for r in result_set.results])
 
 
 GROUPED = ["grouped/linear", "grouped/ridge", "grouped/unconfined"]
@@ -78,21 +78,21 @@ def folder(made, tmp_path):
     ],
 )
 def test_other_results_need_replace_which_removes_just_what_no_longer_fits(made, folder, options, cause, left):
-    contest, before = made("ridge", **options), snapshot(folder)
-    planned = [Planned(result.model, result.settings, result.provenance) for result in contest.results]
+    result_set, before = made("ridge", **options), snapshot(folder)
+    planned = [Planned(result.model, result.settings, result.provenance) for result in result_set.results]
     with pytest.raises(frpbench.InputError, match=f"other {cause}") as early:
-        check_saving(folder, contest.specimens, contest.folds, planned)
+        check_saving(folder, result_set.specimens, result_set.folds, planned)
     with pytest.raises(frpbench.InputError) as late:
-        save(folder, contest)
+        save(folder, result_set)
     assert str(early.value) == str(late.value)
     assert {"replace": True} in [choice.options for choice in early.value.choices]
     assert snapshot(folder) == before
 
-    save(folder, contest, replace=True)
+    save(folder, result_set, replace=True)
     assert held(folder) == left
     opened = frpbench.load_results(folder).contests[0]
-    assert opened.specimens.learner_inputs == contest.specimens.learner_inputs
-    assert opened.scores().filter(model="ridge")["mape"][0] == contest.scores()["mape"][0]
+    assert opened.specimens.learner_inputs == result_set.specimens.learner_inputs
+    assert opened.scores().filter(model="ridge")["mape"][0] == result_set.scores()["mape"][0]
 
 
 def test_trials_count_only_for_a_model_that_is_tuned(made, tmp_path):
@@ -116,11 +116,11 @@ def test_equations_fit_beside_learners_of_any_inputs_and_do_not_hide_what_those_
 
 
 def test_other_predictions_under_one_name_need_replace(made, tmp_path):
-    contest = made("unconfined")
-    mine = replace(contest.results[0], model=replace(contest.results[0].model, name="mine", kind="self-reported"))
+    result_set = made("unconfined")
+    mine = replace(result_set.results[0], model=replace(result_set.results[0].model, name="mine", kind="self-reported"))
     for _ in range(2):
-        save(tmp_path, replace(contest, results=[mine]))
-    doubled = replace(contest, results=[replace(mine, predictions=2 * mine.predictions)])
+        save(tmp_path, replace(result_set, results=[mine]))
+    doubled = replace(result_set, results=[replace(mine, predictions=2 * mine.predictions)])
     with pytest.raises(frpbench.InputError, match=r"other predictions \(mine\)"):
         save(tmp_path, doubled)
     save(tmp_path, doubled, replace=True)
@@ -189,5 +189,5 @@ def test_a_folder_of_the_first_release_takes_new_results(tmp_path):
 def test_the_order_of_a_run_is_kept_as_far_as_it_still_applies(made, tmp_path, saved, opened):
     save_results(tmp_path, [made("mean")], saved)
     notes = []
-    assert load_ranking(tmp_path, load_contests(tmp_path, discover()), notes.append) == opened
+    assert load_ranking(tmp_path, load_result_sets(tmp_path, discover()), notes.append) == opened
     assert len(notes) == (saved != opened)

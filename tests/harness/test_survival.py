@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 import frpbench
-from frpbench.engine import guardian, origins
+from frpbench.engine import origins, reaper
 from frpbench.engine.workers import LocalWorkers
 
 MANUAL = Path(__file__).parents[2] / "docs" / "workers.md"
@@ -344,7 +344,7 @@ def test_a_dask_worker_with_another_revision_is_refused(bench, cluster, cli):
 
 def test_workers_that_are_stopped_while_they_start_print_nothing(monkeypatch, capfd):
     waits = iter([0, 1.5])  # time to start, between the pool's stop and the kill
-    monkeypatch.setattr(guardian, "kill_descendants", lambda pid: time.sleep(next(waits)))
+    monkeypatch.setattr(reaper, "kill_descendants", lambda pid: time.sleep(next(waits)))
     workers = LocalWorkers(1, timeout=5)
     workers.submit(None)
     workers.close()

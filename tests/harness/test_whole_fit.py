@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import frpbench
-from frpbench.core.settings import Effort, Execution, Protocol
+from frpbench.core.settings import Execution, Protocol, TuningOptions
 from frpbench.engine.dispatch import execute
-from frpbench.engine.work import WholeFit, problem_for, sample_for
+from frpbench.engine.jobs import WholeFit, problem_for, sample_for
 from frpbench.registry.discovery import discover
 from frpbench.training.fit import fit, job_seed
 
-EFFORT = Effort(trials=3)
+EFFORT = TuningOptions(trials=3)
 
 
 def whole_fits(models, tests, **options):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import frpbench
-from frpbench.core.settings import Effort
+from frpbench.core.settings import TuningOptions
 from frpbench.registry.discovery import discover
 from frpbench.training.fit import fit
 from frpbench.training.training_set import Sample
@@ -21,7 +21,7 @@ def invented(count, seed):
 @pytest.mark.parametrize("learner", LEARNERS, ids=lambda learner: learner.name)
 def test_it_learns_a_power_law_through_gaps_and_categories(learner):
     studies = (np.arange(120) % 12).astype(str)
-    fitted = fit(learner, Sample(*invented(120, 0), studies, studies), 0, Effort(trials=6))
+    fitted = fit(learner, Sample(*invented(120, 0), studies, studies), 0, TuningOptions(trials=6))
     columns, measured = invented(50, 1)
     assert np.abs(fitted.predict(columns) / measured - 1).mean() < 0.16  # the mean alone gives 0.9
     strange = {**columns, "size": np.zeros(50), "kind": np.array(["basalt", ""] * 25)}
@@ -30,7 +30,7 @@ def test_it_learns_a_power_law_through_gaps_and_categories(learner):
 
 def test_gpr_tuned_tries_each_kernel_once():
     studies = (np.arange(40) % 8).astype(str)
-    fitted = fit(discover().model("gpr-tuned", ""), Sample(*invented(40, 0), studies, studies), 0, Effort())
+    fitted = fit(discover().model("gpr-tuned", ""), Sample(*invented(40, 0), studies, studies), 0, TuningOptions())
     assert len(fitted.history) == len({trial.params["kernel"] for trial in fitted.history}) == 5
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from frpbench import Column, Equation, Feature, Problem, Range
-from frpbench.data.protocol import deal
+from frpbench.data.protocol import assign_folds
 from frpbench_learners.hybrid.corrections import BoostedCorrection
 from frpbench_learners.hybrid.models import HybridBoosting, HybridEnsemble, HybridProcess
 
@@ -35,7 +35,7 @@ def invented(law):
 
 
 def fitted(kind, columns, y):
-    return kind(PROBLEM).fit(columns, y, STUDIES, deal(STUDIES, 3, 0))
+    return kind(PROBLEM).fit(columns, y, STUDIES, assign_folds(STUDIES, 3, 0))
 
 
 def error(model, law, columns=NEW):
@@ -79,12 +79,12 @@ def test_boosting_keeps_a_sure_trend_against_the_data():
 def test_it_blends_the_published_equations_that_are_not_priors():
     wrong, right, _ = PROBLEM.priors
     problem = replace(PROBLEM, priors=[wrong], candidates=[wrong, right])
-    model = HybridProcess(problem).fit(*invented(lambda a, b: 3 * a), STUDIES, deal(STUDIES, 3, 0))
+    model = HybridProcess(problem).fit(*invented(lambda a, b: 3 * a), STUDIES, assign_folds(STUDIES, 3, 0))
     assert model.details()["prior"] == {"right": 1.0}
 
 
 @pytest.mark.parametrize("kind", HYBRIDS)
 def test_it_serves_a_problem_whose_only_equation_is_far_too_low(kind):
     problem = replace(PROBLEM, priors=[Equation("timid", lambda a: 1.2 * a, "toy")])
-    model = kind(problem).fit(*invented(lambda a, b: 3 * a), STUDIES, deal(STUDIES, 3, 0))
+    model = kind(problem).fit(*invented(lambda a, b: 3 * a), STUDIES, assign_folds(STUDIES, 3, 0))
     assert error(model, lambda a, b: 3 * a) < 0.04

@@ -19,7 +19,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import frpbench
 from frpbench.core.settings import Settings
-from frpbench.engine.basis import Basis
+from frpbench.engine.experiment import Experiment
 from frpbench.registry.discovery import discover
 from frpbench.registry.given_models import as_models
 
@@ -29,8 +29,8 @@ PROBLEM = "confined-circular"
 @pytest.mark.parametrize("name", ["lam-teng-2003", "ridge-tuned", "hybrid-gpr"])
 def test_a_fit_is_that_of_the_harness_and_survives_a_clone_and_a_pickle(cylinders, name):
     catalogue = discover()
-    basis = Basis(catalogue, cylinders, Settings.of(jobs=1, trials=3))
-    expected = basis.fit(catalogue.model(name, PROBLEM)).predict(cylinders.columns)
+    experiment = Experiment(catalogue, cylinders, Settings.of(jobs=1, trials=3))
+    expected = experiment.fit(catalogue.model(name, PROBLEM)).predict(cylinders.columns)
     model = pickle.loads(pickle.dumps(clone(frpbench.estimator(name, PROBLEM, trials=3))))
     fitted = pickle.loads(pickle.dumps(model.fit(cylinders.X, cylinders.y)))
     assert fitted.predict(cylinders.X) == pytest.approx(expected, rel=1e-9)

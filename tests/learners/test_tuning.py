@@ -12,7 +12,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import frpbench
 from frpbench import Encoding, InputError, Learner
-from frpbench.core.settings import Effort
+from frpbench.core.settings import TuningOptions
 from frpbench.registry.discovery import discover
 from frpbench.training import trend
 from frpbench.training.fit import fit
@@ -82,9 +82,9 @@ def test_a_wild_test_hardly_moves_the_trend():
 def test_a_contributor_s_learner_follows_a_power_beyond_the_tests_but_no_exponential():
     learner = Learner("near", KNeighborsRegressor(), **grid(n_neighbors=[3, 6, 12]))
     far = {"size": np.array([40.0, 5, 5]), "tilt": np.array([0, 1, 500.0])}
-    predicted = fit(learner, invented(), 0, Effort()).predict(far)
+    predicted = fit(learner, invented(), 0, TuningOptions()).predict(far)
     assert predicted == pytest.approx([law(40, 0), law(5, 1), law(5, 1)], rel=0.1)
-    without = fit(with_params(learner, {"trend": False}, None), invented(), 0, Effort())
+    without = fit(with_params(learner, {"trend": False}, None), invented(), 0, TuningOptions())
     assert "over_power_law" not in without.details()
     assert without.predict(far)[0] < 0.2 * law(40, 0)
 
@@ -94,7 +94,7 @@ def test_the_ensemble_is_the_geometric_mean_of_the_best_trials_that_are_close():
     rows = invented()
     logs = np.log(rows.target)
     for size, levels in ((1, [0.0]), (2, [0.0, 0.05]), (4, [0.0, 0.05, 0.25])):
-        fitted = fit(with_params(learner, {"ensemble": size}, None), rows, 0, Effort())
+        fitted = fit(with_params(learner, {"ensemble": size}, None), rows, 0, TuningOptions())
         assert sorted(trial.params["level"] for trial in fitted.history if trial.used) == levels
         assert fitted.details().get("trials_averaged", 1) == len(levels)
         assert fitted.predict(rows.columns) == pytest.approx(np.exp(logs.mean() + logs.std() * np.mean(levels)))
@@ -103,7 +103,7 @@ def test_the_ensemble_is_the_geometric_mean_of_the_best_trials_that_are_close():
 def test_the_single_model_is_the_estimator_with_the_best_trial_s_parameters():
     learner = Learner("line", Ridge(), **grid(alpha=[0.1, 1.0, 30.0]))
     rows = invented(0.2)
-    fitted = fit(with_params(learner, SINGLE, None), rows, 0, Effort())
+    fitted = fit(with_params(learner, SINGLE, None), rows, 0, TuningOptions())
     x = np.column_stack([np.log(rows.columns["size"]), rows.columns["tilt"]])
     x = (x - x.mean(axis=0)) / x.std(axis=0)
     by_hand = Ridge(fitted.params["alpha"]).fit(x, np.log(rows.target)).predict(x)
@@ -114,14 +114,14 @@ def test_the_single_model_is_the_estimator_with_the_best_trial_s_parameters():
 def test_a_learner_that_asks_for_the_raw_target_gets_it(asks):
     rows = invented()
     middle = float(np.median(rows.target))
-    fitted = fit(Learner("raw", Constant, **grid(level=[0.9 * middle, middle]), **asks), rows, 0, Effort())
+    fitted = fit(Learner("raw", Constant, **grid(level=[0.9 * middle, middle]), **asks), rows, 0, TuningOptions())
     assert all(member.y_ == pytest.approx(rows.target) for member in fitted.estimator.members)
     assert fitted.predict(rows.columns) == pytest.approx(0.95 * middle)
 
 
 def test_a_factory_s_own_trend_parameter_stays_its_own():
     learner = Learner("kriging", lambda trend=0.0: Constant(trend), **grid(trend=[0.1]))
-    fitted = fit(learner, invented(), 0, Effort())
+    fitted = fit(learner, invented(), 0, TuningOptions())
     assert (fitted.estimator.level, fitted.view.trend) == (0.1, None)
     assert frpbench.check(learner)
 
@@ -135,7 +135,7 @@ def test_a_bad_trend_or_ensemble_is_refused(params):
 @pytest.mark.parametrize("name", [model.name for model in discover().models if getattr(model, "space", None)])
 def test_a_tuned_fit_is_small_and_predicts_alike_after_pickling(name):
     rows = invented()
-    fitted = fit(discover().model(name, ""), rows, 0, Effort(trials=4))
+    fitted = fit(discover().model(name, ""), rows, 0, TuningOptions(trials=4))
     saved = pickle.dumps(fitted.estimator)
     x, _ = fitted.view.show(rows.columns)
     assert len(saved) < 1_000_000
@@ -185,5 +185,7 @@ def test_the_last_digits_of_another_processor_move_no_tuned_tree(cylinders, name
     unseen = {column: generator.permutation(values) for column, values in columns.items()}
     model = discover().model(name, "")
     for seed in range(3):
-        here, there = (fit(model, Sample(columns, y, studies, studies), seed, Effort()) for y in (strengths, nudged))
+        here, there = (
+            fit(model, Sample(columns, y, studies, studies), seed, TuningOptions()) for y in (strengths, nudged)
+        )
         assert there.predict(unseen) == pytest.approx(here.predict(unseen), rel=1e-9)

@@ -31,6 +31,6 @@ def contest_of(rows):
         for name, (ratio, fields) in entries.items():
             predictions = (tests.target * ratio)[None, :]
             results.append(frpbench.Result(tests.name, ModelInfo(name, **fields), folds, tests.ids, predictions))
-        return frpbench.Contest(tests, folds, results, discover().metrics)
+        return frpbench.ResultSet(tests, folds, results, discover().metrics)
 
     return make

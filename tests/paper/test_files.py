@@ -43,11 +43,13 @@ def coarse_pictures():
 def run(private_cache):
     """A real holdout run, and beside it a model that is not installed."""
     options = {"test_size": 0.2, "validation_size": 0.2, "jobs": 1}
-    (contest,) = frpbench.run(models="lam-teng-2003,aci-440-2r-17,mander-1988,ridge", **options).contests
+    (result_set,) = frpbench.run(models="lam-teng-2003,aci-440-2r-17,mander-1988,ridge", **options).contests
     long = "\n".join(f"x{n} = sqrt({' + '.join(['fco*D'] * 25)})/2" for n in range(30))
     info = ModelInfo(AWKWARD, citation="Łuk_a & Ng {2001", formula=long)
-    stranger = replace(contest.results[0], model=info, predictions=1.25 * contest.specimens.target[None, :], invalid=())
-    return frpbench.Run([replace(contest, results=[*contest.results, stranger])])
+    stranger = replace(
+        result_set.results[0], model=info, predictions=1.25 * result_set.specimens.target[None, :], invalid=()
+    )
+    return frpbench.Run([replace(result_set, results=[*result_set.results, stranger])])
 
 
 @pytest.fixture(scope="module")
@@ -91,11 +93,11 @@ def test_a_bare_table_of_any_size_fits_a_plain_article(tmp_path):
 
 
 def test_the_tables_hold_hand_calculations(paper, run):
-    contest = run.contests[0]
-    target = contest.specimens.target
+    result_set = run.contests[0]
+    target = result_set.specimens.target
     stranger = table_of(paper, "metrics")[AWKWARD]
     assert float(stranger["Mean of measured/predicted"]) == pytest.approx(0.8)
-    for part, rows in contest.folds.parts().items():
+    for part, rows in result_set.folds.parts().items():
         assert float(stranger[f"RMSE (MPa), {part}"]) == pytest.approx(0.25 * np.mean(target[rows] ** 2) ** 0.5)
     assert float(table_of(paper, "statistics")["fcc"]["SD"]) == pytest.approx(target.std(ddof=1))
 
@@ -105,8 +107,8 @@ def test_constants_that_cannot_be_told_apart_get_no_interval(private_cache):
         return fco + k * m * fl_actual
 
     mine = frpbench.Equation("mine", strength, "confined-circular", free=["k", "m"])
-    (contest,) = frpbench.run(models=[mine], test_size=0.3, jobs=1).contests
-    refit = Refit.of(contest.results[0], contest.specimens, catalogue_with((), [mine]), Execution(jobs=1))
+    (result_set,) = frpbench.run(models=[mine], test_size=0.3, jobs=1).contests
+    refit = Refit.of(result_set.results[0], result_set.specimens, catalogue_with((), [mine]), Execution(jobs=1))
     frame, notes = refit.constants("Mine")
     table = constants({"Mine": frame}, notes).table
     assert table.texts("Constant") == ["k", "m"] and table.texts("95% interval") == ["-", "-"]

@@ -22,13 +22,13 @@ CODE = {"code": (1.2, PUBLISHED)}
 UNEVEN = np.repeat([1.1, 1.3] * 5, 6)
 
 
-def view_of(contest):
-    return DatasetReport([contest], published=False, style=PRINT).headline
+def view_of(result_set):
+    return DatasetReport([result_set], published=False, style=PRINT).headline
 
 
-def written(contest, chosen=None):
-    view = view_of(contest)
-    paragraph = methods(view, contest, Bibliography())
+def written(result_set, chosen=None):
+    view = view_of(result_set)
+    paragraph = methods(view, result_set, Bibliography())
     return plain_text(paragraph), plain_text(verdict(Comparison(view, chosen), Bibliography()))
 
 
@@ -47,11 +47,11 @@ def test_the_sentence_follows_the_paired_difference(contest_of, ratio, outcome, 
 
 
 def test_a_model_that_the_user_did_not_choose_is_owned_as_chosen_with_hindsight(contest_of):
-    contest = contest_of({"good": (1.05, {"kind": "self-reported"}), "poor": (1.5, {}), **CODE})
-    paragraph, sentence = written(contest)
+    result_set = contest_of({"good": (1.05, {"kind": "self-reported"}), "poor": (1.5, {}), **CODE})
+    paragraph, sentence = written(result_set)
     assert "good (MAPE 5.00%; self-reported; chosen on these same tests" in sentence
     assert "The predictions of good were made elsewhere" in paragraph
-    assert "poor (MAPE 50.00%) was less accurate" in written(contest, "poor")[1]
+    assert "poor (MAPE 50.00%) was less accurate" in written(result_set, "poor")[1]
 
 
 def test_only_a_cited_equation_is_published(contest_of):
@@ -77,37 +77,39 @@ def test_the_paragraph_follows_the_protocol(contest_of, protocol, words):
 
 def test_a_recalled_formula_is_called_so_beside_each_of_its_numbers(contest_of):
     recalled = {**PUBLISHED, "family": "guide", "mark": "R"}
-    contest = contest_of({"mine": (1.1, {}), "code": (1.2, recalled), "seen": (1.3, {**PUBLISHED, "mark": "P"})})
-    paragraph, sentence = written(contest)
+    result_set = contest_of({"mine": (1.1, {}), "code": (1.2, recalled), "seen": (1.3, {**PUBLISHED, "mark": "P"})})
+    paragraph, sentence = written(result_set)
     assert "The formula of code was written from recall" in paragraph
     assert "(MAPE 20.00%; formula recalled, not checked against the standard)" in sentence
-    view = view_of(contest)
-    lines = tables.formulas(view, contest.specimens, discover(), Bibliography()).table.frame.rows()
+    view = view_of(result_set)
+    lines = tables.formulas(view, result_set.specimens, discover(), Bibliography()).table.frame.rows()
     assert ("code", "This formula is recalled, not checked against the standard.") in lines
-    metrics = tables.metrics(view, contest.metrics_named(["mape"])).table
+    metrics = tables.metrics(view, result_set.metrics_named(["mape"])).table
     assert metrics.frame["Model"].to_list() == ["mine", "code (recalled)", "seen"]
     assert any(note.startswith("(recalled) The formula") for note in metrics.notes)
     assert ("seen", "This formula is taken from a survey, not the original.") in lines
 
 
-def with_card(contest, **entries):
-    return replace(contest, specimens=replace(contest.specimens, card=replace(contest.specimens.card, **entries)))
+def with_card(result_set, **entries):
+    return replace(
+        result_set, specimens=replace(result_set.specimens, card=replace(result_set.specimens.card, **entries))
+    )
 
 
 def test_errata_are_mentioned_only_where_there_are_some(contest_of):
-    contest = contest_of(CODE)
-    corrected = with_card(contest, version="2", errata=[Erratum("1", "span", "2", "A second source.")])
+    result_set = contest_of(CODE)
+    corrected = with_card(result_set, version="2", errata=[Erratum("1", "span", "2", "A second source.")])
     assert "version 2 of the dataset" in written(corrected)[0]
-    assert "errata" not in written(contest)[0]
+    assert "errata" not in written(result_set)[0]
 
 
 def test_the_leader_without_the_doubtful_tests_has_its_name_in_papers(contest_of):
     ratio = np.where(np.arange(60) < 12, 3, 1.05)
-    contest = contest_of({"a-1": (ratio, {"title": "Abel (2001)"}), "a": (1.2, {"title": "Able"})})
-    contest = with_card(contest, doubtful="1-12")
-    view = view_of(contest)
+    result_set = contest_of({"a-1": (ratio, {"title": "Abel (2001)"}), "a": (1.2, {"title": "Able"})})
+    result_set = with_card(result_set, doubtful="1-12")
+    view = view_of(result_set)
     assert view.other_leader.endswith("Abel (2001) leads, with a MAPE of 5.0%, and Able has 20.0%.")
-    assert view.other_leader in tables.metrics(view, contest.metrics_named(["mape"])).table.notes
+    assert view.other_leader in tables.metrics(view, result_set.metrics_named(["mape"])).table.notes
 
 
 def test_tests_that_were_skipped_are_named(tmp_path):

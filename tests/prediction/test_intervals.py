@@ -13,11 +13,11 @@ import frpbench
 from frpbench import coverage
 from frpbench.scoring.error_regression import MOST_TESTS, ErrorModel
 from frpbench.scoring.input_space import sample_of
-from frpbench.scoring.model_error import Account
+from frpbench.scoring.model_error import ErrorStatistics
 
 
 def tails(ratios, studies):
-    account = Account(ratios, studies, np.ones(len(studies), dtype=bool))
+    account = ErrorStatistics(ratios, studies, np.ones(len(studies), dtype=bool))
     return account.low, account.high
 
 

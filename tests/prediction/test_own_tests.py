@@ -142,13 +142,13 @@ def contest_of(tests, **options):
 
 
 @pytest.fixture(scope="module")
-def contest(cylinders):
+def result_set(cylinders):
     return contest_of(cylinders, protocol="own-tests")
 
 
-def test_each_study_reveals_distinct_tests_and_only_its_others_are_scored(contest, cylinders):
+def test_each_study_reveals_distinct_tests_and_only_its_others_are_scored(result_set, cylinders):
     rows = cylinders.frame.select(
-        "group", inputs=pl.struct(cylinders.learner_inputs), role=pl.Series(contest.folds.roles)
+        "group", inputs=pl.struct(cylinders.learner_inputs), role=pl.Series(result_set.folds.roles)
     )
     for _, study in rows.group_by("group"):
         revealed = study.filter(role="revealed")["inputs"].to_list()
@@ -156,38 +156,38 @@ def test_each_study_reveals_distinct_tests_and_only_its_others_are_scored(contes
         assert len({str(inputs) for inputs in revealed}) == len(revealed) == (3 if is_large else 0)
         expected = [is_large and inputs not in revealed for inputs in study["inputs"]]
         assert (study["role"] == "scored").to_list() == expected
-    scored = contest.folds.with_role("scored")
-    assert contest.scores()["n"].to_list() == [scored.sum()] * 2
-    assert all((np.isfinite(result.predictions[0]) == scored).all() for result in contest.results)
+    scored = result_set.folds.with_role("scored")
+    assert result_set.scores()["n"].to_list() == [scored.sum()] * 2
+    assert all((np.isfinite(result.predictions[0]) == scored).all() for result in result_set.results)
 
 
-def test_no_unrevealed_test_of_a_study_reaches_its_predictions(contest, cylinders):
-    scored = contest.folds.with_role("scored")
+def test_no_unrevealed_test_of_a_study_reaches_its_predictions(result_set, cylinders):
+    scored = result_set.folds.with_role("scored")
     in_study = cylinders.groups == cylinders.groups[scored][0]
 
     def predictions(changed):
         tests = replace(cylinders, frame=cylinders.frame.with_columns(fcc=cylinders.target * np.where(changed, 1.3, 1)))
         return np.array([result.predictions[0, in_study & scored] for result in contest_of(tests, own=3).results])
 
-    before, revealed = predictions(False), contest.folds.with_role("revealed")
+    before, revealed = predictions(False), result_set.folds.with_role("revealed")
     assert np.array_equal(predictions(in_study & ~revealed), before)
     assert (predictions(in_study & revealed) > 1.1 * before).all()
 
 
-def test_the_grouped_fits_serve_and_the_boards_table_is_the_protocols(contest, cylinders):
+def test_the_grouped_fits_serve_and_the_boards_table_is_the_protocols(result_set, cylinders):
     grouped = contest_of(cylinders)
-    assert [result.fits for result in grouped.results] == [result.fits for result in contest.results]  # cached times
+    assert [result.fits for result in grouped.results] == [result.fits for result in result_set.results]  # cached times
     name, without, _, updated = own_tests_table(grouped).frame.row(0)
-    assert updated == pytest.approx(contest.scores().filter(model=name)["mape"].item())
+    assert updated == pytest.approx(result_set.scores().filter(model=name)["mape"].item())
     assert updated < without
 
 
-def test_a_run_says_what_it_scored_and_opens_again(contest, command, tmp_path):
+def test_a_run_says_what_it_scored_and_opens_again(result_set, command, tmp_path):
     options = f"run gfrp-cylinders --models {MODEL},linear --repeats 1 --jobs 1 --seed 11 --out {tmp_path}".split()
     printed = " ".join(command(*options, "--own", 3).stdout.split())
-    assert f"{contest.folds.roles.count('scored')} of the 114 tests" in printed
+    assert f"{result_set.folds.roles.count('scored')} of the 114 tests" in printed
     assert "optimistic" not in printed
-    assert frpbench.load_results(tmp_path).scores().equals(contest.scores())
+    assert frpbench.load_results(tmp_path).scores().equals(result_set.scores())
     assert command(*options, "--own", 2).returncode == 2
 
 

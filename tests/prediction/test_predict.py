@@ -7,7 +7,7 @@ import pytest
 
 import frpbench
 from frpbench import predict
-from frpbench.commands.predict.likeness import unlike
+from frpbench.commands.predict.applicability_domain import unlike
 from frpbench.commands.predict.reading import read_new
 from frpbench.core.reading import Reading
 from frpbench.errors import InputError, ModelError, UnavailableError
@@ -183,14 +183,14 @@ def test_an_error_in_typed_values_speaks_of_no_row_or_column(command, pairs, mes
 
 
 def test_best_equation_is_chosen_on_each_training_fold(cylinders):
-    contest = frpbench.run(cylinders, models="best-equation", repeats=1).contests[0]
+    result_set = frpbench.run(cylinders, models="best-equation", repeats=1).contests[0]
     candidates = {equation.name: equation.predict(cylinders.columns) for equation in cylinders.problem.candidates}
-    for fit in contest.results[0].fits:
-        training, held_out = contest.folds.split(1, fit["fold"])
+    for fit in result_set.results[0].fits:
+        training, held_out = result_set.folds.split(1, fit["fold"])
         errors = {name: np.abs(made / cylinders.target - 1)[training].mean() for name, made in candidates.items()}
         best = min(errors, key=errors.get)
         assert fit["details"] == {"equation": best}
-        assert contest.results[0].predictions[0, held_out] == pytest.approx(candidates[best][held_out])
+        assert result_set.results[0].predictions[0, held_out] == pytest.approx(candidates[best][held_out])
 
 
 def test_rows_out_of_scope_or_with_no_strength_get_no_number():
@@ -407,7 +407,7 @@ def test_a_dataset_that_cannot_be_had_says_how_to_get_it_and_doubts_still_count(
 
 
 def test_too_many_sets_of_missing_inputs_are_refused(cylinders, monkeypatch):
-    monkeypatch.setattr("frpbench.commands.predict.gaps.MAX_PATTERNS", 1)
+    monkeypatch.setattr("frpbench.commands.predict.missing_inputs.MAX_PATTERNS", 1)
     tests = own_tests(cylinders, *COLUMNS, study="group")
     with pytest.raises(InputError, match="over 1 different sets of inputs"):
         predict(pl.DataFrame([MEASURED, CYLINDER]), "linear", tests, **QUICK)

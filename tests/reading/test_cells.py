@@ -19,7 +19,7 @@ KSI = 6.894757  # MPa, from NIST Special Publication 811
 SHEET = "xl/worksheets/sheet1.xml"
 
 
-def cautions(tests):
+def load_warnings(tests):
     return [note.text for note in tests.notes if getattr(note, "warns", False)]
 
 
@@ -31,7 +31,7 @@ def choices(load, source, **options):
 
 def rows_named(tests):
     named = []
-    for text in cautions(tests):
+    for text in load_warnings(tests):
         if found := re.fullmatch(r"Not read, .*: rows? ([-\d, ]+)\.", text):
             for span in found[1].split(", "):
                 first, _, last = span.partition("-")
@@ -160,8 +160,8 @@ def test_hidden_rows_and_columns_are_read_and_named(suffix, rows, save, tmp_path
     book.save(str(path))
     tests = load(path)
     assert tests.digest == cylinders.digest
-    assert "3 hidden rows were read, as a filter leaves no test out: rows 5-7." in cautions(tests)
-    assert 'Hidden columns are read like the others: column C "t", column D "fco".' in cautions(tests)
+    assert "3 hidden rows were read, as a filter leaves no test out: rows 5-7." in load_warnings(tests)
+    assert 'Hidden columns are read like the others: column C "t", column D "fco".' in load_warnings(tests)
 
 
 def test_a_huge_sheet_does_not_block_another(rows, save, load, monkeypatch):

@@ -69,7 +69,7 @@ def contest_of(specimens):
             result = frpbench.Result(tests.name, ModelInfo(name, **described), folds, tests.ids, predictions)
             rest = {key: value for key, value in fields.items() if key not in described}
             results.append(replace(result, provenance={"data": tests.digest, "folds": folds.digest}, **rest))
-        return frpbench.Contest(tests, folds, results, metrics)
+        return frpbench.ResultSet(tests, folds, results, metrics)
 
     return make
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import frpbench
-from frpbench.commands.leaderboard.pages import board_pages
+from frpbench.commands.leaderboard.pages import leaderboard_pages
 from frpbench.scoring.advice import advise
 from frpbench.scoring.by_range import errors_by_range
 from frpbench.views.figures.report import DatasetReport
@@ -40,11 +40,11 @@ def with_problem(tests, **changes):
 
 def test_the_error_is_that_of_choosing_on_the_training_folds(contest_of, study):
     """Lucky is exact in one study alone. It wins where that study trains, and loses where it is held out."""
-    contest = contest_of({"lucky": (np.where(study == 0, 1, 1.105), EQUATION), "steady": (1.1, EQUATION)})
+    result_set = contest_of({"lucky": (np.where(study == 0, 1, 1.105), EQUATION), "steady": (1.1, EQUATION)})
     errors = []
-    for folds in contest.folds.assignment:
+    for folds in result_set.folds.assignment:
         errors.append(np.where(folds == folds[study == 0][0], 10, 10.5))
-    (named,) = advice_of(contest)[0].named
+    (named,) = advice_of(result_set)[0].named
     assert (named.name, named.mape) == ("lucky", pytest.approx(np.mean(errors), abs=1e-3))
     assert f"picked with hindsight, it scores {10.5 * np.mean(study != 0):.1f}%" in str(named)
 
@@ -52,9 +52,9 @@ def test_the_error_is_that_of_choosing_on_the_training_folds(contest_of, study):
 def test_both_models_are_named_with_whether_they_are_tied(contest_of, noisy):
     entries = {"net": 1.1, "program": (1.5, {"by_hand": False, **EQUATION})}
     for ratio, verdict in ((noisy, "cannot tell the two apart"), (1.3, "net is clearly better")):
-        contest = contest_of({**entries, "formula": (ratio, EQUATION)})
-        roles = [(model.role, model.name) for model in advice_of(contest)[0].named]
-        assert roles == [("Most accurate", "net"), ("By hand", "formula")] and verdict in text_of(contest)
+        result_set = contest_of({**entries, "formula": (ratio, EQUATION)})
+        roles = [(model.role, model.name) for model in advice_of(result_set)[0].named]
+        assert roles == [("Most accurate", "net"), ("By hand", "formula")] and verdict in text_of(result_set)
     assert "No equation that was run here" in text_of(contest_of(entries))
 
 
@@ -69,10 +69,12 @@ def test_each_kind_has_its_own_models_fractile_and_range(contest_of, specimens):
     tests = with_problem(specimens, kinds=[frpbench.Range("small: D < 200"), frpbench.Range("large: D >= 200")])
     D = tests.columns["D"]
     partial = {"status": "partial", **EQUATION}
-    contest = contest_of({"a": (np.where(D < 200, 1.1, np.nan), partial), "b": (1.25, EQUATION)}, tests=tests)
-    misused = replace(contest.results[1], predictions=contest.results[1].predictions / 1.2, invalid=tests.ids.tolist())
+    result_set = contest_of({"a": (np.where(D < 200, 1.1, np.nan), partial), "b": (1.25, EQUATION)}, tests=tests)
+    misused = replace(
+        result_set.results[1], predictions=result_set.results[1].predictions / 1.2, invalid=tests.ids.tolist()
+    )
     misused = replace(misused, model=replace(misused.model, name="invalid everywhere"))
-    small, large = advice_of(replace(contest, results=[*contest.results, misused]))
+    small, large = advice_of(replace(result_set, results=[*result_set.results, misused]))
     assert (small.kind, small.named[0].name, large.named[0].name) == ("Small (D < 200)", "a", "b")
     assert [small.named[0].fractile, large.named[0].fractile] == pytest.approx([1 / 1.1, 0.8], abs=1e-4)
     assert large.tested["D (mm)"] == f"{D[D >= 200].min():.0f} to {D.max():.0f}"
@@ -81,32 +83,32 @@ def test_each_kind_has_its_own_models_fractile_and_range(contest_of, specimens):
 def test_every_fractile_weighs_studies_and_leaves_out_invalid_tests(contest_of, specimens):
     """The lone study is a tenth of the studies, but a 64th of the tests. The first four tests are invalid."""
     ratio = np.select([specimens.groups == "lone study", specimens.ids <= 4], [1.6, 4], 1.1)
-    contest = contest_of({"a": (ratio, {"invalid": [1, 2, 3, 4], **EQUATION})})
-    board = pl.read_csv(board_pages([contest])["invented/scores.csv"].encode())
-    shown = [contest.scores()["fractile-5"][0], board["fractile-5"][0], advice_of(contest)[0].named[0].fractile]
+    result_set = contest_of({"a": (ratio, {"invalid": [1, 2, 3, 4], **EQUATION})})
+    board = pl.read_csv(leaderboard_pages([result_set])["invented/scores.csv"].encode())
+    shown = [result_set.scores()["fractile-5"][0], board["fractile-5"][0], advice_of(result_set)[0].named[0].fractile]
     assert shown == pytest.approx([1 / 1.6] * 3, abs=1e-4)
-    assert errors_by_range(contest)["fractile_5"].min() > 0.6
+    assert errors_by_range(result_set)["fractile_5"].min() > 0.6
 
 
 def test_the_advice_gives_the_range_of_the_characteristic_values_that_predict_gives(cylinders):
-    contest = frpbench.run(cylinders, models="youssef-2007", repeats=1, jobs=1).contests[0]
+    result_set = frpbench.run(cylinders, models="youssef-2007", repeats=1, jobs=1).contests[0]
     table = frpbench.predict(cylinders, "youssef-2007", cylinders, repeats=1, jobs=1)
     low, high = np.quantile(table["characteristic"] / table["prediction"], [0.05, 0.95])
-    assert f"mostly {low:.2f} to {high:.2f} times the prediction" in text_of(contest)
+    assert f"mostly {low:.2f} to {high:.2f} times the prediction" in text_of(result_set)
 
 
 def test_both_leaders_are_named_where_the_card_has_doubtful_tests(contest_of, specimens):
     is_doubtful = specimens.ids <= 14
     tests = replace(specimens, card=replace(specimens.card, doubtful="1-14"))
-    contest = contest_of({"a": (1.15, EQUATION), "b": (np.where(is_doubtful, 2, 1.05), EQUATION)}, tests=tests)
-    (advice,) = advice_of(contest)
+    result_set = contest_of({"a": (1.15, EQUATION), "b": (np.where(is_doubtful, 2, 1.05), EQUATION)}, tests=tests)
+    (advice,) = advice_of(result_set)
     assert (advice.named[0].name, advice.without_doubtful[0].name) == ("a", "b")
     assert "Without the 14 doubtful tests, b would be advised, with an error of 5.0%." in in_brief("", [advice])
 
 
 def test_an_equation_of_another_member_is_never_advised(contest_of):
-    contest = contest_of({"bare": (1.01, {"other_member": "a bare beam", **EQUATION}), "own": (1.2, EQUATION)})
-    assert advise(contest)[0].names == ["own"]
+    result_set = contest_of({"bare": (1.01, {"other_member": "a bare beam", **EQUATION}), "own": (1.2, EQUATION)})
+    assert advise(result_set)[0].names == ["own"]
 
 
 def test_advice_rests_on_what_a_designer_knows(contest_of, specimens):
@@ -120,7 +122,7 @@ def test_advice_rests_on_what_a_designer_knows(contest_of, specimens):
     assert "The error of reads rests on eps_h" in text_of(measured)
     assert "eps_h, which" not in text_of(contest_of({"plain": (1.2, plain)}, tests=tests))
     assert "eps_h, which" not in text_of(contest_of({"reads": (1.2, reads)}, tests=blind))
-    pages = board_pages([measured, designed])
+    pages = leaderboard_pages([measured, designed])
     assert pl.read_csv(pages["advice.csv"].encode()).select("advised_from", "model").rows() == [("blind", "plain")]
     assert "by hand: plain." in pages["invented/README.md"] and "reads" not in pages["README.md"]
 
@@ -148,7 +150,7 @@ def test_advice_says_how_a_formula_was_fitted_and_checked(contest_of):
 
 
 def test_the_terminal_marks_a_model_that_is_clearly_better_than_the_leader(contest_of, specimens):
-    contest = contest_of({"biased": 1.3, "close": np.where(specimens.ids % 2, 1.05, 0.95)})
-    table = summarise(contest, ["r"])
+    result_set = contest_of({"biased": 1.3, "close": np.where(specimens.ids % 2, 1.05, 0.95)})
+    table = summarise(result_set, ["r"])
     assert "biased=" in table and "close<" in table and "< Clearly better than the leader" in table
-    assert "<" not in summarise(contest, ["mape"])
+    assert "<" not in summarise(result_set, ["mape"])

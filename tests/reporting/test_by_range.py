@@ -13,14 +13,14 @@ from frpbench.scoring.by_range import _ranges, errors_by_range
 
 
 @pytest.fixture(scope="module")
-def contest():
+def result_set():
     return frpbench.run("gfrp-cylinders", models="lam-teng-2003,ridge", repeats=2).contests[0]
 
 
-def test_a_range_is_scored_as_by_hand(contest, cylinders):
-    table = errors_by_range(contest, "lam-teng-2003")
+def test_a_range_is_scored_as_by_hand(result_set, cylinders):
+    table = errors_by_range(result_set, "lam-teng-2003")
     assert set(table["input"]) == {"D", "t", "fco", "Ef", "eps_h"}
-    invalid = next(result.invalid for result in contest.results if result.model.name == "lam-teng-2003")
+    invalid = next(result.invalid for result in result_set.results if result.model.name == "lam-teng-2003")
     for row in table.iter_rows(named=True):
         tests = pd.DataFrame(
             cylinders.frame.filter(pl.col(row["input"]).is_between(row["low"], row["high"])).to_dicts()
@@ -38,21 +38,21 @@ def test_a_range_is_scored_as_by_hand(contest, cylinders):
     assert table["fractile_5"].count() > 10
 
 
-def test_the_ranges_of_an_input_add_up_to_the_overall_score(contest):
-    overall = dict(contest.scores().select("model", "mape").rows())
-    pooled = errors_by_range(contest).group_by("model", "input").agg((pl.col("mape") * pl.col("n")).sum() / 114)
+def test_the_ranges_of_an_input_add_up_to_the_overall_score(result_set):
+    overall = dict(result_set.scores().select("model", "mape").rows())
+    pooled = errors_by_range(result_set).group_by("model", "input").agg((pl.col("mape") * pl.col("n")).sum() / 114)
     assert pooled.height == 10
     assert pooled["mape"].to_list() == pytest.approx([overall[model] for model in pooled["model"]])
 
 
 def test_a_holdout_split_counts_its_testing_rows_only():
-    contest = frpbench.run("gfrp-cylinders", models="ridge", protocol="holdout").contests[0]
-    assert errors_by_range(contest).filter(input="t")["n"].sum() == 34
+    result_set = frpbench.run("gfrp-cylinders", models="ridge", protocol="holdout").contests[0]
+    assert errors_by_range(result_set).filter(input="t")["n"].sum() == 34
 
 
-def test_an_unknown_model_is_refused(contest):
+def test_an_unknown_model_is_refused(result_set):
     with pytest.raises(InputError, match="Did you mean ridge"):
-        errors_by_range(contest, "rige")
+        errors_by_range(result_set, "rige")
 
 
 @given(st.lists(st.sampled_from([0, 0, 0, 1, 2, 3, 5, 8, 13, np.nan]), max_size=40))

@@ -108,14 +108,14 @@ def test_every_figure_draws_and_names_stay_text(views, awkward):
 
 
 def test_print_changes_the_labels_and_no_point(contest_of):
-    contest = contest_of({"a-1": (1.1, {"title": "Abel (2001)"})})
-    views = (DatasetReport([contest], published=False, style=style).headline for style in (SCREEN, PRINT))
+    result_set = contest_of({"a-1": (1.1, {"title": "Abel (2001)"})})
+    views = (DatasetReport([result_set], published=False, style=style).headline for style in (SCREEN, PRINT))
     screen, printed = (one_model.parity_of_model(view, "a-1").spec["concat"][0] for view in views)
     assert (screen["title"]["text"], printed["title"]["text"]) == ("a-1", ["Abel (2001)"])
     for panel in (screen, printed):
         points = panel["layer"][0]["data"].columns
-        assert points["x"] == pytest.approx(contest.specimens.target)
-        assert points["y"] == pytest.approx(1.1 * contest.specimens.target, abs=1e-3)
+        assert points["x"] == pytest.approx(result_set.specimens.target)
+        assert points["y"] == pytest.approx(1.1 * result_set.specimens.target, abs=1e-3)
 
 
 @pytest.mark.parametrize("style", [SCREEN, PRINT])

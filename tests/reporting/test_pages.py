@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 
 import frpbench
-from frpbench.commands.leaderboard.pages import board_pages
+from frpbench.commands.leaderboard.pages import leaderboard_pages
 from frpbench.scoring.own_protocol import with_own_tests
 from frpbench.views.figures import all_models
 from frpbench.views.figures.report import DatasetReport
@@ -99,4 +99,4 @@ def test_own_tests_are_explained_wherever_they_count(tmp_path):
     page = frpbench.report(frpbench.Run([with_own_tests(grouped, 3)]), tmp_path)
     assert "These errors need 3 tests of your own" in words(page)
     assert "Each held-out study reveals 3 tests" in words(tmp_path / "pages/gfrp-cylinders/scores.html")
-    assert "## With 3 tests of your own" in board_pages([grouped])["gfrp-cylinders/README.md"]
+    assert "## With 3 tests of your own" in leaderboard_pages([grouped])["gfrp-cylinders/README.md"]

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import frpbench
-from frpbench.commands.leaderboard.pages import board_pages
+from frpbench.commands.leaderboard.pages import leaderboard_pages
 from frpbench.views.figures import gallery, one_model
 from frpbench.views.figures import report as report_module
 from frpbench.views.figures.axes import Axis
@@ -85,7 +85,7 @@ def found_in(text):
 def everything_published(run, folder):
     frpbench.report(run, folder, publish=True, figures="all", models="steady", formats="svg")
     assert len(list(folder.rglob("*.svg"))) > 10
-    return contents(folder) + "\n".join(board_pages(run.contests).values())
+    return contents(folder) + "\n".join(leaderboard_pages(run.contests).values())
 
 
 def test_nothing_planted_is_published(planted, tmp_path):
@@ -205,8 +205,8 @@ def test_results_saved_without_their_tests_are_published_by_default(published_si
 def test_a_partial_model_has_no_score_on_a_split_where_it_predicts_a_few(contest_of):
     testing = contest_of({}, "holdout").folds.parts()["testing"]
     ratio = np.where(testing & (np.cumsum(testing) > 2), np.nan, 1.2)
-    contest = contest_of({"a": (ratio, {"status": "partial"})}, "holdout")
-    view = DatasetReport([contest], published=True).headline
+    result_set = contest_of({"a": (ratio, {"status": "partial"})}, "holdout")
+    view = DatasetReport([result_set], published=True).headline
     assert [view.rows(part)["a"]["n"] for part in ("testing", "training", "all")] == [0, 45, 45]
 
 
@@ -226,7 +226,7 @@ def test_a_split_of_a_few_tests_is_not_published(invented, tmp_path):
 
 
 def test_a_licence_lets_a_published_site_show_the_tests(planted, tmp_path):
-    contest = planted.contests[0]
-    licensed = replace(contest.specimens, card=replace(contest.specimens.card, licence="CC0"))
-    frpbench.report(frpbench.Run([replace(contest, specimens=licensed)]), tmp_path, publish=True)
+    result_set = planted.contests[0]
+    licensed = replace(result_set.specimens, card=replace(result_set.specimens.card, licence="CC0"))
+    frpbench.report(frpbench.Run([replace(result_set, specimens=licensed)]), tmp_path, publish=True)
     assert "an ordinary test" in found_in(contents(tmp_path))

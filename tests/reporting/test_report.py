@@ -64,13 +64,13 @@ def test_a_report_of_saved_results_keeps_the_order_of_the_run(contest_of, specim
     """One model errs where fco is high and the other where it is low, so RMSE on fcc and on Ks disagree."""
     fco = specimens.columns["fco"]
     high = fco > np.median(fco)
-    contest = contest_of({"errs-low": np.where(high, 1, 1.1), "errs-high": np.where(high, 1.1, 1), "biased": 1.3})
+    result_set = contest_of({"errs-low": np.where(high, 1, 1.1), "errs-high": np.where(high, 1.1, 1), "biased": 1.3})
     for on, expected in ((None, "errs-low"), ("Ks", "errs-high")):
         folder = tmp_path / str(on)
-        frpbench.Run([contest], rank_by=["rmse"], score_on=on).save(folder)
+        frpbench.Run([result_set], rank_by=["rmse"], score_on=on).save(folder)
         frpbench.report(folder, folder)
         page = (folder / "pages/invented/scores.html").read_text(encoding="utf-8")
-        order = contest.scores(["rmse"], on)["model"].to_list()
+        order = result_set.scores(["rmse"], on)["model"].to_list()
         assert re.findall(r'data-model="(.*?)"', page)[:3] == order and order[0] == expected
         assert re.search(r'<select name="on">\s*<option value="(.*?)"', page)[1] == (on or "")
 

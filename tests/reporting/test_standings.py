@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import frpbench
-from frpbench.commands.leaderboard.pages import board_pages
+from frpbench.commands.leaderboard.pages import leaderboard_pages
 from frpbench.views.figures.report import DatasetReport, overall_ranking
 from frpbench.views.figures.view import PublicData
-from frpbench.views.text.standings import dataset_table
+from frpbench.views.text.rankings import dataset_table
 
 EQUATION = {"kind": "equation"}
 
@@ -41,7 +41,7 @@ def test_the_overall_table_counts_a_missing_or_failed_learner_as_last(contest_of
         contest_of({"b": 1.0}, tests=named("variant", variant_of="invented")),
         contest_of({"b": 1.0}, "random", tests=named("third")),
     ]
-    table = overall_ranking([DatasetReport([contest], published=False) for contest in contests])
+    table = overall_ranking([DatasetReport([result_set], published=False) for result_set in contests])
     assert table.headers[3:] == ["Mean rank", "invented MAPE (%)", "second MAPE (%)", "Note"]
     assert printed(table, "Rank", "Model", *table.headers[3:]) == [
         ("1", "a", "2.0", "10.00", "20.00", ""),
@@ -53,7 +53,7 @@ def test_the_overall_table_counts_a_missing_or_failed_learner_as_last(contest_of
 
 def test_the_board_and_the_site_say_which_datasets_are_exams(contest_of, named, tmp_path):
     contests = [contest_of({"a": 1.1}, tests=named(f"for-{part}", part=part)) for part in ("development", "exam")]
-    pages = board_pages(contests)
+    pages = leaderboard_pages(contests)
     site = frpbench.report(frpbench.Run(contests), tmp_path).parent
     for front in (pages["README.md"], (site / "index.html").read_text()):
         assert "Development datasets: for-development." in front and "Exam datasets: for-exam." in front

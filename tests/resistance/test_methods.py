@@ -8,7 +8,7 @@ from frpbench.commands.reliability.criteria import COMBINATIONS, Criteria
 from frpbench.commands.reliability.factors import closed_form, design_tail, factors_of, fractile_factor, resampled
 from frpbench.commands.reliability.fits import lower_half
 from frpbench.commands.reliability.form import INDICES, Loads, index, required_mean
-from frpbench.scoring.model_error import Account
+from frpbench.scoring.model_error import ErrorStatistics
 
 
 def distributions(mean, cov, loads):
@@ -30,7 +30,7 @@ def integrated_index(mean, cov, loads):
 
 
 def account_of(ratios, studies):
-    return Account(np.atleast_2d(ratios), np.asarray(studies), np.ones(len(studies), dtype=bool))
+    return ErrorStatistics(np.atleast_2d(ratios), np.asarray(studies), np.ones(len(studies), dtype=bool))
 
 
 @pytest.mark.parametrize(("beta", "phi"), [(3.0, 0.87745), (3.7, 0.83960)])

@@ -11,25 +11,25 @@ from frpbench.commands.check.dataset_checks import dataset_verdicts, problem_ver
 from frpbench.commands.check.model_checks import MetricChecks, ModelChecks, ValueChecks, WorkerChecks, run_checks
 from frpbench.commands.check.plugin_names import plugins_meant
 from frpbench.commands.check.report import CheckReport, CheckVerdict, judged, not_made
-from frpbench.commands.check.trial_rows import RowsAtHand
+from frpbench.commands.check.sample_rows import RowsAtHand
 from frpbench.core.metric import Metric
 from frpbench.core.model import Equation, Model
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
-from frpbench.core.settings import Effort, Execution, Settings, Splitting, as_list
+from frpbench.core.settings import Execution, Settings, SplitOptions, TuningOptions, as_list
 from frpbench.data.specimens import Specimens
+from frpbench.engine.applicability import argument_fault, obstacle
 from frpbench.engine.dispatch import run_tasks
-from frpbench.engine.obstacles import argument_fault, obstacle
-from frpbench.engine.work import problem_for, sample_for
+from frpbench.engine.jobs import problem_for, sample_for
 from frpbench.errors import Choice, InputError, unknown
 from frpbench.reading.loading import Source, load_source
 from frpbench.registry.catalogue import Catalogue, Plugin, matches
 from frpbench.registry.dataset import Dataset
 from frpbench.registry.discovery import discover
-from frpbench.training.dealing import deal
+from frpbench.training.fold_assignment import assign_folds
 from frpbench.training.job import Job
 
-EFFORT = Effort(trials=3, inner_folds=2)
+EFFORT = TuningOptions(trials=3, inner_folds=2)
 NAME_TESTS = Choice("To try the models on a file", {"dataset": ...})
 MIN_ROWS = 10
 MAX_LEARNER_ROWS = 150
@@ -103,7 +103,7 @@ def _model_steps(model: Model, at_hand: RowsAtHand, candidates: Iterable[Specime
     steps: list[Step] = [judged(about, "arguments", ""), *_value_steps(model, about, at_hand)]
     reasons = []
     for tests in candidates:
-        status, reason = _hindrance(model, tests)
+        status, reason = _why_not_checked(model, tests)
         if status == "failed":
             return refused(reason)
         if not reason:
@@ -139,7 +139,7 @@ def _value_steps(model: Model, about: CheckVerdict, at_hand: RowsAtHand) -> list
     return [(replace(about, message=remark), ValueChecks(model, at_hand.catalogue.problem(model.problem), scored))]
 
 
-def _hindrance(model: Model, tests: Specimens) -> tuple[str, str]:
+def _why_not_checked(model: Model, tests: Specimens) -> tuple[str, str]:
     """A status and its reason, if the model cannot be tried on these tests."""
     if model.problem not in (None, tests.problem.name):
         return "not-applicable", f"the problem is {tests.problem.name}"
@@ -153,13 +153,13 @@ def _hindrance(model: Model, tests: Specimens) -> tuple[str, str]:
 
 def _model_checks(model: Model, tests: Specimens) -> ModelChecks:
     """An equation is tried on every row. A learner is fitted on two thirds of a sample, and predicts the rest."""
-    training = sample_for(model, tests, Splitting().settle(tests.has_studies))
+    training = sample_for(model, tests, SplitOptions().settle(tests.has_studies))
     if isinstance(model, Equation):
         predicting = replace(training, columns=tests.columns)  # its ranges may read more than its formula does
     else:
         count = min(len(tests), MAX_LEARNER_ROWS, model.max_rows or len(tests))
         sample = training.take(np.linspace(0, len(tests) - 1, count).astype(int))
-        held_out = deal(np.arange(count), 3, seed=0) == 1
+        held_out = assign_folds(np.arange(count), 3, seed=0) == 1
         training, predicting = sample.take(~held_out), sample.take(held_out)
     target = tests.problem.target
     job = Job(model, training, predicting.columns, 0, EFFORT, problem_for(model, tests))

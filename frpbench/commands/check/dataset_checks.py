@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from frpbench.commands.check.report import CheckVerdict, judged, not_made
-from frpbench.commands.check.trial_rows import RowsAtHand, varied_examples
+from frpbench.commands.check.sample_rows import RowsAtHand, varied_examples
 from frpbench.core.card import Card
 from frpbench.core.errata import ERRATA_FILE
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
-from frpbench.core.settings import Splitting
+from frpbench.core.settings import SplitOptions
 from frpbench.data.protocol import joining_repeats, make_folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import UnavailableError, counted, explain_error, unknown
@@ -44,14 +44,14 @@ def dataset_verdicts(dataset: Dataset, catalogue: Catalogue) -> list[CheckVerdic
         if _awaits_tests(dataset):
             return [card, replace(judged(about, "rows", ""), message="it holds no tests yet")]
         tests = load_dataset(dataset, catalogue, Reading())
-        make_folds(tests, Splitting().settle(tests.has_studies))
+        make_folds(tests, SplitOptions().settle(tests.has_studies))
     except Exception as error:
         return [card, judged(about, "rows", explain_error(error))]
     return [card, judged(about, "rows", _size_fault(tests) or _repeats_fault(tests))]
 
 
 def _repeats_fault(tests: Specimens) -> str:
-    repeats = joining_repeats(tests, Splitting().settle(tests.has_studies))
+    repeats = joining_repeats(tests, SplitOptions().settle(tests.has_studies))
     if not (tests.card.official and repeats):
         return ""
     one, other = tests.ids[[repeats[0].other, repeats[0].row]]

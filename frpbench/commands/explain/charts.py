@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 import polars as pl
 
-from frpbench.commands.predict.remarks import with_unit
+from frpbench.commands.predict.input_notes import with_unit
 from frpbench.core.problem import Problem
 from frpbench.output.tables import cell
 from frpbench.scoring.metric_names import MAPE

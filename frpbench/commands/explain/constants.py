@@ -9,8 +9,8 @@ import polars as pl
 from frpbench.core.arrays import Array, arguments, call, take
 from frpbench.core.model import Equation
 from frpbench.data.protocol import MIN_GROUPS
-from frpbench.engine.basis import Basis
-from frpbench.errors import ModelError, Note, caution
+from frpbench.engine.experiment import Experiment
+from frpbench.errors import ModelError, Note, warning
 from frpbench.output.phrases import listed
 from frpbench.training.fit import Fitted, fit
 
@@ -26,12 +26,12 @@ def calibrated(fitted: Fitted) -> dict[str, float]:
     return {name: fitted.params[name] for name in fitted.model.free if name not in fitted.model.params}
 
 
-def undetermined(fitted: Fitted, basis: Basis) -> list[list[str]]:
+def undetermined(fitted: Fitted, experiment: Experiment) -> list[list[str]]:
     """Each set of constants in which one can make up for another. A set of one changes no prediction."""
     names = list(calibrated(fitted))
     if not names:
         return []
-    effects = np.column_stack([_effect(name, fitted, basis) for name in names])
+    effects = np.column_stack([_effect(name, fitted, experiment) for name in names])
     sizes = np.linalg.norm(effects, axis=0)
     _, strengths, directions = np.linalg.svd(effects / np.where(sizes > 0, sizes, 1), full_matrices=False)
     idle = directions[strengths < SAME_EFFECT]
@@ -41,8 +41,8 @@ def undetermined(fitted: Fitted, basis: Basis) -> list[list[str]]:
     return [[names[index] for index in indices] for indices in sets]
 
 
-def _effect(name: str, fitted: Fitted, basis: Basis) -> Array:
-    equation, tests = fitted.model, basis.tests
+def _effect(name: str, fitted: Fitted, experiment: Experiment) -> Array:
+    equation, tests = fitted.model, experiment.tests
     assert isinstance(equation, Equation)
     covered = equation.covers(tests.columns)
     columns, value = take(tests.columns, covered), fitted.params[name]
@@ -54,19 +54,19 @@ def _effect(name: str, fitted: Fitted, basis: Basis) -> Array:
 def doubts(model: str, sets: Sequence[Sequence[str]]) -> Iterator[Note]:
     for names in sets:
         if len(names) == 1:
-            yield caution(f"In {model}, {names[0]} changes no prediction for these tests, so its value means nothing.")
+            yield warning(f"In {model}, {names[0]} changes no prediction for these tests, so its value means nothing.")
             continue
-        yield caution(
+        yield warning(
             f"In {model}, {listed(names)} cannot be told apart: other values fit these tests just as "
             "well, so only their joint effect means anything. Fix one of them, or merge them."
         )
 
 
-def constants_table(fitted: Fitted, basis: Basis, sets: Sequence[Sequence[str]]) -> pl.DataFrame:
+def constants_table(fitted: Fitted, experiment: Experiment, sets: Sequence[Sequence[str]]) -> pl.DataFrame:
     """Each value is rounded to the second digit of half its interval. An undetermined constant has no interval."""
     values = calibrated(fitted)
     loose = {name for names in sets for name in names}
-    intervals = _intervals(fitted, basis) if set(values) - loose else {}
+    intervals = _intervals(fitted, experiment) if set(values) - loose else {}
     rows: list[tuple[str, float, float | None, float | None, bool]] = []
     for name, value in values.items():
         if name in loose or name not in intervals:
@@ -86,30 +86,36 @@ def _first_place(value: float) -> int:
     return 2 - math.floor(math.log10(abs(value))) if value else 0
 
 
-def _intervals(fitted: Fitted, basis: Basis) -> Mapping[str, tuple[float, float]]:
+def _intervals(fitted: Fitted, experiment: Experiment) -> Mapping[str, tuple[float, float]]:
     """From fits on studies drawn with replacement. The percentiles are widened for few studies, as Student's t is."""
     from scipy.stats import norm, t
 
     equation, names = fitted.model, list(calibrated(fitted))
     assert isinstance(equation, Equation)
-    sample = basis.whole_fit(equation).sample
+    sample = experiment.whole_fit(equation).sample
     sample = sample.take(equation.covers(sample.columns))
     studies = [np.flatnonzero(sample.studies == study) for study in np.unique(sample.studies)]
     count = len(studies)
     if count < MIN_GROUPS:
-        basis.settings.tell(caution(f"The constants of {equation.name} have no intervals: there are too few studies."))
+        experiment.settings.notify(
+            warning(f"The constants of {equation.name} have no intervals: there are too few studies.")
+        )
         return {}
-    if not basis.tests.has_studies:
-        basis.settings.tell(caution("No study is named, so tests were resampled and the intervals may be too narrow."))
-    generator, fits = np.random.default_rng(abs(basis.protocol.seed)), []
+    if not experiment.tests.has_studies:
+        experiment.settings.notify(
+            warning("No study is named, so tests were resampled and the intervals may be too narrow.")
+        )
+    generator, fits = np.random.default_rng(abs(experiment.protocol.seed)), []
     for drawn in generator.integers(count, size=(RESAMPLES, count)):
         rows = sample.take(np.concatenate([studies[index] for index in drawn]))
         try:
-            fits.append(fit(equation, rows, 0, basis.settings.effort).params)
+            fits.append(fit(equation, rows, 0, experiment.settings.effort).params)
         except (ModelError, ValueError):  # too few rows were drawn, or the search left the formula's domain
             continue
     if len(fits) < LEVEL * RESAMPLES:
-        basis.settings.tell(caution(f"The constants of {equation.name} have no intervals: many resampled fits failed."))
+        experiment.settings.notify(
+            warning(f"The constants of {equation.name} have no intervals: many resampled fits failed.")
+        )
         return {}
     tail = norm.cdf(math.sqrt(count / (count - 1)) * t.ppf((1 - LEVEL) / 2, count - 1))
     ends = {name: np.quantile([params[name] for params in fits], [tail, 1 - tail]) for name in names}

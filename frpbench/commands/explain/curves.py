@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from frpbench.commands.explain.probing import changed, inputs_of, possible, probe
-from frpbench.commands.predict.altering import beyond, rows_of
-from frpbench.commands.predict.barriers import predictable
-from frpbench.commands.predict.remarks import value_text
+from frpbench.commands.predict.applicability import predictable
+from frpbench.commands.predict.changed_inputs import beyond, rows_of
+from frpbench.commands.predict.input_notes import value_text
 from frpbench.core.arrays import Array, arguments, is_missing, is_text, levels
 from frpbench.data.faults import bounds_text
 from frpbench.data.specimens import Specimens

@@ -14,10 +14,10 @@ from frpbench.commands.explain.topics import TOPICS
 from frpbench.core.model import Model
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
-from frpbench.core.settings import Effort, Execution, Settings, Splitting, as_list
-from frpbench.engine.basis import Basis
+from frpbench.core.settings import Execution, Settings, SplitOptions, TuningOptions, as_list
+from frpbench.engine.experiment import Experiment
 from frpbench.engine.selection import choose, params_for
-from frpbench.errors import Choice, InputError, caution, unknown
+from frpbench.errors import Choice, InputError, unknown, warning
 from frpbench.output.files import OutputFolder, file_name
 from frpbench.output.tables import for_excel, to_csv
 from frpbench.reading.loading import Source, load_source
@@ -75,17 +75,17 @@ def explain(
 
     `sweep` is a parameter with its values. Other keywords are those of `run`.
     """
-    settings = Settings.of(Splitting, Effort, Execution, Reading, **keywords)
+    settings = Settings.of(SplitOptions, TuningOptions, Execution, Reading, **keywords)
     wanted = as_models(model)
     topics = _topics(as_list(only), curves, sweep, shap)
     curves = curves or Curves()
     catalogue = catalogue_with(settings.plugins, wanted)
-    basis = Basis(catalogue, load_source(dataset, catalogue, settings.reading), settings)
-    settings.tell(*basis.tests.notes)
-    models = choose(catalogue, basis.tests.problem, wanted, settings.params)
-    _refuse_before_work(models, basis, curves, sweep)
-    settings.tell(*_context(models, basis, topics))
-    return _explanation([Subject(chosen, basis, sweep) for chosen in models], topics, curves)
+    experiment = Experiment(catalogue, load_source(dataset, catalogue, settings.reading), settings)
+    settings.notify(*experiment.tests.notes)
+    models = choose(catalogue, experiment.tests.problem, wanted, settings.params)
+    _refuse_before_work(models, experiment, curves, sweep)
+    settings.notify(*_context(models, experiment, topics))
+    return _explanation([Subject(chosen, experiment, sweep) for chosen in models], topics, curves)
 
 
 def _topics(only: Sequence[str], curves: Curves | None, sweep: Sweep | None, shap: bool) -> list[str]:
@@ -101,36 +101,36 @@ def _topics(only: Sequence[str], curves: Curves | None, sweep: Sweep | None, sha
     return [name for name in TOPICS if name in topics]
 
 
-def _refuse_before_work(models: Sequence[Model], basis: Basis, curves: Curves, sweep: Sweep | None) -> None:
-    curves.check(basis.tests)
+def _refuse_before_work(models: Sequence[Model], experiment: Experiment, curves: Curves, sweep: Sweep | None) -> None:
+    curves.check(experiment.tests)
     for model in models:
-        basis.require(model)
+        experiment.require(model)
         if sweep:
-            parameters.at_each_value(model, *sweep, basis.tests.problem)
-        if sweep and sweep[0] in params_for(model, basis.settings.params):
+            parameters.at_each_value(model, *sweep, experiment.tests.problem)
+        if sweep and sweep[0] in params_for(model, experiment.settings.params):
             raise InputError(f"{sweep[0]} cannot be both swept and fixed.", option="sweep")
 
 
-def _context(models: Sequence[Model], basis: Basis, topics: Sequence[str]) -> Iterator[str]:
+def _context(models: Sequence[Model], experiment: Experiment, topics: Sequence[str]) -> Iterator[str]:
     if {"importance", "errors", "sweep"} & set(topics):
-        yield from heading(basis.tests, basis.folds)[:2]
+        yield from heading(experiment.tests, experiment.folds)[:2]
         for model in models:
-            if basis.entry(model).in_sample:
-                yield caution(f"{model.name} was trained on these tests, so none of its scores is held out.")
+            if experiment.entry(model).in_sample:
+                yield warning(f"{model.name} was trained on these tests, so none of its scores is held out.")
     if "sweep" in topics:
-        yield caution("The best value of a sweep was chosen on the held-out rows, so its score is optimistic.")
+        yield warning("The best value of a sweep was chosen on the held-out rows, so its score is optimistic.")
 
 
 def _explanation(subjects: Sequence[Subject], topics: Sequence[str], curves: Curves) -> Explanation:
-    problem, learnt = subjects[0].basis.tests.problem, subjects[0].basis.tests.learnt
+    problem, learnt = subjects[0].experiment.tests.problem, subjects[0].experiment.tests.learnt
     tables: Tables = {}
     topic_of: dict[str, str] = {}
     texts, held = {}, ""
     makers = TABLES_OF | {"constants": _constants}
     if {"parameters", "constants", "formula"} & set(topics):
         for subject in subjects:
-            sets = subject.read(constants.undetermined, subject.basis)
-            subject.basis.settings.tell(*constants.doubts(subject.model.name, sets))
+            sets = subject.read(constants.undetermined, subject.experiment)
+            subject.experiment.settings.notify(*constants.doubts(subject.model.name, sets))
     for topic in topics:
         if topic == "formula":
             written = {subject.model.name: subject.read(formulas.formula, problem, learnt) for subject in subjects}
@@ -150,8 +150,8 @@ def _explanation(subjects: Sequence[Subject], topics: Sequence[str], curves: Cur
 
 
 def _constants(subject: Subject) -> Tables:
-    sets = subject.read(constants.undetermined, subject.basis)
-    return {"constants": constants.constants_table(subject.fitted, subject.basis, sets)}
+    sets = subject.read(constants.undetermined, subject.experiment)
+    return {"constants": constants.constants_table(subject.fitted, subject.experiment, sets)}
 
 
 def _stacked(subjects: Sequence[Subject], make: Callable[[Subject], Tables]) -> Tables:
@@ -166,7 +166,7 @@ def _stacked(subjects: Sequence[Subject], make: Callable[[Subject], Tables]) -> 
 
 
 def _curves(subjects: Sequence[Subject], curves: Curves) -> tuple[Tables, str]:
-    tests = subjects[0].basis.tests
+    tests = subjects[0].experiment.tests
     ranked = [] if curves.vary and curves.by else subjects[0].importance["input"].to_list()
     if curves == Curves() and all(tests.frame[name].dtype == pl.String for name in ranked):
         return {}, ""

@@ -5,27 +5,27 @@ from functools import reduce
 import numpy as np
 import polars as pl
 
-from frpbench.commands.explain.probing import Questioning, changed, inputs_of, possible
-from frpbench.commands.predict.altering import measured, rows_of, unmeasured
-from frpbench.commands.predict.barriers import predictable
+from frpbench.commands.explain.probing import ProbeJobs, changed, inputs_of, possible
+from frpbench.commands.predict.applicability import predictable
+from frpbench.commands.predict.changed_inputs import measured, rows_of, unmeasured
 from frpbench.core.model import Model
 from frpbench.data.specimens import Specimens
-from frpbench.engine.basis import Basis
+from frpbench.engine.experiment import Experiment
 from frpbench.training.fit import Fitted
 
 SHUFFLES = 3  # in each repeat
 SCHEMA = {"input": pl.String, "mape_increase": pl.Float64, "sd": pl.Float64, "mape": pl.Float64, "n": pl.Int64}
 
 
-def permutation_importance(model: Model, basis: Basis) -> pl.DataFrame:
+def permutation_importance(model: Model, experiment: Experiment) -> pl.DataFrame:
     """The rise in held-out MAPE, in points, when each test takes one input from another test.
 
     The other test is drawn from the whole dataset: a fold's few studies may all share one value. A shuffled row that
     is impossible, or out of the model's scope, is left out of both scores; `n` is the mean number of rows kept.
     """
-    tests, folds = basis.tests, basis.folds
+    tests, folds = experiment.tests, experiment.folds
     names, count = inputs_of(model, tests), len(tests)
-    held_out, generator = folds.parts()[folds.ranked_part], np.random.default_rng(abs(basis.protocol.seed))
+    held_out, generator = folds.parts()[folds.ranked_part], np.random.default_rng(abs(experiment.protocol.seed))
     copies = rows_of(tests, np.tile(np.arange(count), SHUFFLES))
     probes = []
     for repeat in range(1, len(folds.assignment) + 1):
@@ -38,8 +38,8 @@ def permutation_importance(model: Model, basis: Basis) -> pl.DataFrame:
             for place in folds.places()
             if place[0] == repeat
         }
-        probes.append(Questioning.of(basis, model, asked, rows))
-    basis.execute(probes)
+        probes.append(ProbeJobs.of(experiment, model, asked, rows))
+    experiment.execute(probes)
 
     errors = np.full((len(probes), 1 + len(names) * SHUFFLES, count), np.nan)
     for own, entry in zip(errors, probes, strict=True):

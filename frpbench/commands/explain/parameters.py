@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frpbench.commands.explain.probing import Questioning
+from frpbench.commands.explain.probing import ProbeJobs
 from frpbench.core.model import Equation, Model
 from frpbench.core.problem import Problem
-from frpbench.engine.basis import Basis
+from frpbench.engine.experiment import Experiment
 from frpbench.errors import InputError
 from frpbench.scoring.metric_names import OF_A_SWEEP
 from frpbench.training.fit import Fitted
@@ -66,9 +66,9 @@ def at_each_value(model: Model, parameter: str, values: Sequence[Any], problem: 
     return [with_params(model, {parameter: value}, problem) for value in values]
 
 
-def sweep(model: Model, parameter: str, values: Sequence[Any], basis: Basis) -> pl.DataFrame:
+def sweep(model: Model, parameter: str, values: Sequence[Any], experiment: Experiment) -> pl.DataFrame:
     """`split_scores` at each value."""
-    scored = split_scores(at_each_value(model, parameter, values, basis.tests.problem), basis)
+    scored = split_scores(at_each_value(model, parameter, values, experiment.tests.problem), experiment)
     table = []
     for value, splits in zip(values, scored, strict=True):
         for split, scores in splits.items():
@@ -76,19 +76,21 @@ def sweep(model: Model, parameter: str, values: Sequence[Any], basis: Basis) -> 
     return pl.DataFrame(table).fill_nan(None)
 
 
-def split_scores(models: Sequence[Model], basis: Basis, metric_names: Sequence[str] = OF_A_SWEEP) -> list[SplitScores]:
+def split_scores(
+    models: Sequence[Model], experiment: Experiment, metric_names: Sequence[str] = OF_A_SWEEP
+) -> list[SplitScores]:
     """Each model's scores on held-out and training rows; under holdout, on each part."""
-    tests, folds = basis.tests, basis.folds
+    tests, folds = experiment.tests, experiment.folds
     everything = dict.fromkeys(folds.places(), np.arange(len(tests)))
-    probes = [Questioning.of(basis, model, tests.columns, everything) for model in models]
-    basis.execute(probes)
+    probes = [ProbeJobs.of(experiment, model, tests.columns, everything) for model in models]
+    experiment.execute(probes)
     if folds.protocol.name == "holdout":
         splits = {part: rows[None, None, :] for part, rows in folds.parts().items()}
     else:
         held_out = np.array([folds.split(*place)[1] for place in folds.places()])
         held_out = held_out.reshape(len(folds.assignment), -1, len(tests))
         splits = {"held-out": held_out, "training": ~held_out}
-    metrics, scored = [basis.catalogue.metric(name) for name in metric_names], []
+    metrics, scored = [experiment.catalogue.metric(name) for name in metric_names], []
     for entry in probes:
         predicted = np.array([entry.answer(place) for place in folds.places()])
         predicted = predicted.reshape(len(folds.assignment), -1, len(tests))

@@ -7,14 +7,14 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from frpbench.commands.predict.altering import altered, columns_read, measured, unmeasured
-from frpbench.commands.predict.barriers import predictable
+from frpbench.commands.predict.applicability import predictable
+from frpbench.commands.predict.changed_inputs import altered, columns_read, measured, unmeasured
 from frpbench.core.arrays import Array, Arrays, arguments, is_text, levels, take
 from frpbench.core.model import Model
 from frpbench.data.specimens import Specimens, evaluate
-from frpbench.engine.basis import Basis, blamed
-from frpbench.engine.entry import Entry
-from frpbench.engine.work import Place
+from frpbench.engine.cross_validation import CrossValidation
+from frpbench.engine.experiment import Experiment, call_model
+from frpbench.engine.jobs import FoldId
 from frpbench.training.fit import Fitted
 from frpbench.training.job import Job
 
@@ -66,28 +66,36 @@ def probe(fitted: Fitted, specimens: Specimens, tests: Specimens, rows: Array | 
     predicted = np.full(len(specimens), np.nan)
     able = predictable(fitted.model, specimens, tests) & rows
     if able.any():
-        predicted[able] = blamed(fitted.model, fitted.predict, take(specimens.columns, able))
+        predicted[able] = call_model(fitted.model, fitted.predict, take(specimens.columns, able))
     return predicted
 
 
 @dataclass(eq=False)
-class Questioning(Entry):
+class ProbeJobs(CrossValidation):
     """An entry whose fit on each training fold predicts given rows, in place of the held-out ones."""
 
     asked: Arrays = field(default_factory=dict)
-    rows: Mapping[Place, Array] = field(default_factory=dict)
+    rows: Mapping[FoldId, Array] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, basis: Basis, model: Model, asked: Arrays, rows: Mapping[Place, Array]) -> Self:
-        basis.require(model)
-        return cls(model, basis.tests, basis.protocol, basis.settings.effort, basis.folds, asked=asked, rows=rows)
+    def of(cls, experiment: Experiment, model: Model, asked: Arrays, rows: Mapping[FoldId, Array]) -> Self:
+        experiment.require(model)
+        return cls(
+            model,
+            experiment.tests,
+            experiment.protocol,
+            experiment.settings.effort,
+            experiment.folds,
+            asked=asked,
+            rows=rows,
+        )
 
-    def places(self) -> list[Place]:
+    def places(self) -> list[FoldId]:
         return [place for place, rows in self.rows.items() if len(rows)]
 
-    def job(self, place: Place) -> Job:
+    def job(self, place: FoldId) -> Job:
         job = super().job(place)
         return replace(job, columns={name: self.asked[name][self.rows[place]] for name in job.columns})
 
-    def answer(self, place: Place) -> Array:
+    def answer(self, place: FoldId) -> Array:
         return np.array(self.outcomes[place].predictions if place in self.outcomes else [], dtype=float)

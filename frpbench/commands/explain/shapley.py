@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from frpbench.commands.explain.probing import changed, inputs_of, possible, probe
-from frpbench.commands.predict.altering import measured, rows_of
-from frpbench.commands.predict.barriers import predictable
+from frpbench.commands.predict.applicability import predictable
+from frpbench.commands.predict.changed_inputs import measured, rows_of
 from frpbench.core.arrays import Array
 from frpbench.data.specimens import Specimens
 from frpbench.errors import InputError

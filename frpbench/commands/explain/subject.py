@@ -10,7 +10,7 @@ import polars as pl
 from frpbench.commands.explain import formulas, importance, parameters, shapley
 from frpbench.commands.explain.probing import inputs_of
 from frpbench.core.model import Model
-from frpbench.engine.basis import Basis, blamed
+from frpbench.engine.experiment import Experiment, call_model
 from frpbench.errors import Choice, Note
 from frpbench.output.files import file_name
 from frpbench.scoring.by_range import errors_by_range
@@ -24,16 +24,16 @@ Sweep = tuple[str, Sequence[Any]]  # a parameter, and its values
 @dataclass(eq=False)
 class Subject:
     model: Model
-    basis: Basis
+    experiment: Experiment
     sweep: Sweep | None
 
     @cached_property
     def fitted(self) -> Fitted:
-        return self.basis.fit(self.model)
+        return self.experiment.fit(self.model)
 
     @cached_property
     def importance(self) -> pl.DataFrame:
-        return importance.permutation_importance(self.model, self.basis)
+        return importance.permutation_importance(self.model, self.experiment)
 
     @cached_property
     def network_scaling(self) -> Encoding | None:
@@ -44,29 +44,29 @@ class Subject:
         name = self.model.name
         single = Choice("For a single tuned network", {"params": {name: {"trend": False, "ensemble": 1}}})
         text = f"{name} is not a single network, so it has no weights or Garson's importance. Its formula is whole."
-        self.basis.settings.tell(Note(text, single))
+        self.experiment.settings.notify(Note(text, single))
         return None
 
     def read(self, reader: Callable[..., Any], *arguments: Any) -> Any:
         """Reading a fit runs its estimator's own code."""
-        return blamed(self.model, reader, self.fitted, *arguments)
+        return call_model(self.model, reader, self.fitted, *arguments)
 
 
 def _errors(subject: Subject) -> Tables:
-    contest = subject.basis.contest([subject.basis.held_out(subject.model)])
-    return {"errors": errors_by_range(contest)}
+    result_set = subject.experiment.result_set([subject.experiment.held_out(subject.model)])
+    return {"errors": errors_by_range(result_set)}
 
 
 def _sweep(subject: Subject) -> Tables:
     assert subject.sweep
-    return {"sweep": parameters.sweep(subject.model, *subject.sweep, subject.basis)}
+    return {"sweep": parameters.sweep(subject.model, *subject.sweep, subject.experiment)}
 
 
 def _shap(subject: Subject) -> Tables:
-    tests = subject.basis.tests
+    tests = subject.experiment.tests
     if not inputs_of(subject.model, tests):
         return {}
-    return {"shap": shapley.shap_values(subject.fitted, tests, subject.basis.protocol.seed)}
+    return {"shap": shapley.shap_values(subject.fitted, tests, subject.experiment.protocol.seed)}
 
 
 def _garson(subject: Subject) -> Tables:
@@ -79,7 +79,7 @@ def _weights(subject: Subject) -> Tables:
     encoding = subject.network_scaling
     if not encoding:
         return {}
-    tests = subject.basis.tests
+    tests = subject.experiment.tests
     tables = {"scaling": formulas.scaling(encoding, formulas.as_learnt(tests.problem, tests.learnt))}
     for layer, table in enumerate(subject.read(formulas.weights), 1):
         tables[f"weights-{file_name(subject.model.name)}-{layer}"] = table
@@ -92,7 +92,7 @@ TABLES_OF: dict[str, Callable[[Subject], Tables]] = {
     "garson": _garson,
     "shap": _shap,
     "errors": _errors,
-    "parameters": lambda subject: {"parameters": subject.read(parameters.chosen, subject.basis.tests.problem)},
+    "parameters": lambda subject: {"parameters": subject.read(parameters.chosen, subject.experiment.tests.problem)},
     "tuning": lambda subject: {"tuning": parameters.tuning_history(subject.fitted)},
     "sweep": _sweep,
     "weights": _weights,

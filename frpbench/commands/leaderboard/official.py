@@ -6,23 +6,23 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from frpbench.commands.leaderboard.ledger import LEDGER, Record, current_records, ledger_text, read_ledger
-from frpbench.commands.leaderboard.pages import board_pages
-from frpbench.commands.leaderboard.review import Fault, as_stored, rerun_fault, review
+from frpbench.commands.leaderboard.lockfile import LOCKFILE, Record, current_records, lockfile_text, read_lockfile
+from frpbench.commands.leaderboard.pages import leaderboard_pages
+from frpbench.commands.leaderboard.review import StaleResult, as_stored, rerun_fault, review
 from frpbench.core.card import Card
-from frpbench.core.settings import Execution, Settings, Splitting, as_list
-from frpbench.engine.basis import Basis
+from frpbench.core.settings import Execution, Settings, SplitOptions, as_list
+from frpbench.engine.cross_validation import CrossValidation
 from frpbench.engine.dispatch import execute
-from frpbench.engine.entry import Entry
+from frpbench.engine.experiment import Experiment
 from frpbench.engine.selection import check_selection, select
-from frpbench.errors import InputError, caution, counted
+from frpbench.errors import InputError, counted, warning
 from frpbench.output.files import LOCK, MANIFEST, OutputFolder, file_name
 from frpbench.reading.loading import load_source
 from frpbench.registry.catalogue import Catalogue, matches
 from frpbench.registry.discovery import catalogue_with
 from frpbench.registry.hooks import GROUP
 from frpbench.scoring.result import Result
-from frpbench.scoring.store import TABLE_FILE, load_contests, read_result, result_path
+from frpbench.scoring.store import TABLE_FILE, load_result_sets, read_result, result_path
 
 
 def build_leaderboard(
@@ -37,12 +37,12 @@ def build_leaderboard(
     Other keywords are `plugins`, `note`, `jobs`, `timeout`, `cache`, `scheduler` and `progress`, as for `run`.
     """
     settings = Settings.of(Execution, **keywords)
-    board = _Board.open(folder, settings)
+    board = _Leaderboard.open(folder, settings)
     if any(board.folder.path.glob(f"*/{TABLE_FILE}")):
         raise InputError(f"{board.folder.path} holds the results of a run, not a board. Choose another folder.")
     entries = board.entries(as_list(models) or None, as_list(datasets))
     retired = [] if models or datasets else board.withdrawn(entries)
-    board.folder.check([LEDGER, *entries, *retired])
+    board.folder.check([LOCKFILE, *entries, *retired])
     faults = board.review(entries)
     due = {path: entries[path] for path, fault in faults.items() if fault.restated is None}
     execute(list(due.values()), settings.execution)
@@ -50,7 +50,7 @@ def build_leaderboard(
     restated = {path: fault.restated for path, fault in faults.items() if fault.restated is not None}
     board.save(entries, ran | restated, retired)
     if restated:
-        settings.tell(f"Brought the description of {counted(len(restated), 'result')} up to date, with no refit.")
+        settings.notify(f"Brought the description of {counted(len(restated), 'result')} up to date, with no refit.")
     board.write_changed(board.pages())
     return list(ran.values())
 
@@ -67,7 +67,7 @@ def verify_leaderboard(
     Other keywords are those of `build_leaderboard`. Nothing is taken from the cache.
     """
     settings = Settings.of(Execution, **keywords)
-    board = _Board.open(folder, settings)
+    board = _Leaderboard.open(folder, settings)
     stored = board.stored()
     if not stored:
         raise InputError(f"{board.folder.path} holds no board. Make one with: frpbench leaderboard build")
@@ -80,24 +80,26 @@ def verify_leaderboard(
     if faults:
         return faults
     faults = board.other_files_faults()
-    settings.tell(f"Checked {counted(len(entries), 'result')}, and recomputed the tables from their predictions.")
+    settings.notify(f"Checked {counted(len(entries), 'result')}, and recomputed the tables from their predictions.")
     if again:
         execute(list(again.values()), replace(settings.execution, cache=False))
         for path, entry in again.items():
             if text := rerun_fault(read_result(board.folder.path / path), entry.result()):
                 faults.append(f"{path}: {text}")
-        settings.tell(f"Refitted {len(again)} of them whole.")
+        settings.notify(f"Refitted {len(again)} of them whole.")
     return faults
 
 
-def _matching(catalogue: Catalogue, entries: Mapping[str, Entry], patterns: Sequence[str]) -> dict[str, Entry]:
+def _matching(
+    catalogue: Catalogue, entries: Mapping[str, CrossValidation], patterns: Sequence[str]
+) -> dict[str, CrossValidation]:
     if patterns:
         check_selection(catalogue, [entry.specimens.problem.name for entry in entries.values()], patterns, {})
     return {path: entry for path, entry in entries.items() if any(matches(entry.model, want) for want in patterns)}
 
 
 @dataclass(frozen=True, eq=False)
-class _Board:
+class _Leaderboard:
     folder: OutputFolder
     catalogue: Catalogue
     settings: Settings
@@ -117,7 +119,7 @@ class _Board:
     def records(self) -> dict[str, Record]:
         return current_records(self.catalogue, {card.problem for card in self.cards})
 
-    def entries(self, models: Sequence[str] | None, datasets: Sequence[str]) -> dict[str, Entry]:
+    def entries(self, models: Sequence[str] | None, datasets: Sequence[str]) -> dict[str, CrossValidation]:
         """By path. An official dataset runs under both protocols, and its variants under grouped."""
         for name in datasets:
             if self.catalogue.dataset(name).card not in self.cards:
@@ -128,8 +130,8 @@ class _Board:
         for card in cards:
             tests = load_source(card.name, self.catalogue)
             for protocol in ("grouped", "random") if card.official else ("grouped",):
-                basis = Basis(self.catalogue, tests, replace(self.settings, splitting=Splitting(protocol)))
-                for entry in basis.entries(select(self.catalogue, card.problem, models)):
+                experiment = Experiment(self.catalogue, tests, replace(self.settings, splitting=SplitOptions(protocol)))
+                for entry in experiment.entries(select(self.catalogue, card.problem, models)):
                     entries[result_path(card.name, protocol, entry.model.name)] = entry
         return entries
 
@@ -138,11 +140,11 @@ class _Board:
         found = self.folder.path.glob(f"[!.]*/*/{'*' if model is None else file_name(model)}.json")
         return sorted(path.relative_to(self.folder.path).as_posix() for path in found)
 
-    def expects(self, entry: Entry) -> bool:
+    def expects(self, entry: CrossValidation) -> bool:
         """Installing somebody's plugin does not put it on the board."""
         return GROUP in self.records[entry.model.name].packages or bool(self.stored(entry.model.name))
 
-    def review(self, entries: Mapping[str, Entry]) -> dict[str, Fault]:
+    def review(self, entries: Mapping[str, CrossValidation]) -> dict[str, StaleResult]:
         return review(self.folder, entries, self.records, self.settings.execution)
 
     def withdrawn(self, entries: Collection[str]) -> list[str]:
@@ -150,26 +152,28 @@ class _Board:
         plugins = self.catalogue.plugins
         sound = {plugin.origin for plugin in plugins} - {plugin.origin for plugin in plugins if plugin.fault}
         paths = []
-        for name, record in read_ledger(self.folder).items():
+        for name, record in read_lockfile(self.folder).items():
             if record.packages and sound.issuperset(record.packages):
                 paths += [path for path in self.stored(name) if path not in entries]
         return paths
 
-    def save(self, entries: Mapping[str, Entry], results: Mapping[str, Result], retired: Sequence[str]) -> None:
+    def save(
+        self, entries: Mapping[str, CrossValidation], results: Mapping[str, Result], retired: Sequence[str]
+    ) -> None:
         """Write the results, and in the same step note which models are now confirmed with today's code."""
         with self.folder.locked():
             failed = {path for path, result in results.items() if result.status == "failed"}
             kept = {path for path in failed if self._holds_better(path, results[path])}
-            ledger = read_ledger(self.folder)
+            lockfile = read_lockfile(self.folder)
             for name in {entry.model.name for entry in entries.values()}:
                 paths = {*self.stored(name), *(path for path in results if results[path].model.name == name)}
                 unsure = paths.difference(entries, retired) | (paths & failed)
-                ledger[name] = _renewed(ledger.get(name, Record()), self.records[name], whole=not unsure)
+                lockfile[name] = _renewed(lockfile.get(name, Record()), self.records[name], whole=not unsure)
             present = {Path(path).stem for path in {*self.stored(), *results}.difference(retired)}
-            ledger = {name: record for name, record in ledger.items() if file_name(name) in present}
+            lockfile = {name: record for name, record in lockfile.items() if file_name(name) in present}
             files = {path: result.to_json() for path, result in results.items() if path not in kept}
-            self.write_changed({**files, LEDGER: ledger_text(ledger)}, retired)
-        self.settings.tell(*(caution(f"{path} stays as it was, because its rerun failed.") for path in sorted(kept)))
+            self.write_changed({**files, LOCKFILE: lockfile_text(lockfile)}, retired)
+        self.settings.notify(*(warning(f"{path} stays as it was, because its rerun failed.") for path in sorted(kept)))
 
     def _holds_better(self, path: str, failure: Result) -> bool:
         if not self.folder.is_ours(path):
@@ -179,7 +183,7 @@ class _Board:
         return fits and stored.has_predictions
 
     def pages(self) -> dict[str, str]:
-        return board_pages(load_contests(self.folder.path, self.catalogue, self.settings.note))
+        return leaderboard_pages(load_result_sets(self.folder.path, self.catalogue, self.settings.note))
 
     def _holds(self, name: str, text: str) -> bool:
         path = self.folder.path / name
@@ -195,10 +199,10 @@ class _Board:
         pages, root = self.pages(), self.folder.path
         wrong = [name for name, text in pages.items() if not self._holds(name, text)]
         faults = [f"{name}: differs from what the stored predictions give" for name in wrong]
-        if (root / LEDGER).exists() and not self.folder.is_ours(LEDGER):
-            faults.append(f"{LEDGER}: edited since it was built")
+        if (root / LOCKFILE).exists() and not self.folder.is_ours(LOCKFILE):
+            faults.append(f"{LOCKFILE}: edited since it was built")
         present = {path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file()}
-        strays = present - {*self.stored(), *pages, LEDGER, LOCK, MANIFEST}
+        strays = present - {*self.stored(), *pages, LOCKFILE, LOCK, MANIFEST}
         return faults + [f"{name}: is no part of the board" for name in sorted(strays)]
 
 

@@ -7,12 +7,12 @@ from typing import Any
 import polars as pl
 
 from frpbench.output.tables import Block, Table, decimals, render, span, to_csv
-from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import FRACTILE, MAPE, SAFETY
+from frpbench.scoring.result_set import ResultSet
 from frpbench.views.figures.report import DatasetReport, overall_ranking
 from frpbench.views.text.advice import HINDSIGHT, NO_ADVICE
+from frpbench.views.text.rankings import by_dataset
 from frpbench.views.text.score_table import INTERVAL
-from frpbench.views.text.standings import by_dataset
 
 GENERATED = "<!-- Written by `frpbench leaderboard build`. An edit here fails `frpbench leaderboard verify`. -->"
 ADVISED: dict[str, Any] = {
@@ -23,7 +23,7 @@ ADVISED: dict[str, Any] = {
 }
 
 
-def board_pages(contests: Sequence[Contest]) -> dict[str, str]:
+def leaderboard_pages(contests: Sequence[ResultSet]) -> dict[str, str]:
     """Each file's text, by its path in the leaderboard's folder."""
     reports = {name: DatasetReport(own, published=True) for name, own in by_dataset(contests).items()}
     front = [

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
-from frpbench.scoring.contest import Contest
+from frpbench.scoring.result_set import ResultSet
 
 
-def placings(contests: Sequence[Contest], models: Sequence[str], datasets: Sequence[str] = ()) -> list[str]:
+def placings(contests: Sequence[ResultSet], models: Sequence[str], datasets: Sequence[str] = ()) -> list[str]:
     """A sentence for each dataset and each model that matches a name or a glob. Only unseen studies count."""
     lines = []
-    for contest in contests:
-        name = contest.specimens.name
-        if contest.folds.protocol.name != "grouped" or (datasets and name not in datasets):
+    for result_set in contests:
+        name = result_set.specimens.name
+        if result_set.folds.protocol.name != "grouped" or (datasets and name not in datasets):
             continue
-        rows = contest.scores().to_dicts()
+        rows = result_set.scores().to_dicts()
         ranked = [row for row in rows if row["rank"] is not None]
         lines += [f"{name}: {_placing(row, ranked)}" for row in rows if _is_wanted(row, models)]
     return lines

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from frpbench.commands.leaderboard.ledger import Record, read_ledger
+from frpbench.commands.leaderboard.lockfile import Record, read_lockfile
 from frpbench.core.arrays import Array
 from frpbench.core.settings import Execution
+from frpbench.engine.cross_validation import CrossValidation
 from frpbench.engine.dispatch import execute
-from frpbench.engine.entry import Entry
-from frpbench.engine.work import Place
+from frpbench.engine.jobs import FoldId
 from frpbench.output.files import OutputFolder
 from frpbench.scoring.result import Result
 from frpbench.scoring.store import read_result
@@ -28,41 +28,41 @@ MADE_FROM = ("data", "folds", "trials", "inner_folds")
 
 
 @dataclass(frozen=True)
-class Fault:
+class StaleResult:
     text: str
     restated: Result | None = None  # the mended result, where its predictions stand and only its words do not
 
 
 @dataclass(eq=False)
-class _Probe(Entry):
+class _Probe(CrossValidation):
     """An entry cut down to some of its folds."""
 
-    chosen: list[Place] = field(default_factory=list)
+    chosen: list[FoldId] = field(default_factory=list)
 
-    def places(self) -> list[Place]:
+    def places(self) -> list[FoldId]:
         return self.chosen
 
 
 def review(
-    board: OutputFolder, entries: Mapping[str, Entry], records: Mapping[str, Record], execution: Execution
-) -> dict[str, Fault]:
+    board: OutputFolder, entries: Mapping[str, CrossValidation], records: Mapping[str, Record], execution: Execution
+) -> dict[str, StaleResult]:
     """The faults of these entries, by path. `records` describes the models as they are now."""
-    faults: dict[str, Fault] = {}
+    faults: dict[str, StaleResult] = {}
     stored: dict[str, Result] = {}
     with board.settled():
-        ledger = read_ledger(board)
+        lockfile = read_lockfile(board)
         for path in entries:
             if board.is_ours(path):
                 stored[path] = read_result(board.path / path)
             else:
-                faults[path] = Fault("edited since it was built" if (board.path / path).exists() else "missing")
+                faults[path] = StaleResult("edited since it was built" if (board.path / path).exists() else "missing")
     probes: dict[str, _Probe] = {}
     for path, result in stored.items():
         entry = entries[path]
         code = records[entry.model.name].code
-        confirmed = bool(code) and ledger.get(entry.model.name, Record()).code == code
+        confirmed = bool(code) and lockfile.get(entry.model.name, Record()).code == code
         if text := _plain_fault(result, entry):
-            faults[path] = Fault(text)
+            faults[path] = StaleResult(text)
         else:
             probes[path] = _probe(entry, _places_to_refit(result, entry, confirmed, seed=path + code))
     execute(list(probes.values()), replace(execution, cache=False))
@@ -73,19 +73,19 @@ def review(
     witnesses = {probes[path].model.name: path for path in moves if not probes[path].error}
     for path, probe in probes.items():
         if path in moves:
-            faults[path] = Fault(moves[path])
+            faults[path] = StaleResult(moves[path])
         elif probe.model.name in witnesses and needs_fitting(probe.model):
-            faults[path] = Fault(f"stale: its model's predictions moved in {witnesses[probe.model.name]}")
+            faults[path] = StaleResult(f"stale: its model's predictions moved in {witnesses[probe.model.name]}")
         else:
             restated = _restated(stored[path], probe)
             if restated.status == "failed":
-                faults[path] = Fault(f"stale: it now fails: {restated.reason}")
+                faults[path] = StaleResult(f"stale: it now fails: {restated.reason}")
             elif changed := _changes(stored[path], restated):
-                faults[path] = Fault(f"outdated: its {' and '.join(changed)} changed", restated)
+                faults[path] = StaleResult(f"outdated: its {' and '.join(changed)} changed", restated)
     return {path: faults[path] for path in entries if path in faults}
 
 
-def as_stored(entry: Entry) -> Result:
+def as_stored(entry: CrossValidation) -> Result:
     """The result of an entry that has run, with its predictions cut to the digits that the board keeps."""
     result = entry.result()
     values = [float(f"{value:.{STORED_DIGITS}g}") for value in result.predictions.ravel()]
@@ -103,7 +103,7 @@ def rerun_fault(stored: Result, fresh: Result) -> str:
     return f"a rerun's predictions {_differ(gap)}, and {100 * limit:g}% is allowed{_other_versions(stored, fresh)}"
 
 
-def _plain_fault(stored: Result, entry: Entry) -> str:
+def _plain_fault(stored: Result, entry: CrossValidation) -> str:
     """A fault that needs no fit to be seen."""
     then, now = {**stored.provenance, "folds": stored.folds.digest}, entry.provenance
     if changed := [key for key in MADE_FROM if then.get(key) != now.get(key)]:
@@ -119,7 +119,7 @@ def _plain_fault(stored: Result, entry: Entry) -> str:
     return ""
 
 
-def _places_to_refit(stored: Result, entry: Entry, confirmed: bool, seed: str) -> list[Place]:
+def _places_to_refit(stored: Result, entry: CrossValidation, confirmed: bool, seed: str) -> list[FoldId]:
     places = entry.places()
     if not places or not needs_fitting(entry.model):
         return places
@@ -132,12 +132,12 @@ def _places_to_refit(stored: Result, entry: Entry, confirmed: bool, seed: str) -
     return sorted(places, key=lambda place: generator.random())[: max(affordable, 1)]
 
 
-def _probe(entry: Entry, chosen: list[Place]) -> _Probe:
+def _probe(entry: CrossValidation, chosen: list[FoldId]) -> _Probe:
     given = {each.name: getattr(entry, each.name) for each in fields(entry) if each.init}
     return _Probe(**{**given, "outcomes": {}, "chosen": chosen})
 
 
-def _predictions_at(result: Result, place: Place) -> Array:
+def _predictions_at(result: Result, place: FoldId) -> Array:
     repeat, fold = place
     if result.model.kind == "equation":
         return result.predictions
@@ -170,13 +170,13 @@ def _differ(gap: float) -> str:
     return f"differ by {100 * gap:.3g}%" if np.isfinite(gap) else "differ in the tests that they cover"
 
 
-def _other_versions(stored: Result, fresh: Result | Entry) -> str:
+def _other_versions(stored: Result, fresh: Result | CrossValidation) -> str:
     then, now = stored.provenance["versions"], fresh.provenance["versions"]
     others = ", ".join(f"{name} {version}" for name, version in then.items() if now.get(name, version) != version)
     return f"; it was built with other versions: {others}" if others else ""
 
 
-def _restated(stored: Result, entry: Entry) -> Result:
+def _restated(stored: Result, entry: CrossValidation) -> Result:
     """The stored predictions, fits and times, in today's words. An equation with nothing to fit must have run."""
     if needs_fitting(entry.model):
         outcomes = {}

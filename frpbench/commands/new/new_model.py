@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from frpbench.commands.check.trial_rows import RowsAtHand
+from frpbench.commands.check.sample_rows import RowsAtHand
 from frpbench.commands.new.scaffold import refuse_clash, write_templates
 from frpbench.core.arrays import is_text
 from frpbench.core.problem import Problem

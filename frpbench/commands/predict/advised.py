@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from frpbench.commands.predict.wording import THREE_FIGURES
+from frpbench.commands.predict.text import THREE_FIGURES
 from frpbench.data.specimens import Specimens
 from frpbench.errors import counted
 from frpbench.scoring.advice import Advice
-from frpbench.scoring.bounds import of_kind
+from frpbench.scoring.prediction_interval import of_kind
 
 
 def roles(table: pl.DataFrame, advice: Sequence[Advice], new: Specimens) -> pl.Series:

@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frpbench.commands.predict.altering import rows_of
+from frpbench.commands.predict.changed_inputs import rows_of
 from frpbench.core.arrays import Array, take
 from frpbench.core.model import Model
 from frpbench.core.reading import Reading
-from frpbench.core.settings import Effort, Execution, Settings, Splitting
+from frpbench.core.settings import Execution, Settings, SplitOptions, TuningOptions
 from frpbench.data.protocol import Folds
-from frpbench.engine.basis import Basis
-from frpbench.engine.entry import Entry
+from frpbench.engine.cross_validation import CrossValidation
+from frpbench.engine.experiment import Experiment
 from frpbench.engine.selection import choose
 from frpbench.reading.loading import Source, load_source
 from frpbench.registry.discovery import catalogue_with
 from frpbench.registry.given_models import as_models
-from frpbench.scoring.bounds import Bounds
 from frpbench.scoring.error_regression import log_errors
-from frpbench.scoring.model_error import shortage
+from frpbench.scoring.model_error import why_too_few
 from frpbench.scoring.own_protocol import by_study, own_folds
+from frpbench.scoring.prediction_interval import PredictionInterval
 
 SCHEMA: dict[str, Any] = {
     **dict.fromkeys(("dataset", "model"), pl.String),
@@ -48,39 +48,39 @@ def coverage(
     each held-out study reveals that many tests, as under the protocol own-tests, and its scored tests are counted;
     `low_without` and `high_without` are then their factors with no update.
     """
-    settings = Settings.of(Splitting, Effort, Execution, Reading, protocol="grouped", **keywords)
+    settings = Settings.of(SplitOptions, TuningOptions, Execution, Reading, protocol="grouped", **keywords)
     wanted = as_models(models)
     catalogue = catalogue_with(settings.plugins, wanted)
-    basis = Basis(catalogue, load_source(dataset, catalogue, settings.reading), settings)
-    settings.tell(*basis.tests.notes)
-    folds = basis.folds if own is None else own_folds(basis.tests, basis.folds, own)
-    nested = _nested(basis, inner_repeats)
+    experiment = Experiment(catalogue, load_source(dataset, catalogue, settings.reading), settings)
+    settings.notify(*experiment.tests.notes)
+    folds = experiment.folds if own is None else own_folds(experiment.tests, experiment.folds, own)
+    nested = _nested(experiment, inner_repeats)
     plans = []
-    for model in choose(catalogue, basis.tests.problem, wanted, settings.params):
-        plans.append((basis.entry(model), {place: own.entry(model) for place, own in nested.items()}))
-    basis.execute([entry for outer, inner in plans for entry in (outer, *inner.values())])
+    for model in choose(catalogue, experiment.tests.problem, wanted, settings.params):
+        plans.append((experiment.entry(model), {place: own.entry(model) for place, own in nested.items()}))
+    experiment.execute([entry for outer, inner in plans for entry in (outer, *inner.values())])
     schema = SCHEMA | dict.fromkeys(WITHOUT if own else (), pl.Float64)
     return pl.DataFrame([_count(outer, inner, folds) for outer, inner in plans], schema=schema)
 
 
-def _nested(basis: Basis, repeats: int | None) -> dict[tuple[int, int], Basis]:
+def _nested(experiment: Experiment, repeats: int | None) -> dict[tuple[int, int], Experiment]:
     """The training studies of each outer fold, where they are enough for an interval."""
-    settings = replace(basis.settings, splitting=replace(basis.settings.splitting, repeats=repeats))
+    settings = replace(experiment.settings, splitting=replace(experiment.settings.splitting, repeats=repeats))
     nested = {}
-    for place in basis.folds.places():
-        training = rows_of(basis.tests, basis.folds.split(*place)[0])
-        if not shortage(training.groups):
-            nested[place] = Basis(basis.catalogue, training, settings)
+    for place in experiment.folds.places():
+        training = rows_of(experiment.tests, experiment.folds.split(*place)[0])
+        if not why_too_few(training.groups):
+            nested[place] = Experiment(experiment.catalogue, training, settings)
     return nested
 
 
-def _count(outer: Entry, inner: dict[tuple[int, int], Entry], folds: Folds) -> dict[str, Any]:
+def _count(outer: CrossValidation, inner: dict[tuple[int, int], CrossValidation], folds: Folds) -> dict[str, Any]:
     tests, predicted = outer.specimens, outer.result().predictions
     plain = np.full((2, *predicted.shape), np.nan)
     updated = np.full((3, *predicted.shape), np.nan)
     fault = "the training folds hold too few studies"
     for (repeat, fold), entry in inner.items():
-        bounds, held_out = Bounds.of(entry.result(), entry.specimens), outer.folds.split(repeat, fold)[1]
+        bounds, held_out = PredictionInterval.of(entry.result(), entry.specimens), outer.folds.split(repeat, fold)[1]
         fault = bounds.fault
         plain[:, repeat - 1, held_out] = bounds.factors(take(tests.columns, held_out))
         if folds.roles and not fault:

@@ -8,25 +8,25 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import polars as pl
 
-from frpbench.commands.predict import remarks
-from frpbench.commands.predict.altering import rows_of
-from frpbench.commands.predict.barriers import barriers, predictable
-from frpbench.commands.predict.footing import Footing
-from frpbench.commands.predict.gaps import Gaps, Served, find_gaps
-from frpbench.commands.predict.learning import NOT_LEARNT, Learning
-from frpbench.commands.predict.likeness import too_strong, unlike, with_strength
+from frpbench.commands.predict import input_notes
+from frpbench.commands.predict.applicability import barriers, predictable
+from frpbench.commands.predict.applicability_domain import too_strong, unlike, with_strength
+from frpbench.commands.predict.changed_inputs import rows_of
+from frpbench.commands.predict.fitted_model import FittedModel
+from frpbench.commands.predict.input_notes import Remarks, gathered
+from frpbench.commands.predict.missing_inputs import MissingInputs, Served, find_missing_inputs
 from frpbench.commands.predict.own_tests import on_terms_of
-from frpbench.commands.predict.remarks import Remarks, gathered
 from frpbench.commands.predict.reversals import NOTICED, reversals
 from frpbench.commands.predict.slips import Slip
+from frpbench.commands.predict.updating import NOT_LEARNT, Learning
 from frpbench.core.arrays import Array, any_of, take
 from frpbench.core.model import Equation, Model, verification_words
 from frpbench.data.specimens import Specimens
-from frpbench.engine.basis import Basis, blamed
+from frpbench.engine.experiment import Experiment, call_model
 from frpbench.errors import Note
 from frpbench.reading.matching import is_study
-from frpbench.scoring.bounds import Bounds
-from frpbench.scoring.model_error import shortage
+from frpbench.scoring.model_error import why_too_few
+from frpbench.scoring.prediction_interval import PredictionInterval
 
 TEXTS = pl.List(pl.String)
 NO_STUDIES = "the tests name no studies, so the interval is too narrow for another laboratory's specimen"
@@ -34,7 +34,7 @@ CAPPED = "the characteristic value is held down to the prediction"
 HELD = "the lower end is held down to what it would be with the estimated inputs typed in"
 
 
-Footings: TypeAlias = dict[tuple[str, str], Footing]  # by the names of the model and the tests
+Footings: TypeAlias = dict[tuple[str, str], FittedModel]  # by the names of the model and the tests
 
 
 class OwnTests(NamedTuple):
@@ -44,29 +44,29 @@ class OwnTests(NamedTuple):
 
 def forecast(
     models: Sequence[Model],
-    gaps: Gaps,
-    basis: Basis | None,
+    gaps: MissingInputs,
+    experiment: Experiment | None,
     *,
     untested: str,
     own: OwnTests | None,
     kept: Footings,
     answering: Container[str],
 ) -> tuple[pl.DataFrame, list[Note]]:
-    """A row for each specimen and model. Without tests there is no `basis`, and `untested` says why.
+    """A row for each specimen and model. Without tests there is no `experiment`, and `untested` says why.
 
     `kept` holds the work of earlier calls, and gains that of this one. `answering` names the models that are not
     there only for comparison.
     """
     fresh = Footings()
 
-    def prepare(model: Model, gaps: Gaps, base: Served, twins: Sequence[_Forecast] = ()) -> _Forecast:
+    def prepare(model: Model, gaps: MissingInputs, base: Served, twins: Sequence[_Forecast] = ()) -> _Forecast:
         rows, tests = base
         key = model.name, tests.name if tests else ""
         known = kept.get(key) or fresh.get(key)
-        footing = known or Footing(model, replace(basis, tests=tests) if basis and tests else None)
-        prepared = _Forecast(footing, gaps, rows, untested, own, twins)
+        fitted_model = known or FittedModel(model, replace(experiment, tests=tests) if experiment and tests else None)
+        prepared = _Forecast(fitted_model, gaps, rows, untested, own, twins)
         if not known and prepared.able.any():
-            fresh[key] = footing
+            fresh[key] = fitted_model
         return prepared
 
     forecasts = []
@@ -74,8 +74,8 @@ def forecast(
         bases = gaps.bases(model)
         twins = [prepare(model, gaps.typed_in, base) for base in gaps.bases_if_typed_in(model, bases)]
         forecasts += [prepare(model, gaps, base, twins) for base in bases]
-    if basis and fresh:
-        basis.execute([work for footing in fresh.values() for work in footing.work])
+    if experiment and fresh:
+        experiment.execute([work for fitted_model in fresh.values() for work in fitted_model.work])
     kept.update(fresh)
     unlikeness = unlike(gaps.filled, gaps.tests)
     table = pl.concat(each.table(unlikeness, each.model.name in answering) for each in forecasts)
@@ -87,8 +87,8 @@ def forecast(
 class _Forecast:
     """One model, for the specimens that one set of tests serves."""
 
-    footing: Footing
-    gaps: Gaps
+    fitted_model: FittedModel
+    gaps: MissingInputs
     rows: Array
     untested: str
     own: OwnTests | None
@@ -96,7 +96,7 @@ class _Forecast:
 
     @property
     def model(self) -> Model:
-        return self.footing.model
+        return self.fitted_model.model
 
     @cached_property
     def new(self) -> Specimens:
@@ -104,22 +104,22 @@ class _Forecast:
 
     @property
     def tests(self) -> Specimens | None:
-        return self.footing.basis.tests if self.footing.basis else None
+        return self.fitted_model.experiment.tests if self.fitted_model.experiment else None
 
     @cached_property
     def able(self) -> Array:
         return predictable(self.model, self.new, self.tests)
 
     @property
-    def bounds(self) -> Bounds | None:
+    def bounds(self) -> PredictionInterval | None:
         """None if there is no interval."""
-        return self.footing.bounds if self.able.any() and not self.fault else None
+        return self.fitted_model.bounds if self.able.any() and not self.fault else None
 
     @property
     def fault(self) -> str:
-        if self.able.any() and self.footing.bounds:
-            return self.footing.bounds.fault
-        return shortage(self.tests.groups) if self.tests else self.untested
+        if self.able.any() and self.fitted_model.bounds:
+            return self.fitted_model.bounds.fault
+        return why_too_few(self.tests.groups) if self.tests else self.untested
 
     @cached_property
     def learning(self) -> Learning | None:
@@ -128,14 +128,16 @@ class _Forecast:
         own = self.own.tests
         if self.tests and self.gaps.tests:
             own = on_terms_of(rows_of(self.gaps.given, self.rows), own, self.tests, self.gaps.tests)
-        filled = find_gaps(own, self.gaps.tests, self.gaps.stand_in).filled
-        return Learning(self.footing, filled, self.own.slips, rows_of(self.gaps.given, self.rows), self.new)
+        filled = find_missing_inputs(own, self.gaps.tests, self.gaps.stand_in).filled
+        return Learning(self.fitted_model, filled, self.own.slips, rows_of(self.gaps.given, self.rows), self.new)
 
     @cached_property
     def predicted(self) -> Array:
         predicted = np.full(len(self.new), np.nan)
         if self.able.any():
-            predicted[self.able] = blamed(self.model, self.footing.fitted.predict, take(self.new.columns, self.able))
+            predicted[self.able] = call_model(
+                self.model, self.fitted_model.fitted.predict, take(self.new.columns, self.able)
+            )
         return predicted
 
     @property
@@ -147,7 +149,7 @@ class _Forecast:
     def flags(self) -> dict[str, Array]:
         if not isinstance(self.model, Equation):
             return {}
-        return blamed(self.model, self.model.flags, self.new.columns, self.predicted)
+        return call_model(self.model, self.model.flags, self.new.columns, self.predicted)
 
     @property
     def is_breach(self) -> Array:
@@ -200,8 +202,8 @@ class _Forecast:
             "unreliable": gathered(count, self._unreliable(predicted)),
             "warnings": gathered(count, self._reversals() if is_answer and self.able.any() else ()),
             "governed_by": gathered(count, self._governing()),
-            "ignored": gathered(count, remarks.ignored(self.model, self.gaps, self.rows, self.tests)),
-            "assumed": remarks.assumptions(self.model, self.gaps, self.rows, self.tests),
+            "ignored": gathered(count, input_notes.ignored(self.model, self.gaps, self.rows, self.tests)),
+            "assumed": input_notes.assumptions(self.model, self.gaps, self.rows, self.tests),
         }
         for each in lists.values():
             for row in np.flatnonzero(np.isnan(predicted)):
@@ -254,11 +256,13 @@ class _Forecast:
             yield "too few tests lie within its range, so its interval is from tests outside it", is_valid
 
     def _reversals(self) -> list[tuple[str, Array]]:
-        return blamed(self.model, list, reversals(self.footing.fitted, self.new, self.plain))
+        return call_model(self.model, list, reversals(self.fitted_model.fitted, self.new, self.plain))
 
     def _governing(self) -> Iterator[tuple[str, Array]]:
         if isinstance(self.model, Equation) and self.able.any():
-            yield from blamed(self.model, self.model.governing, self.new.columns, self.footing.fitted.params).items()
+            yield from call_model(
+                self.model, self.model.governing, self.new.columns, self.fitted_model.fitted.params
+            ).items()
 
     def _caveats(self) -> Iterator[tuple[str, Array]]:
         """What there is to say of an interval, or of its absence."""

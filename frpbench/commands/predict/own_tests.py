@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from frpbench.commands.predict.altering import columns_read, unmeasured, without
-from frpbench.commands.predict.barriers import Barrier, barriers
-from frpbench.commands.predict.gaps import is_missed
+from frpbench.commands.predict.applicability import Barrier, barriers
+from frpbench.commands.predict.changed_inputs import columns_read, unmeasured, without
+from frpbench.commands.predict.missing_inputs import is_missed
 from frpbench.commands.predict.reading_options import refuse_excluding
 from frpbench.core.arrays import Array, arguments, is_text
 from frpbench.core.card import Card

@@ -9,31 +9,31 @@ import polars as pl
 
 from frpbench.commands.predict.advised import roles, with_other_leader
 from frpbench.commands.predict.forecasts import Footings, OwnTests, forecast
-from frpbench.commands.predict.gaps import find_gaps, for_design
+from frpbench.commands.predict.missing_inputs import find_missing_inputs, for_design
 from frpbench.commands.predict.own_tests import read_own, refuse_known
 from frpbench.commands.predict.reading import problems_that_fit, read_new
 from frpbench.commands.predict.reading_options import OF_FILES_ALONE, only, share_reading
 from frpbench.commands.predict.slips import audited
-from frpbench.commands.predict.wording import CAUTION as CAUTION
+from frpbench.commands.predict.text import CAUTION as CAUTION
 from frpbench.core.model import Equation, Learner, Model
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
-from frpbench.core.settings import Effort, Execution, Settings, Splitting
+from frpbench.core.settings import Execution, Settings, SplitOptions, TuningOptions
 from frpbench.data.specimens import Specimens
-from frpbench.engine.basis import Basis
 from frpbench.engine.dispatch import execute
+from frpbench.engine.experiment import Experiment
 from frpbench.engine.selection import choose
-from frpbench.errors import Choice, InputError, Note, UnavailableError, caution, tell, unknown
-from frpbench.reading.lexicon import Lexicon
+from frpbench.errors import Choice, InputError, Note, UnavailableError, notify, unknown, warning
+from frpbench.reading.known_names import KnownNames
 from frpbench.reading.loading import Source, load_source
 from frpbench.reading.plan import headers_of
 from frpbench.registry.catalogue import Catalogue, matches
 from frpbench.registry.discovery import catalogue_with
 from frpbench.registry.given_models import as_models
 from frpbench.scoring.advice import Advice, advise
-from frpbench.scoring.bounds import of_kind
-from frpbench.scoring.contest import Contest
-from frpbench.scoring.model_error import shortage
+from frpbench.scoring.model_error import why_too_few
+from frpbench.scoring.prediction_interval import of_kind
+from frpbench.scoring.result_set import ResultSet
 from frpbench.training.fit import needs_fitting
 
 Wanted: TypeAlias = str | Model | Sequence[str | Model] | None
@@ -62,13 +62,13 @@ def predict(
     Other keywords are those of `run`. Those that say how to read a file apply to `specimens`; if that is a mapping,
     `sheet`, `range`, `encoding` and `skip_bad_rows` apply to the files. For more, pass a file through `load`.
     """
-    settings = Settings.of(Splitting, Effort, Execution, Reading, **keywords)
+    settings = Settings.of(SplitOptions, TuningOptions, Execution, Reading, **keywords)
     wanted, reading, of_dataset = as_models(model), settings.reading, Reading()
     catalogue = catalogue_with(settings.plugins, wanted)
     if isinstance(specimens, Mapping):
         to_read = None if own_reading else own_tests
         shared = share_reading(only(reading, OF_FILES_ALONE), specimens, dataset, to_read, catalogue)
-        settings.tell(*shared.notes)
+        settings.notify(*shared.notes)
         reading = replace(reading, **{name: getattr(shared.specimens, name) for name in OF_FILES_ALONE})
         of_dataset, own_reading = shared.dataset, own_reading or shared.own_tests
     tests = None if dataset is None else load_source(dataset, catalogue, of_dataset)
@@ -90,7 +90,7 @@ class Predictor:
     @classmethod
     def of(cls, problem: str, dataset: Source = None, **keywords: Any) -> Self:
         """The keywords are those of `predict`, but for those that say how to read a file."""
-        settings = Settings.of(Splitting, Effort, Execution, **keywords)
+        settings = Settings.of(SplitOptions, TuningOptions, Execution, **keywords)
         catalogue = catalogue_with(settings.plugins)
         tests = None if dataset is None else load_source(dataset, catalogue)
         return cls(problem_of(None, (), tests, catalogue, Reading(problem=problem)), catalogue, settings, tests)
@@ -110,9 +110,9 @@ class Predictor:
         wanted, listener = as_models(model), note or self.settings.note
         new, notes = read_new(specimens, self.problem, self.catalogue, reading or Reading())
         tests, untested = self._source
-        tell([*(tests.notes if tests else ()), *notes], listener)
+        notify([*(tests.notes if tests else ()), *notes], listener)
         own = None if own_tests is None else self._own(own_tests, own_reading or Reading(), listener, details)
-        gaps = find_gaps(new, tests, self._for_design)
+        gaps = find_missing_inputs(new, tests, self._for_design)
         advice = [] if wanted else _for_kinds(self._advice, gaps.filled)
         if_sound = [] if wanted else _for_kinds(self._advice_without_doubtful, gaps.filled)
         advised = [name for each in advice for name in each.names]
@@ -120,26 +120,26 @@ class Predictor:
         models = choose(self.catalogue, self.problem, wanted, self.settings.params)
         if not tests:
             _require_no_fit(models, untested)
-            tell([caution(f"There is no interval, and no comparison with tests: {untested}.", OWN_TESTS)], listener)
-        basis = Basis(self.catalogue, tests, self.settings) if tests else None
+            notify([warning(f"There is no interval, and no comparison with tests: {untested}.", OWN_TESTS)], listener)
+        experiment = Experiment(self.catalogue, tests, self.settings) if tests else None
         answering = advised or [model.name for model in models]
         table, notes = forecast(
-            models, gaps, basis, untested=untested, own=own, kept=self._footings, answering=answering
+            models, gaps, experiment, untested=untested, own=own, kept=self._footings, answering=answering
         )
-        tell(notes, listener)
+        notify(notes, listener)
         _refuse_if_empty(table, new)
-        tell(_doubtful(table))
+        notify(_doubtful(table))
         table = table.insert_column(table.columns.index("model") + 1, roles(table, advice, gaps.filled))
         return with_other_leader(table, if_sound, gaps.filled, tests) if tests and if_sound else table
 
     def _own(self, source: Source, reading: Reading, listener: Callable[[str], None] | None, details: bool) -> OwnTests:
         own = read_own(source, self.problem, self.catalogue, reading)
-        tell((note for note in own.notes if details or (isinstance(note, Note) and note.warns)), listener)
+        notify((note for note in own.notes if details or (isinstance(note, Note) and note.warns)), listener)
         tests, _ = self._source
         if tests:
             refuse_known(own, tests)
         slips, findings = audited(own, tests, self.catalogue)
-        tell(findings, listener)
+        notify(findings, listener)
         return OwnTests(own, slips)
 
     @cached_property
@@ -162,20 +162,20 @@ class Predictor:
         return advise(rest) if rest else []
 
     @cached_property
-    def _candidates(self) -> Contest | None:
-        if not self._for_design or shortage(self._for_design.groups):
+    def _candidates(self) -> ResultSet | None:
+        if not self._for_design or why_too_few(self._for_design.groups):
             return None
-        basis = Basis(self.catalogue, self._for_design, self.settings)
+        experiment = Experiment(self.catalogue, self._for_design, self.settings)
         models = self.catalogue.models_of(self.problem.name)
         equations = [model for model in models if isinstance(model, Equation) and not needs_fitting(model)]
         learners = [model for model in models if isinstance(model, Learner) and model.advised]
         if not equations:  # the advised learner starts from one
             learners = [model for model in models if _is_quick(model)]
             names = ", ".join(model.name for model in learners)
-            tell([f"With no equation to start from, the most accurate is chosen among {names}."], self.settings.note)
-        entries = basis.entries([*equations, *learners])
+            notify([f"With no equation to start from, the most accurate is chosen among {names}."], self.settings.note)
+        entries = experiment.entries([*equations, *learners])
         execute(entries, self.settings.execution)
-        return basis.contest([entry.result() for entry in entries])
+        return experiment.result_set([entry.result() for entry in entries])
 
 
 def _for_kinds(advice: Sequence[Advice], new: Specimens) -> list[Advice]:
@@ -199,7 +199,7 @@ def problem_of(
         if isinstance(specimens, Mapping):
             names = [reading.map.get(name, name) for name in specimens]
         else:
-            names = headers_of(specimens, reading, Lexicon(catalogue))
+            names = headers_of(specimens, reading, KnownNames(catalogue))
         problems = problems_that_fit(names, problems)
     if len(problems) > 1:
         choices = [Choice(problem.title, {"problem": problem.name}) for problem in problems]
@@ -232,7 +232,7 @@ def official_tests(
     try:
         return load_source(card.name, catalogue), ""
     except UnavailableError as error:
-        tell([caution(str(error))], listener)  # it says where to put the file
+        notify([warning(str(error))], listener)  # it says where to put the file
         return None, f"the file of {card.name} could not be downloaded"
 
 
@@ -274,4 +274,4 @@ def _doubtful(table: pl.DataFrame) -> Iterator[str]:
     """What a printed table says in its footnotes, and a frame would leave for its reader to find."""
     for (status,), rows in table.filter(pl.col("status") != "ok").group_by("status", maintain_order=True):
         models = ", ".join(rows["model"].unique(maintain_order=True))
-        yield caution(f"{rows.height} of {table.height} predictions are {status} ({models}). Their rows say why.")
+        yield warning(f"{rows.height} of {table.height} predictions are {status} ({models}). Their rows say why.")

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from frpbench.commands.predict.input_notes import value_text
 from frpbench.commands.predict.reading_options import NO_FILE, OF_FILES_ALONE, refuse_excluding, refuse_unused
-from frpbench.commands.predict.remarks import value_text
 from frpbench.core.card import Card
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 import polars as pl
 
-from frpbench.commands.predict.altering import altered, measured
+from frpbench.commands.predict.changed_inputs import altered, measured
 from frpbench.core.arrays import Array
 from frpbench.core.model import Equation
 from frpbench.core.problem import Column

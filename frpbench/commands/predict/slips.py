@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from frpbench.commands.predict.likeness import out_of_range, range_text
-from frpbench.commands.predict.remarks import value_text
+from frpbench.commands.predict.applicability_domain import out_of_range, range_text
+from frpbench.commands.predict.input_notes import value_text
 from frpbench.commands.validate.report import validate
 from frpbench.core.arrays import Array, is_text, levels
 from frpbench.core.problem import Column, Derived
 from frpbench.data.specimens import Specimens
-from frpbench.errors import Note, caution
+from frpbench.errors import Note, warning
 from frpbench.reading.units import alternatives
 from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.input_space import inputs_of
@@ -57,7 +57,7 @@ def audited(own: Specimens, tests: Specimens | None, catalogue: Catalogue) -> tu
         if kind in GRAVE_FINDINGS:
             slips.append(Slip(rows, text))
         else:
-            notes.append(caution(f"Check {own_tests_text(own.ids[rows])} ({kind}): {text}."))
+            notes.append(warning(f"Check {own_tests_text(own.ids[rows])} ({kind}): {text}."))
     return slips, notes
 
 

@@ -9,18 +9,18 @@ import polars as pl
 
 from frpbench.commands.reliability.assessment import Assessment, assess
 from frpbench.commands.reliability.criteria import Criteria
-from frpbench.commands.reliability.wording import LIMITS, frame_of, method, remarks_on, tables_of
+from frpbench.commands.reliability.text import LIMITS, frame_of, method, remarks_on, tables_of
 from frpbench.commands.run.run import load_all
 from frpbench.core.condition import Comparison, Range
 from frpbench.core.model import Model
 from frpbench.core.reading import Reading
-from frpbench.core.settings import Effort, Execution, Settings, Splitting, as_list
+from frpbench.core.settings import Execution, Settings, SplitOptions, TuningOptions, as_list
 from frpbench.data.sql import narrowed
-from frpbench.engine.basis import Basis
+from frpbench.engine.cross_validation import CrossValidation
 from frpbench.engine.dispatch import execute
-from frpbench.engine.entry import Entry
+from frpbench.engine.experiment import Experiment
 from frpbench.engine.selection import check_selection, select
-from frpbench.errors import Choice, InputError, UnavailableError, caution, tell
+from frpbench.errors import Choice, InputError, UnavailableError, notify, warning
 from frpbench.output.files import OutputFolder, file_name
 from frpbench.output.tables import DATA_FORMS, Table, for_excel, render, to_csv
 from frpbench.reading.loading import Source
@@ -91,7 +91,7 @@ def reliability(
     are those of `run` for reading, the protocol and the work, such as `where` and `repeats`.
     """
     criteria = Criteria(loads, live_to_dead, beta, phi)
-    settings = Settings.of(Splitting, Effort, Execution, Reading, **keywords)
+    settings = Settings.of(SplitOptions, TuningOptions, Execution, Reading, **keywords)
     wanted = None if models is None else as_list(models)
     if out is not None:
         OutputFolder(out).check(["reliability.csv", "reliability.md"])
@@ -99,62 +99,67 @@ def reliability(
     loaded, unavailable = load_all(datasets, False, catalogue, settings)
     if not loaded:
         raise UnavailableError("\n".join(unavailable.values()))
-    bases = [Basis(catalogue, tests, settings) for tests in loaded]
+    experiments = [Experiment(catalogue, tests, settings) for tests in loaded]
     if wanted is None:
-        chosen = {basis: _fixed_equations(basis) for basis in bases}
+        chosen = {experiment: _fixed_equations(experiment) for experiment in experiments}
     else:
-        chosen = {basis: select(catalogue, basis.tests.problem.name, wanted) for basis in bases}
+        chosen = {experiment: select(catalogue, experiment.tests.problem.name, wanted) for experiment in experiments}
     selection = wanted if wanted is not None else [model for models in chosen.values() for model in models]
     check_selection(catalogue, [tests.problem.name for tests in loaded], selection, settings.params)
     for tests in loaded:
-        settings.tell(*tests.notes)
-    entered = {basis: basis.entries(own) for basis, own in chosen.items() if own}
+        settings.notify(*tests.notes)
+    entered = {experiment: experiment.entries(own) for experiment, own in chosen.items() if own}
     execute([entry for entries in entered.values() for entry in entries], settings.execution)
     assessments = {
-        basis.tests.name: _assessed(basis, entries, criteria, ignore_validity) for basis, entries in entered.items()
+        experiment.tests.name: _assessed(experiment, entries, criteria, ignore_validity)
+        for experiment, entries in entered.items()
     }
-    settings.tell(*(caution(f"Not run: {name}. {cause}") for name, cause in unavailable.items()))
+    settings.notify(*(warning(f"Not run: {name}. {cause}") for name, cause in unavailable.items()))
     finished = Reliability(assessments, criteria, unavailable)
     if out is not None:
         finished.save(out)
     return finished
 
 
-def _fixed_equations(basis: Basis) -> list[Model]:
-    problem = basis.tests.problem.name
-    models = basis.catalogue.models_of(problem)
+def _fixed_equations(experiment: Experiment) -> list[Model]:
+    problem = experiment.tests.problem.name
+    models = experiment.catalogue.models_of(problem)
     equations = [model for model in models if not needs_fitting(model) and model.family != "baseline"]
     if not equations:
         raise InputError(f"{problem} has no fixed equation.", Choice("To name other models", {"models": ...}))
     return equations
 
 
-def _assessed(basis: Basis, entries: list[Entry], criteria: Criteria, ignore_validity: bool) -> Sequence[Assessment]:
-    assessments = [assess(entry.result(), basis.tests, criteria, not ignore_validity) for entry in entries]
-    basis.settings.tell(*_ways_on(basis, assessments))
-    tell(caution(f"{basis.tests.name}, {remark}") for remark in remarks_on(assessments))  # a table prints its own
+def _assessed(
+    experiment: Experiment, entries: list[CrossValidation], criteria: Criteria, ignore_validity: bool
+) -> Sequence[Assessment]:
+    assessments = [assess(entry.result(), experiment.tests, criteria, not ignore_validity) for entry in entries]
+    experiment.settings.notify(*_ways_on(experiment, assessments))
+    notify(
+        warning(f"{experiment.tests.name}, {remark}") for remark in remarks_on(assessments)
+    )  # a table prints its own
     return assessments
 
 
-def _ways_on(basis: Basis, assessments: Sequence[Assessment]) -> Iterator[str]:
+def _ways_on(experiment: Experiment, assessments: Sequence[Assessment]) -> Iterator[str]:
     """What the user can do about the remarks."""
-    tests = basis.tests
+    tests = experiment.tests
     with_factors = [found for found in assessments if found.factors]
     if not tests.has_studies:
-        yield caution(
+        yield warning(
             f"{tests.name} names no studies, so no factor has an interval, and a fitted model has no factor.",
             Choice("If a column names them", {"study": ...}),
         )
     mixed = dict.fromkeys(kind for found in with_factors for kind in found.mixed_kinds)
     if mixed:
-        yield caution(
+        yield warning(
             f"{tests.name} mixes kinds of member, and one factor for all may be unsafe for some. Fit each apart.",
-            *(_only(kind, basis.settings.reading.where) for kind in mixed),
+            *(_only(kind, experiment.settings.reading.where) for kind in mixed),
         )
     if any(found.hindsight for found in with_factors):
-        for dataset in basis.catalogue.datasets.values():
+        for dataset in experiment.catalogue.datasets.values():
             if dataset.card.stands_in_without and dataset.card.variant_of == tests.name:
-                yield caution(f"{tests.name} holds what a designer cannot know. For design, use {dataset.card.name}.")
+                yield warning(f"{tests.name} holds what a designer cannot know. For design, use {dataset.card.name}.")
 
 
 def _only(kind: Range, where: str | None) -> Choice:

@@ -12,8 +12,8 @@ from frpbench.core.condition import Range
 from frpbench.data.protocol import Folds
 from frpbench.data.specimens import Specimens
 from frpbench.scoring.advice import unknown_in_design
-from frpbench.scoring.bounds import of_kind
-from frpbench.scoring.model_error import MIN_STUDIES, Account
+from frpbench.scoring.model_error import MIN_STUDIES, ErrorStatistics
+from frpbench.scoring.prediction_interval import of_kind
 from frpbench.scoring.result import Result
 from frpbench.views.text.marks import settings_text
 
@@ -22,7 +22,7 @@ from frpbench.views.text.marks import settings_text
 class Assessment:
     result: Result
     tests: Specimens
-    account: Account  # of the tests that count
+    account: ErrorStatistics  # of the tests that count
     within_validity: bool
     outside_validity: int  # tests left out for that
     factors: Factors | None
@@ -76,8 +76,8 @@ class Assessment:
 
 
 def assess(result: Result, tests: Specimens, criteria: Criteria, within_validity: bool = True) -> Assessment:
-    account = Account.of(result, tests, within_validity)
-    outside = Account.of(result, tests, within_validity=False).tests - account.tests
+    account = ErrorStatistics.of(result, tests, within_validity)
+    outside = ErrorStatistics.of(result, tests, within_validity=False).tests - account.tests
     reason = _why_not_held_out(result, tests) or why_no_factors(account)
     if reason:
         return Assessment(result, tests, account, within_validity, outside, None, reason)

@@ -5,18 +5,18 @@ import polars as pl
 from frpbench.commands.reliability.assessment import assess
 from frpbench.commands.reliability.criteria import Criteria
 from frpbench.commands.reliability.factors import factors_of, why_no_factors
-from frpbench.commands.reliability.wording import LIMITS, method
+from frpbench.commands.reliability.text import LIMITS, method
 from frpbench.data.specimens import Specimens
 from frpbench.output.tables import Format, Table, decimals, span
-from frpbench.scoring.bounds import Bounds, of_kind
 from frpbench.scoring.model_error import RATIO
+from frpbench.scoring.prediction_interval import PredictionInterval, of_kind
 from frpbench.scoring.result import Result
 from frpbench.views.text.advice import kind_text
 
 
 def factors_by_kind(result: Result, tests: Specimens) -> Table:
     """For each kind of member, where the tests hold several. They are statistics of twenty tests or more."""
-    criteria, bounds = Criteria(), Bounds.of(result, tests)
+    criteria, bounds = Criteria(), PredictionInterval.of(result, tests)
     found = assess(result, tests, criteria)
     remarks = "; ".join(found.remarks())
     rows = []

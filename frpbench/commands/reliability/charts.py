@@ -10,7 +10,7 @@ from frpbench.commands.reliability.criteria import Criteria
 from frpbench.commands.reliability.factors import fits_of, lowest_index
 from frpbench.commands.reliability.fits import Fit
 from frpbench.commands.reliability.form import Loads
-from frpbench.commands.reliability.wording import MARK, combination_text, marked, tests_text
+from frpbench.commands.reliability.text import MARK, combination_text, marked, tests_text
 from frpbench.core.arrays import Array
 from frpbench.views.figures.axes import Axis, reference
 from frpbench.views.figures.figure import Rows, Spec, grid, label, layer, panel

@@ -14,7 +14,7 @@ from frpbench.commands.reliability.criteria import Criteria
 from frpbench.commands.reliability.fits import Fit, lower_half, mirrored, moments, whole_sample
 from frpbench.commands.reliability.form import Loads, Numbers, index, required_mean
 from frpbench.core.arrays import Array
-from frpbench.scoring.model_error import MIN_TESTS, TAIL, Account, shortage
+from frpbench.scoring.model_error import MIN_TESTS, TAIL, ErrorStatistics, why_too_few
 from frpbench.scoring.ranking import DRAWS, interval
 
 SENSITIVITY = 0.7  # the share of the index that the closed form lays on the resistance
@@ -44,7 +44,7 @@ class Factors:
     phi_lower_half: float
 
 
-def why_no_factors(account: Account) -> str:
+def why_no_factors(account: ErrorStatistics) -> str:
     if account.tests < MIN_TESTS:
         return f"it needs {MIN_TESTS} tests, and has {account.tests}"
     if not math.isfinite(account.cov):
@@ -54,12 +54,12 @@ def why_no_factors(account: Account) -> str:
     return ""
 
 
-def factors_of(account: Account, criteria: Criteria, seed: int = 0) -> Factors:
+def factors_of(account: ErrorStatistics, criteria: Criteria, seed: int = 0) -> Factors:
     """For an account against which `why_no_factors` has nothing."""
     loads = Loads.factored_to_one(criteria.combination, criteria.live_to_dead)
     fits = whole, lower = fits_of(account)
     low = high = None
-    if not shortage(account.studies):
+    if not why_too_few(account.studies):
         drawn = [bias / required_mean(criteria.target, cov, loads) for bias, cov in resampled(account, seed)]
         low, high = interval(np.min(drawn, axis=0))
     by_form = [float(fit.bias / required_mean(criteria.target, fit.cov, loads)) for fit in fits]
@@ -87,7 +87,7 @@ def factors_of(account: Account, criteria: Criteria, seed: int = 0) -> Factors:
     )
 
 
-def fits_of(account: Account) -> tuple[Fit, Fit]:
+def fits_of(account: ErrorStatistics) -> tuple[Fit, Fit]:
     return whole_sample(account.ratios), lower_half(account.ratios)
 
 
@@ -124,7 +124,7 @@ def en_1990(fit: Fit, tests: int, tail: float) -> float:
     return math.exp(fit.log_mean - fractile_factor(tests, tail) * fit.log_sd)
 
 
-def resampled(account: Account, seed: int) -> Array:
+def resampled(account: ErrorStatistics, seed: int) -> Array:
     """The bias and the CoV of both fits, in each draw of whole studies: fits x 2 x draws."""
     centred = account.ratios.T / account.bias - 1
     batches = []

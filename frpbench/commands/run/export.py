@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from frpbench.core.reading import Reading
-from frpbench.core.settings import Settings, Splitting
+from frpbench.core.settings import Settings, SplitOptions
 from frpbench.data.protocol import PARTS, Folds, make_folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import InputError
@@ -19,12 +19,12 @@ def export(dataset: Source, **keywords: Any) -> pl.DataFrame:
 
     Where cells are estimates, the column `estimated` names them. Keywords say how to read and split, as in `run`.
     """
-    settings = Settings.of(Splitting, Reading, **keywords)
+    settings = Settings.of(SplitOptions, Reading, **keywords)
     tests = load_source(dataset, catalogue_with(settings.plugins), settings.reading)
     if tests.learnt:
         raise InputError(f"an export always holds {tests.problem.target.name}, and not a ratio.", option="target")
     folds = make_folds(tests, settings.splitting.settle(tests.has_studies))
-    settings.tell(*tests.notes)
+    settings.notify(*tests.notes)
     leading = ["specimen", "group", *tests.learner_inputs, tests.problem.target.name]
     others = [name for name in dict.fromkeys([*tests.given, *tests.estimated]) if name not in leading]
     columns = [*map(tests.frame.get_column, leading), *_fold_columns(folds), *map(tests.frame.get_column, others)]

@@ -12,27 +12,27 @@ from frpbench.core.model import Model
 from frpbench.core.settings import Settings, as_list
 from frpbench.data.protocol import joined_note
 from frpbench.data.specimens import Specimens
-from frpbench.engine.basis import Basis
 from frpbench.engine.dispatch import execute
+from frpbench.engine.experiment import Experiment
 from frpbench.engine.selection import check_selection, select
-from frpbench.errors import InputError, UnavailableError, caution, tell
+from frpbench.errors import InputError, UnavailableError, notify, warning
 from frpbench.reading.loading import Source, load_source
 from frpbench.registry.catalogue import Catalogue
 from frpbench.registry.dataset import Dataset
 from frpbench.registry.discovery import catalogue_with
 from frpbench.registry.given_models import as_models
-from frpbench.scoring.contest import Contest, check_scoring
 from frpbench.scoring.metric_names import RANK_BY
 from frpbench.scoring.own_protocol import with_own_tests
 from frpbench.scoring.result import Result
+from frpbench.scoring.result_set import ResultSet, check_scoring
 from frpbench.scoring.saving import Planned, check_saving, save_results
-from frpbench.scoring.store import Ranking, load_contests, load_ranking, table_path
+from frpbench.scoring.store import Ranking, load_ranking, load_result_sets, table_path
 from frpbench.views.text.score_table import summarise
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    contests: Sequence[Contest]  # one for each dataset and protocol
+    contests: Sequence[ResultSet]  # one for each dataset and protocol
     unavailable: Mapping[str, str] = field(default_factory=dict)  # dataset -> why it could not be had
     rank_by: Sequence[str] = RANK_BY
     score_on: str | None = None
@@ -47,7 +47,7 @@ class Run:
 
     def predictions(self) -> pl.DataFrame:
         """One row for each dataset, model, repeat and specimen."""
-        return pl.concat(contest.predictions() for contest in self.contests)
+        return pl.concat(result_set.predictions() for result_set in self.contests)
 
     def save(self, folder: str | Path, replace: bool = False) -> None:
         """Results in the folder that were made on other tests, folds or inputs give way only with `replace`."""
@@ -58,7 +58,7 @@ class Run:
         return not self.unavailable and all(r.status != "failed" for c in self.contests for r in c.results)
 
     def __repr__(self) -> str:
-        return "\n\n".join(summarise(contest, self.rank_by, self.score_on) for contest in self.contests)
+        return "\n\n".join(summarise(result_set, self.rank_by, self.score_on) for result_set in self.contests)
 
 
 def run(
@@ -82,55 +82,62 @@ def run(
     problems += [catalogue.dataset(name).card.problem for name in unavailable]
     check_selection(catalogue, problems, wanted, settings.params)
     for tests in loaded:
-        settings.tell(*tests.notes)
-    bases = [Basis(catalogue, tests, settings) for tests in loaded if select(catalogue, tests.problem.name, wanted)]
-    if not bases:
+        settings.notify(*tests.notes)
+    experiments = [
+        Experiment(catalogue, tests, settings) for tests in loaded if select(catalogue, tests.problem.name, wanted)
+    ]
+    if not experiments:
         raise UnavailableError("\n".join(unavailable.values()))
-    finished = compete(bases, wanted)
-    settings.tell(*(caution(f"Not run: {name}. {cause}") for name, cause in unavailable.items()))
+    finished = run_experiments(experiments, wanted)
+    settings.notify(*(warning(f"Not run: {name}. {cause}") for name, cause in unavailable.items()))
     return replace(finished, unavailable=unavailable)
 
 
-def compete(bases: Sequence[Basis], wanted: Sequence[str | Model] | None, reported: Sequence[Result] = ()) -> Run:
+def run_experiments(
+    experiments: Sequence[Experiment], wanted: Sequence[str | Model] | None, reported: Sequence[Result] = ()
+) -> Run:
     """Run the models, rank them beside any results that were made elsewhere, and save them if asked.
 
     All that can be refused is refused before the work.
     """
-    settings = bases[0].settings
+    settings = experiments[0].settings
     rank_by = as_list(settings.ranking.rank_by) or RANK_BY
-    score_on = settings.ranking.score_on or _ratio_named_as_target(basis.tests for basis in bases)
-    entered = {basis: basis.entries(select(basis.catalogue, basis.tests.problem.name, wanted)) for basis in bases}
+    score_on = settings.ranking.score_on or _ratio_named_as_target(experiment.tests for experiment in experiments)
+    entered = {
+        experiment: experiment.entries(select(experiment.catalogue, experiment.tests.problem.name, wanted))
+        for experiment in experiments
+    }
     out, may_replace = settings.saving.out, settings.saving.replace
-    for basis, entries in entered.items():
-        check_scoring(basis.tests.problem, basis.catalogue.metrics, rank_by, score_on)
-        if joined := joined_note(basis.tests, basis.protocol):
-            settings.tell(caution(joined))
+    for experiment, entries in entered.items():
+        check_scoring(experiment.tests.problem, experiment.catalogue.metrics, rank_by, score_on)
+        if joined := joined_note(experiment.tests, experiment.protocol):
+            settings.notify(warning(joined))
         if out is not None:
             planned = [Planned(entry.description, entry.settings, entry.provenance) for entry in entries]
-            check_saving(out, basis.tests, basis.folds, [*planned, *reported], may_replace)
+            check_saving(out, experiment.tests, experiment.folds, [*planned, *reported], may_replace)
 
     execute([entry for entries in entered.values() for entry in entries], settings.execution)
     contests = []
-    for basis, entries in entered.items():
+    for experiment, entries in entered.items():
         results = [entry.result() for entry in entries]
-        contest = basis.contest([*results, *reported])
-        if basis.protocol.name == "own-tests":
-            contest = with_own_tests(contest, basis.protocol.own)
-        contests.append(contest)
-    tell(caveat for contest in contests for caveat in _caveats(contest))
+        result_set = experiment.result_set([*results, *reported])
+        if experiment.protocol.name == "own-tests":
+            result_set = with_own_tests(result_set, experiment.protocol.own)
+        contests.append(result_set)
+    notify(caveat for result_set in contests for caveat in _caveats(result_set))
     if out is not None:
         save_results(out, contests, Ranking(rank_by, score_on), may_replace, settings.note)
     return Run(contests, rank_by=rank_by, score_on=score_on)
 
 
-def _caveats(contest: Contest) -> Iterator[str]:
+def _caveats(result_set: ResultSet) -> Iterator[str]:
     """What a printed table says in its heading and footnotes, and a frame of scores would leave unsaid."""
-    tests = contest.specimens
-    if tests.has_studies and not contest.folds.protocol.holds_out_studies:
-        yield caution(f"The studies of {tests.name} are split, so the scores of fitted models are optimistic.")
-    for result in contest.results:
+    tests = result_set.specimens
+    if tests.has_studies and not result_set.folds.protocol.holds_out_studies:
+        yield warning(f"The studies of {tests.name} are split, so the scores of fitted models are optimistic.")
+    for result in result_set.results:
         if result.status == "failed":
-            yield caution(f"{result.model.name} failed on {tests.name}: {result.reason}")
+            yield warning(f"{result.model.name} failed on {tests.name}: {result.reason}")
 
 
 def _ratio_named_as_target(loaded: Iterable[Specimens]) -> str | None:
@@ -143,8 +150,8 @@ def _ratio_named_as_target(loaded: Iterable[Specimens]) -> str | None:
 
 def load_results(folder: str | Path, plugins: Iterable[Any] | Catalogue = ()) -> Run:
     """Open what a run saved, or the official board."""
-    contests = load_contests(Path(folder), catalogue_with(plugins))
-    names = {contest.specimens.name for contest in contests}
+    contests = load_result_sets(Path(folder), catalogue_with(plugins))
+    names = {result_set.specimens.name for result_set in contests}
     published = frozenset(name for name in names if not Path(folder, table_path(name)).exists())
     ranking = load_ranking(Path(folder), contests)
     return Run(contests, rank_by=ranking.rank_by, score_on=ranking.score_on, published=published)

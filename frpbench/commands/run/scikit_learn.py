@@ -17,12 +17,12 @@ from frpbench.core.card import Card
 from frpbench.core.model import Equation, Learner, Model
 from frpbench.core.problem import Column, Problem
 from frpbench.core.reading import Reading
-from frpbench.core.settings import Effort, Protocol
+from frpbench.core.settings import Protocol, TuningOptions
 from frpbench.data.design_matrix import Register, as_frame
 from frpbench.data.faults import bounds_text
 from frpbench.data.specimens import Specimens, equal_input_groups, unchecked
-from frpbench.engine.work import WholeFit
-from frpbench.errors import Choice, InputError, UnavailableError, caution, tell, unknown
+from frpbench.engine.jobs import WholeFit
+from frpbench.errors import Choice, InputError, UnavailableError, notify, unknown, warning
 from frpbench.reading.loading import load_dataset
 from frpbench.registry.catalogue import Catalogue
 from frpbench.registry.discovery import catalogue_with
@@ -50,8 +50,8 @@ class Estimator(RegressorMixin, BaseEstimator):
         model: Model,
         problem: Problem | None = None,
         params: Mapping[str, Any] | None = None,
-        trials: int = Effort.trials,
-        inner_folds: int = Effort.inner_folds,
+        trials: int = TuningOptions.trials,
+        inner_folds: int = TuningOptions.inner_folds,
         seed: int = Protocol.seed,
         registers: Sequence[Register] = (),
     ) -> None:
@@ -92,7 +92,7 @@ class Estimator(RegressorMixin, BaseEstimator):
         studies = pl.Series("group", self._studies(frame, inputs, measured, groups, tests))
         rows = tests.frame.with_columns(studies, pl.Series(self.problem_.target.name, measured))
         tests = replace(tests, frame=rows)
-        work = WholeFit(model, tests, Protocol(seed=self.seed), Effort(self.trials, self.inner_folds))
+        work = WholeFit(model, tests, Protocol(seed=self.seed), TuningOptions(self.trials, self.inner_folds))
         if work.obstacle:
             raise InputError(f"{model.name} cannot run on these rows: {work.obstacle[1]}.")
         self.fitted_ = work.job((0, 0)).fit() if needs_fitting(model) else Fitted(model, model.params)
@@ -141,7 +141,9 @@ class Estimator(RegressorMixin, BaseEstimator):
             )
         unread = [name for name in read.unknown if name not in self.problem.quantities]
         if unread:
-            tell([caution(f"{self.model.name} does not read {', '.join(unread)}: not inputs of {self.problem.name}.")])
+            notify(
+                [warning(f"{self.model.name} does not read {', '.join(unread)}: not inputs of {self.problem.name}.")]
+            )
         return read.inputs
 
     def _specimens(self, inputs: pl.DataFrame) -> Specimens:
@@ -169,7 +171,7 @@ class Estimator(RegressorMixin, BaseEstimator):
         studies = min(traced, key=lambda found: (found == "").sum(), default=np.full(len(measured), ""))
         if (studies == "").any() and isinstance(self.model, Learner) and (self.model.space or self.model.groups):
             text = f"{self.model.name} does not know the studies of these rows, so its inner folds may split one."
-            tell([caution(f"{text} Give the loaded tests as its problem, or groups to its fit.")])
+            notify([warning(f"{text} Give the loaded tests as its problem, or groups to its fit.")])
         return np.where(studies == "", equal_input_groups(tests.problem, tests.frame, tests.frame["specimen"]), studies)
 
     def __sklearn_tags__(self) -> Any:

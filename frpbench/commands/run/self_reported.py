@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from frpbench.commands.run.run import Run, compete
+from frpbench.commands.run.run import Run, run_experiments
 from frpbench.core.arrays import Array
 from frpbench.core.model import Model
 from frpbench.core.settings import Settings
 from frpbench.data.protocol import Folds
-from frpbench.engine.basis import Basis
+from frpbench.engine.experiment import Experiment
 from frpbench.engine.selection import check_selection
-from frpbench.errors import InputError, Note, caution
+from frpbench.errors import InputError, Note, warning
 from frpbench.reading.loading import Source, load_source
 from frpbench.reading.prediction_arrays import as_table
 from frpbench.reading.predictions import read_predictions
@@ -50,11 +50,11 @@ def score(
     check_selection(catalogue, [tests.problem.name], wanted, settings.params)
     name = _model_name(name, predictions, catalogue.models_of(tests.problem.name))
     theirs = read_predictions(as_table(predictions, tests), tests, predictions_sheet, settings.reading.decimal)
-    basis = Basis(catalogue, tests, _with_repeats(settings, len(theirs.values)))
-    notes = _repeat_notes(len(theirs.values), basis.folds)
-    theirs.check_folds(basis.folds)
-    settings.tell(*tests.notes, *theirs.notes, *notes)
-    return compete([basis], wanted, [_result(name, theirs.values, basis)])
+    experiment = Experiment(catalogue, tests, _with_repeats(settings, len(theirs.values)))
+    notes = _repeat_notes(len(theirs.values), experiment.folds)
+    theirs.check_folds(experiment.folds)
+    settings.notify(*tests.notes, *theirs.notes, *notes)
+    return run_experiments([experiment], wanted, [_result(name, theirs.values, experiment)])
 
 
 def _with_repeats(settings: Settings, covered: int) -> Settings:
@@ -71,11 +71,11 @@ def _repeat_notes(covered: int, folds: Folds) -> list[Note]:
     if covered > 1:
         raise InputError(f"The predictions cover {covered} repeats, but the protocol is {folds.describe()}.")
     text = f"The one column of predictions stands for all {scored} repeats, which is right only if nothing was fitted."
-    return [caution(text)]
+    return [warning(text)]
 
 
-def _result(name: str, values: Array, basis: Basis) -> Result:
-    tests, folds = basis.tests, basis.folds
+def _result(name: str, values: Array, experiment: Experiment) -> Result:
+    tests, folds = experiment.tests, experiment.folds
     return Result(
         tests.name,
         ModelInfo(name, "self-reported", "self-reported", description=DESCRIPTION, origin="given by the user"),

@@ -19,7 +19,7 @@ from frpbench.commands.validate.findings import (
 from frpbench.core.arrays import Array, levels
 from frpbench.core.card import Card
 from frpbench.core.reading import Reading
-from frpbench.core.settings import Settings, Splitting
+from frpbench.core.settings import Settings, SplitOptions
 from frpbench.data.protocol import make_folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import InputError, Note, counted
@@ -147,7 +147,7 @@ def _load_both(
     if is_named and not (reading.problem or reading.target) and not names_its_problem(dataset, catalogue):
         reading = replace(reading, problem=catalogue.dataset(str(against)).card.problem or None)
     specimens = load_source(dataset, catalogue, reading)
-    settings.tell(*specimens.notes)
+    settings.notify(*specimens.notes)
     if against is None:
         return specimens, None
     problem = specimens.problem
@@ -162,13 +162,13 @@ def _load_both(
         raise InputError(f"{error.message}\n{advice}", option="against") from None
     if other.problem.name != problem.name:
         raise InputError(f"{other.name} holds tests of {other.problem.name}, not of {problem.name}.", option="against")
-    settings.tell(*other.notes)
+    settings.notify(*other.notes)
     return specimens, other
 
 
 def _obstacle(specimens: Specimens) -> Note:
     try:
-        make_folds(specimens, Splitting(repeats=1).settle(specimens.has_studies))
+        make_folds(specimens, SplitOptions(repeats=1).settle(specimens.has_studies))
     except InputError as error:
         return Note(error.message, *error.choices)
     return NO_OBSTACLE

@@ -17,9 +17,9 @@ from frpbench.core.errata import WHOLE_ROW
 from frpbench.core.reading import Reading
 from frpbench.errors import Choice, InputError
 from frpbench.scoring.by_range import METRICS, span_text
-from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import MAPE
 from frpbench.scoring.result import Result
+from frpbench.scoring.result_set import ResultSet
 from frpbench.scoring.statistics import describe, pearson
 from frpbench.views.figures.axes import Axis
 
@@ -38,21 +38,23 @@ def min_cell_size_of(card: Card, published: bool) -> int:
     return MIN_TESTS if published and not card.licence.strip() else 1
 
 
-def redact(contests: Sequence[Contest], min_cell_size: int) -> Sequence[Contest]:
+def redact(contests: Sequence[ResultSet], min_cell_size: int) -> Sequence[ResultSet]:
     """One dataset's contests, less every text that may quote a test and every score of too few tests."""
     if min_cell_size == 1:
         return contests
     tests = replace(contests[0].specimens, card=_redact_card(contests[0].specimens.card))
     safe = []
-    for contest in contests:
-        parts = list(contest.folds.parts().values())
+    for result_set in contests:
+        parts = list(result_set.folds.parts().values())
         if any(rows.sum() < min_cell_size for rows in parts):
             raise InputError(
                 f"A split of {tests.name} has under {min_cell_size} tests, so its scores would describe single tests, "
                 "and the card states no licence. Use a larger split.",
                 Choice("To keep the site to yourself", {"publish": False}),
             )
-        safe.append(replace(contest, specimens=tests, results=[_redact_result(r, parts) for r in contest.results]))
+        safe.append(
+            replace(result_set, specimens=tests, results=[_redact_result(r, parts) for r in result_set.results])
+        )
     return safe
 
 

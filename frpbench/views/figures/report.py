@@ -7,15 +7,15 @@ from functools import cached_property
 from frpbench.output.files import file_name
 from frpbench.output.tables import Table
 from frpbench.scoring.advice import advise
-from frpbench.scoring.contest import Contest, check_scoring
 from frpbench.scoring.metric_names import RANK_BY
 from frpbench.scoring.result import Result
+from frpbench.scoring.result_set import ResultSet, check_scoring
 from frpbench.views.figures.disclosure import min_cell_size_of, redact
 from frpbench.views.figures.style import SCREEN, Style
 from frpbench.views.figures.view import PublicData, View
 from frpbench.views.text.advice import Guidance, guidance, stand_in_text
 from frpbench.views.text.own_tests import own_tests_table
-from frpbench.views.text.standings import dataset_table, overall_table, protocol_order
+from frpbench.views.text.rankings import dataset_table, overall_table, protocol_order
 
 PARTS = {
     "development": "Development dataset: our learners were designed with it in view, so their scores are optimistic.",
@@ -28,7 +28,7 @@ class DatasetReport:
 
     def __init__(
         self,
-        contests: Iterable[Contest],
+        contests: Iterable[ResultSet],
         published: bool,
         rank_by: Sequence[str] = RANK_BY,
         on: str | None = None,
@@ -37,16 +37,16 @@ class DatasetReport:
     ) -> None:
         ordered = sorted(contests, key=protocol_order)
         min_cell_size = min_cell_size_of(ordered[0].specimens.card, published)
-        self._contests = redact(ordered, min_cell_size)
-        specimens = self._contests[0].specimens
+        self._result_sets = redact(ordered, min_cell_size)
+        specimens = self._result_sets[0].specimens
         check_scoring(specimens.problem, ordered[0].metrics, rank_by, None)
         ratios = [ratio.name for ratio in specimens.problem.ratios if (specimens.columns[ratio.divisor] > 0).all()]
         quantities: list[str | None] = [None, *ratios]
         quantities.sort(key=lambda quantity: quantity != on)
         self.tests = PublicData(specimens, min_cell_size, style)
         self.views = [
-            View(self.tests, contest, quantity, rank_by, band, _siblings=self._contests)
-            for contest in self._contests
+            View(self.tests, result_set, quantity, rank_by, band, _siblings=self._result_sets)
+            for result_set in self._result_sets
             for quantity in quantities
         ]
         self.headline = self.views[0]
@@ -58,7 +58,7 @@ class DatasetReport:
     def advice(self) -> list[Guidance]:
         """For each kind of member, from these tests alone: see `adviser`."""
         found = []
-        for advice in advise(self._contests[0]):
+        for advice in advise(self._result_sets[0]):
             tested = {self.tests.title(name): span for name, span in self.tests.ranges(advice.rows).items()}
             found.append(guidance(advice, tested))
         return found
@@ -66,7 +66,7 @@ class DatasetReport:
     @cached_property
     def own_tests(self) -> Table | None:
         """What a few tests of one's own gain. It is worked out from the grouped results."""
-        return own_tests_table(self._contests[0]) if self.headline.protocol == "grouped" else None
+        return own_tests_table(self._result_sets[0]) if self.headline.protocol == "grouped" else None
 
     def adviser(self, reports: Iterable["DatasetReport"]) -> "DatasetReport":
         """Whose advice is given for this member: the variant's that lacks what a designer cannot know, or its own."""
@@ -82,14 +82,14 @@ class DatasetReport:
         return {model: (view, result) for view in reversed(self.views) for model, result in view.results.items()}
 
     def ranking(self, view: View, part: str | None = None) -> Table:
-        return dataset_table(self._contests, view.protocol, view.on, view.rank_by, part)
+        return dataset_table(self._result_sets, view.protocol, view.on, view.rank_by, part)
 
 
 def overall_ranking(reports: Sequence[DatasetReport]) -> Table:
     """Variants are left out: they would count the same tests twice."""
     counted = [c for c in reports if c.headline.protocol == "grouped" and not c.card.variant_of]
     rank_by = reports[0].headline.rank_by if reports else RANK_BY
-    table = overall_table({report._contests[0]: report.headline.on for report in counted}, rank_by)
+    table = overall_table({report._result_sets[0]: report.headline.on for report in counted}, rank_by)
     captions = list(table.captions)
     for part in PARTS:
         if names := [report.card.name for report in counted if report.card.part == part]:

@@ -16,14 +16,14 @@ from frpbench.data.specimens import Specimens
 from frpbench.output.files import file_name
 from frpbench.output.tables import figures
 from frpbench.scoring.by_range import errors_by_range
-from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import RANK_BY
 from frpbench.scoring.result import Result
+from frpbench.scoring.result_set import ResultSet
 from frpbench.views.figures.disclosure import Errors, PerTest, count_text, redact_ranges
 from frpbench.views.figures.style import SCREEN, Style
 from frpbench.views.text.marks import marks_of
+from frpbench.views.text.rankings import scores_of
 from frpbench.views.text.score_table import heading, label_of, other_leader, scored_unit, shown_metrics
-from frpbench.views.text.standings import scores_of
 
 Summary = TypeVar("Summary")
 
@@ -112,9 +112,9 @@ class RatioStatistics:
 
 @lru_cache(maxsize=128)
 def _by_model(
-    contest: Contest, rank_by: tuple[str, ...], on: str | None, part: str | None
+    result_set: ResultSet, rank_by: tuple[str, ...], on: str | None, part: str | None
 ) -> dict[str, dict[str, Any]]:
-    return {row["model"]: row for row in scores_of(contest, rank_by, on, part).to_dicts()}
+    return {row["model"]: row for row in scores_of(result_set, rank_by, on, part).to_dicts()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,25 +122,25 @@ class View:
     """One contest, scored on the target or on one of its ratios."""
 
     tests: PublicData
-    _contest: Contest
+    _result_set: ResultSet
     on: str | None = None
     rank_by: Sequence[str] = RANK_BY
     band: float = 20.0  # per cent
     family: str = ""  # if given, the only one that is scored here
-    _siblings: Sequence[Contest] = ()  # the dataset's contests under every protocol
+    _siblings: Sequence[ResultSet] = ()  # the dataset's contests under every protocol
 
     def under(self, protocol: str) -> "View | None":
         """The same view of another protocol, if that was run."""
-        contests = (contest for contest in self._siblings if contest.folds.protocol.name == protocol)
-        return next((replace(self, _contest=contest) for contest in contests), None)
+        contests = (result_set for result_set in self._siblings if result_set.folds.protocol.name == protocol)
+        return next((replace(self, _result_set=result_set) for result_set in contests), None)
 
     @property
     def folds(self) -> Folds:
-        return self._contest.folds
+        return self._result_set.folds
 
     @property
     def protocol(self) -> str:
-        return self._contest.folds.protocol.name
+        return self._result_set.folds.protocol.name
 
     @property
     def name(self) -> str:
@@ -148,7 +148,7 @@ class View:
 
     @property
     def repeats(self) -> int:
-        return len(self._contest.folds.assignment)
+        return len(self._result_set.folds.assignment)
 
     @property
     def quantity(self) -> str:
@@ -165,17 +165,17 @@ class View:
     @cached_property
     def names(self) -> dict[str, str]:
         """What each model is called."""
-        return self.tests.style.model_names(self._contest.results)
+        return self.tests.style.model_names(self._result_set.results)
 
     @cached_property
     def other_leader(self) -> str:
         """Who leads without the dataset's doubtful tests, if it has any."""
-        return other_leader(self._contest, self.rank_by, self.on, self.names)
+        return other_leader(self._result_set, self.rank_by, self.on, self.names)
 
     @cached_property
     def split_studies(self) -> int:
         """How many studies have tests on both sides of a split. A split that the user made may keep them whole."""
-        groups, scored = self._contest.specimens.groups, self.folds.parts()[self.folds.ranked_part]
+        groups, scored = self._result_set.specimens.groups, self.folds.parts()[self.folds.ranked_part]
         split: set[str] = set()
         for place in self.folds.places():
             training, predicted = self.folds.split(*place)
@@ -188,20 +188,20 @@ class View:
 
     @property
     def heading(self) -> list[str]:
-        return heading(self._contest.specimens, self._contest.folds, self.on)
+        return heading(self._result_set.specimens, self._result_set.folds, self.on)
 
     @property
     def all_metrics(self) -> list[Metric]:
-        return list(self._contest.metrics.values())
+        return list(self._result_set.metrics.values())
 
     @property
     def metrics(self) -> list[Metric]:
-        return shown_metrics(self._contest, self.rank_by)
+        return shown_metrics(self._result_set, self.rank_by)
 
     @property
     def parts(self) -> list[str]:
         """The sets of rows that are scored apart. The one that ranks is first."""
-        return list(self._contest.folds.parts())
+        return list(self._result_set.folds.parts())
 
     @property
     def splits(self) -> list[str]:
@@ -211,14 +211,14 @@ class View:
     @cached_property
     def results(self) -> dict[str, Result]:
         """Without their predictions."""
-        return {r.model.name: replace(r, predictions=np.empty((0, 0))) for r in self._contest.results}
+        return {r.model.name: replace(r, predictions=np.empty((0, 0))) for r in self._result_set.results}
 
     def scores(self, part: str | None = None) -> pl.DataFrame:
-        return scores_of(self._contest, self.rank_by, self.on, part)
+        return scores_of(self._result_set, self.rank_by, self.on, part)
 
     def rows(self, part: str | None = None) -> dict[str, dict[str, Any]]:
         """Each model's scores, best first."""
-        return _by_model(self._contest, tuple(self.rank_by), self.on, part)
+        return _by_model(self._result_set, tuple(self.rank_by), self.on, part)
 
     @cached_property
     def scored(self) -> dict[str, dict[str, Any]]:
@@ -231,11 +231,11 @@ class View:
 
     @cached_property
     def differences(self) -> pl.DataFrame:
-        """`Contest.differences`, with the second models in order of rank."""
-        return self._contest.differences().sort(pl.col("first", "second").cast(pl.Enum(self.ranked)))
+        """`ResultSet.differences`, with the second models in order of rank."""
+        return self._result_set.differences().sort(pl.col("first", "second").cast(pl.Enum(self.ranked)))
 
     def difference(self, first: str, second: str) -> dict[str, Any]:
-        return self._contest.differences([first]).filter(second=second).row(0, named=True)
+        return self._result_set.differences([first]).filter(second=second).row(0, named=True)
 
     @cached_property
     def points(self) -> dict[str, pl.DataFrame]:
@@ -243,8 +243,8 @@ class View:
         blocks = {}
         for part in self.splits:
             rows = self.rows(part)
-            points = self._contest.points([rows[model] for model in self.ranked], self.rank_by)
-            frame = pl.DataFrame({label_of(self._contest.metric(name)): values for name, values in points.items()})
+            points = self._result_set.points([rows[model] for model in self.ranked], self.rank_by)
+            frame = pl.DataFrame({label_of(self._result_set.metric(name)): values for name, values in points.items()})
             blocks[part.capitalize()] = frame.with_columns(Total=pl.sum_horizontal(pl.all()))
         if len(blocks) > 1:
             summed = np.sum([frame["Total"].to_numpy() for frame in blocks.values()], axis=0)
@@ -254,7 +254,7 @@ class View:
     @cached_property
     def by_range(self) -> dict[str, pl.DataFrame]:
         """Each model's `errors_by_range`."""
-        errors = errors_by_range(self._contest).filter(pl.col("input").is_in(list(self.tests.inputs)))
+        errors = errors_by_range(self._result_set).filter(pl.col("input").is_in(list(self.tests.inputs)))
         by_model: dict[str, list[pl.DataFrame]] = {}
         for (model, name), ranges in errors.group_by("model", "input", maintain_order=True):
             by_model.setdefault(model, []).append(redact_ranges(ranges, self.tests.axes.get(name), self._min_cell_size))
@@ -270,10 +270,10 @@ class View:
 
     def subset(self, model: str, rows: Array, repeats: int | None = None) -> tuple[PerTest, RatioStatistics | None]:
         """Some tests' predictions in the first repeat, and their ratios in the first `repeats`, if they are enough."""
-        bounds = self._contest.bounds[model]
+        bounds = self._result_set.bounds[model]
         result = self._result(model)
         rows = rows & np.isfinite(result.predictions).all(axis=0)
-        predicted = np.where(rows, result.predictions[0] / self._contest.divisor(self.on), np.nan)
+        predicted = np.where(rows, result.predictions[0] / self._result_set.divisor(self.on), np.nan)
         counted = rows & result.is_valid if bounds.is_within_validity else rows
         account = replace(bounds.account, all_ratios=bounds.account.all_ratios[:repeats], rows=counted)
         is_enough = account.tests >= max(2, self._min_cell_size)
@@ -286,23 +286,23 @@ class View:
 
     def ratios(self, model: str) -> PerTest:
         """Measured/predicted in every repeat, on the tests that the model's account of errors counts."""
-        account = self._contest.bounds[model].account
+        account = self._result_set.bounds[model].account
         return PerTest(
             np.where(account.rows, np.minimum(account.all_ratios, INFINITE_RATIO), np.nan), self._min_cell_size
         )
 
     def bias_and_cov(self, model: str) -> tuple[float, float]:
         """Of `ratios`."""
-        account = self._contest.bounds[model].account
+        account = self._result_set.bounds[model].account
         return (account.bias, account.cov) if account.tests > 1 else (np.nan, np.nan)
 
     def summary(self, model: str, summarise: Callable[[Result, Specimens], Summary]) -> Summary:
         """For what rests on all the tests together, such as a fitted constant or a resistance factor."""
-        return summarise(self._result(model), self._contest.specimens)
+        return summarise(self._result(model), self._result_set.specimens)
 
     def spread_ratio(self, model: str, part: str) -> float:
         """A ranked model's standard deviation over that of the tests, as a mean over repeats."""
-        rows = self._contest.folds.parts()[part]
+        rows = self._result_set.folds.parts()[part]
         spread = self._measured[rows].std()
         return float(self._predicted(model, part)[:, rows].std(axis=1).mean() / spread) if spread else np.nan
 
@@ -327,13 +327,13 @@ class View:
 
     @cached_property
     def _measured(self) -> Array:
-        return self._contest.specimens.target / self._contest.divisor(self.on)
+        return self._result_set.specimens.target / self._result_set.divisor(self.on)
 
     def _result(self, model: str) -> Result:
-        return next(result for result in self._contest.results if result.model.name == model)
+        return next(result for result in self._result_set.results if result.model.name == model)
 
     def _predicted(self, model: str, part: str) -> Array:
         """Repeats x rows; NaN outside the part, and where any repeat has no prediction."""
         repeats = self._result(model).predictions
-        rows = self._contest.folds.parts()[part] & np.isfinite(repeats).all(axis=0)
-        return np.where(rows, repeats / self._contest.divisor(self.on), np.nan)
+        rows = self._result_set.folds.parts()[part] & np.isfinite(repeats).all(axis=0)
+        return np.where(rows, repeats / self._result_set.divisor(self.on), np.nan)

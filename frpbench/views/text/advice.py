@@ -15,7 +15,7 @@ from frpbench.errors import counted
 from frpbench.formulas.typeset import symbol_of
 from frpbench.output.phrases import listed
 from frpbench.output.tables import number
-from frpbench.scoring.advice import Advice, Pick, advise, unknown_in_design
+from frpbench.scoring.advice import Advice, Recommendation, advise, unknown_in_design
 from frpbench.scoring.model_error import RATIO, TAIL
 from frpbench.scoring.ranking import MIN_BOOTSTRAP_GROUPS
 
@@ -51,7 +51,7 @@ class Guidance:
     tests: int
     named: Sequence[Named]  # the most accurate first
     tested: Mapping[str, str]  # each input's range
-    cautions: Sequence[str]  # what even a summary must say, the gravest first
+    load_warnings: Sequence[str]  # what even a summary must say, the gravest first
     remarks: Sequence[str]
     without_doubtful: Sequence[Named] = ()  # the advice without the tests that the card names as doubtful, if any
 
@@ -62,7 +62,7 @@ class Guidance:
     @property
     def paragraphs(self) -> list[str]:
         ranges = "; ".join(f"{label} {span}" for label, span in self.tested.items())
-        closing = [*self.cautions, *self.remarks]
+        closing = [*self.load_warnings, *self.remarks]
         if ranges:
             closing.append(f"The {self.tests:,} tests cover {ranges}.")
         return [*map(str, self.named), " ".join(closing)]
@@ -70,13 +70,13 @@ class Guidance:
 
 def guidance(advice: Advice, tested: Mapping[str, str]) -> Guidance:
     """`tested` gives the tests' ranges, as far as those may be shown."""
-    contest = advice.accurate.contest
+    result_set = advice.accurate.result_set
     named = _named(advice)
-    rest = advise(contest.without_doubtful) if contest.without_doubtful else []
+    rest = advise(result_set.without_doubtful) if result_set.without_doubtful else []
     if_sound = next((_named(other) for other in rest if other.kind in (advice.kind, None)), [])
-    cautions = [*_other_leader(named, if_sound, int(contest.specimens.doubtful.sum())), *_cautions(advice)]
-    kind = kind_text(advice.kind, contest.specimens.problem)
-    return Guidance(kind, int(advice.rows.sum()), named, tested, cautions, list(_remarks(advice)), if_sound)
+    load_warnings = [*_other_leader(named, if_sound, int(result_set.specimens.doubtful.sum())), *_cautions(advice)]
+    kind = kind_text(advice.kind, result_set.specimens.problem)
+    return Guidance(kind, int(advice.rows.sum()), named, tested, load_warnings, list(_remarks(advice)), if_sound)
 
 
 def _named(advice: Advice) -> list[Named]:
@@ -116,7 +116,7 @@ def in_brief(stand_in: str, advice: Sequence[Guidance]) -> str:
     """The two sentences that matter most. `stand_in` is the `stand_in_text`."""
     if not advice:
         return NO_ADVICE
-    sentences = [stand_in, *(caution for own in advice for caution in own.cautions)]
+    sentences = [stand_in, *(warning for own in advice for warning in own.load_warnings)]
     sentences += [TIED for own in advice if TIED in own.remarks and len(advice) == 1]
     return " ".join(list(dict.fromkeys(filter(None, sentences)))[:2])
 
@@ -135,15 +135,15 @@ def kind_text(kind: Range | None, problem: Problem) -> str:
     return f"{words} ({printed})"
 
 
-def _accuracy(pick: Pick) -> Iterator[str]:
+def _accuracy(pick: Recommendation) -> Iterator[str]:
     text = f"Expect an average error of {number(pick.mape, 1)}%"
     if pick.interval:
         low, high = pick.interval
         text += f" (95% interval {number(low, 1)} to {number(high, 1)}%)"
-    if pick.contest.folds.protocol.name == "grouped":
+    if pick.result_set.folds.protocol.name == "grouped":
         yield f"{text} in a new study."
-    elif pick.contest.folds.protocol.name == "own-tests":
-        yield f"{text} in a new study, once updated from {pick.contest.folds.protocol.own} of that study's tests."
+    elif pick.result_set.folds.protocol.name == "own-tests":
+        yield f"{text} in a new study, once updated from {pick.result_set.folds.protocol.own} of that study's tests."
     else:
         yield f"{text}."
     own = number(pick.error_of(pick.result.predictions), 1)
@@ -154,7 +154,7 @@ def _accuracy(pick: Pick) -> Iterator[str]:
         )
 
 
-def _safety(pick: Pick, fractile: float | None) -> Iterator[str]:
+def _safety(pick: Recommendation, fractile: float | None) -> Iterator[str]:
     bounds = pick.bounds
     if fractile is None:
         yield f"It has no safe lower value: {bounds.fault}."
@@ -168,7 +168,7 @@ def _safety(pick: Pick, fractile: float | None) -> Iterator[str]:
     )
 
 
-def _caveats(pick: Pick) -> Iterator[str]:
+def _caveats(pick: Recommendation) -> Iterator[str]:
     result, model = pick.result, pick.result.model
     if limits := [limit for limit in (model.scope, *model.validity) if limit and model.kind != "learner"]:
         yield f"It holds for: {'; '.join(limits)}."
@@ -182,12 +182,12 @@ def _caveats(pick: Pick) -> Iterator[str]:
 
 def _cautions(advice: Advice) -> Iterator[str]:
     accurate = advice.accurate
-    protocol = accurate.contest.folds.protocol
+    protocol = accurate.result_set.folds.protocol
     if not protocol.holds_out_studies:
         yield "Studies were not held out, so expect worse in a new one."
     elif protocol.name == "own-tests":
         yield f"These errors need {counted(protocol.own, 'test')} of your own: expect worse with none."
-    readers = {pick.name: unknown_in_design(pick.result, pick.contest.specimens) for pick in advice.picks}
+    readers = {pick.name: unknown_in_design(pick.result, pick.result_set.specimens) for pick in advice.picks}
     if columns := sorted(set().union(*readers.values())):
         models = [name for name, read in readers.items() if read]
         yield (

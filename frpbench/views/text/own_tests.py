@@ -9,15 +9,15 @@ from frpbench.core.arrays import Array
 from frpbench.core.settings import USUAL_OWN
 from frpbench.errors import InputError
 from frpbench.output.tables import Table, decimals
-from frpbench.scoring.contest import Contest
 from frpbench.scoring.own_protocol import own_folds, simply_scaled, with_own_tests
 from frpbench.scoring.ranking import percentage_errors
+from frpbench.scoring.result_set import ResultSet
 
 SHOWN_FAMILIES = ("selection", "hybrid")
 COLUMNS = ("MAPE without (%)", "Simply scaled (%)", "Updated (%)")
 
 
-def own_tests_table(grouped: Contest, own: int = USUAL_OWN, also: Sequence[str] = ()) -> Table | None:
+def own_tests_table(grouped: ResultSet, own: int = USUAL_OWN, also: Sequence[str] = ()) -> Table | None:
     """For the best equation, its choice without hindsight, and the hybrids, and `also`; None with too few tests."""
     tests = grouped.specimens
     ranked = [result for result in grouped.results if result.status == "ok"]

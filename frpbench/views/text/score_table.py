@@ -14,9 +14,9 @@ from frpbench.data.specimens import Specimens
 from frpbench.errors import counted
 from frpbench.output.tables import Format, Table, decimals, decimals_for, render, span
 from frpbench.output.terminal import width
-from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import MAPE, RANK_BY, SHOWN, TWO_DECIMALS
 from frpbench.scoring.ranking import MIN_BOOTSTRAP_GROUPS
+from frpbench.scoring.result_set import ResultSet
 from frpbench.views.text.marks import marks_of, settings_text, tie_with
 
 INTERVAL = pl.when(pl.col("mape_low").is_not_null()).then(pl.concat_list("mape_low", "mape_high"))
@@ -35,10 +35,10 @@ HINDSIGHT = (
 )
 
 
-def shown_metrics(contest: Contest, rank_by: Sequence[str], metrics: Sequence[str] = ()) -> list[Metric]:
+def shown_metrics(result_set: ResultSet, rank_by: Sequence[str], metrics: Sequence[str] = ()) -> list[Metric]:
     """Those asked for, or the usual seven, and any that ranks."""
     ranking = () if tuple(rank_by) == RANK_BY else rank_by
-    return contest.metrics_named([*(metrics or SHOWN), *ranking])
+    return result_set.metrics_named([*(metrics or SHOWN), *ranking])
 
 
 def label_of(metric: Metric) -> str:
@@ -98,19 +98,22 @@ def heading(tests: Specimens, folds: Folds, on: str | None = None) -> list[str]:
 
 
 def summarise(
-    contest: Contest, rank_by: Sequence[str] = RANK_BY, on: str | None = None, metrics: Sequence[str] = ()
+    result_set: ResultSet, rank_by: Sequence[str] = RANK_BY, on: str | None = None, metrics: Sequence[str] = ()
 ) -> str:
     """For a terminal."""
-    shown = shown_metrics(contest, rank_by, metrics)
-    unit = scored_unit(contest.specimens.problem, on)
-    by_part = {part: contest.scores(rank_by, on, part) for part in contest.folds.parts()}
+    shown = shown_metrics(result_set, rank_by, metrics)
+    unit = scored_unit(result_set.specimens.problem, on)
+    by_part = {part: result_set.scores(rank_by, on, part) for part in result_set.folds.parts()}
     tables = []
     for part, scores in by_part.items():
         table = _compact(scores.filter(pl.col("n") > 0), shown, unit)
         tables.append(replace(table, title=PART_TITLES.get(part, "")))
-    notes = [other_leader(contest, rank_by, on), *_footnotes(contest, by_part[contest.folds.ranked_part], rank_by)]
+    notes = [
+        other_leader(result_set, rank_by, on),
+        *_footnotes(result_set, by_part[result_set.folds.ranked_part], rank_by),
+    ]
     tables[-1] = replace(tables[-1], notes=list(filter(None, notes)))
-    opening = "".join(render([line], "table") for line in heading(contest.specimens, contest.folds, on))
+    opening = "".join(render([line], "table") for line in heading(result_set.specimens, result_set.folds, on))
     return f"{opening}\n{render(tables, 'table')}".rstrip("\n")
 
 
@@ -130,8 +133,8 @@ def _compact(scores: pl.DataFrame, metrics: Sequence[Metric], unit: str) -> Tabl
     return Table(frame, formats=formats, units={**table.units, "MAPE, 95%": "interval"})
 
 
-def _footnotes(contest: Contest, scores: pl.DataFrame, rank_by: Sequence[str]) -> list[str]:
-    labels = ", ".join(map(label_of, contest.metrics_named(rank_by)))
+def _footnotes(result_set: ResultSet, scores: pl.DataFrame, rank_by: Sequence[str]) -> list[str]:
+    labels = ", ".join(map(label_of, result_set.metrics_named(rank_by)))
     notes = [f"Points: rank analysis over {labels}; more is better."]
     if scores["tied_with_leader"].count():
         notes.append("= The leader, or tied with it: the 95% interval of their MAPE difference includes 0.")
@@ -140,16 +143,16 @@ def _footnotes(contest: Contest, scores: pl.DataFrame, rank_by: Sequence[str]) -
             notes.append("< Clearly better than the leader by MAPE, though it has fewer points.")
     elif scores["rank"].count():
         notes.append(f"No intervals or ties: they need at least {MIN_BOOTSTRAP_GROUPS} groups.")
-    specimens = contest.specimens
+    specimens = result_set.specimens
     for name in dict.fromkeys(name for names in scores["estimated"] for name in names):
         how = "; ".join(e.note for e in specimens.problem.estimates if e.column == name and not e.exact)
         rests = f"* Rests on {name}, estimated for {specimens.estimated[name].sum()} tests"
         notes.append(f"{rests}: {how}" if how else rests)
-    if any(is_recalled(result.model) and result.has_predictions for result in contest.results):
+    if any(is_recalled(result.model) and result.has_predictions for result in result_set.results):
         notes.append("? Our formula is recalled, and not checked against the standard or paper.")
     if (scores["kind"] == "self-reported").any():
         notes.append("+ Self-reported: made elsewhere, so nothing shows that the folds were respected.")
-    notes += [f"{result.model.name} is {settings_text(result)}." for result in contest.results if result.settings]
+    notes += [f"{result.model.name} is {settings_text(result)}." for result in result_set.results if result.settings]
     for column, words in (
         ("outside_validity", "Tests outside the validity range"),
         ("non_positive", "Predictions <= 0"),
@@ -162,18 +165,21 @@ def _footnotes(contest: Contest, scores: pl.DataFrame, rank_by: Sequence[str]) -
 
 
 def other_leader(
-    contest: Contest, rank_by: Sequence[str] = RANK_BY, on: str | None = None, names: Mapping[str, str] | None = None
+    result_set: ResultSet,
+    rank_by: Sequence[str] = RANK_BY,
+    on: str | None = None,
+    names: Mapping[str, str] | None = None,
 ) -> str:
     """Empty unless the card names doubtful tests. `names` replaces the models' code names."""
-    rest = contest.without_doubtful
-    if rest is None or sum(result.status == "ok" for result in contest.results) < 2:
+    rest = result_set.without_doubtful
+    if rest is None or sum(result.status == "ok" for result in result_set.results) < 2:
         return ""
-    leader = contest.scores(rank_by, on)["model"][0]
+    leader = result_set.scores(rank_by, on)["model"][0]
     scores = rest.scores(rank_by, on)
     mape = dict(scores.select("model", MAPE).rows())
     second = scores["model"][0]
     first_name, second_name = (names[model] if names else model for model in (leader, second))
-    opening = f"Without the {_doubtful(contest)} that the card names,"
+    opening = f"Without the {_doubtful(result_set)} that the card names,"
     if second == leader:
         return f"{opening} {first_name} still leads, with a MAPE of {mape[leader]:.1f}%."
     return (
@@ -181,19 +187,19 @@ def other_leader(
     )
 
 
-def _doubtful(contest: Contest) -> str:
-    return counted(int(contest.specimens.doubtful.sum()), "doubtful test")
+def _doubtful(result_set: ResultSet) -> str:
+    return counted(int(result_set.specimens.doubtful.sum()), "doubtful test")
 
 
-def leaders_table(contests: Sequence[Contest]) -> Table:
+def leaders_table(contests: Sequence[ResultSet]) -> Table:
     named = []
-    for contest in contests:
-        named.append((contest.specimens.name, contest))
-        if contest.without_doubtful:
-            named.append((f"  less {_doubtful(contest)}", contest.without_doubtful))
+    for result_set in contests:
+        named.append((result_set.specimens.name, result_set))
+        if result_set.without_doubtful:
+            named.append((f"  less {_doubtful(result_set)}", result_set.without_doubtful))
     rows = []
-    for name, contest in named:
-        ranked = contest.scores().filter(pl.col("status") == "ok", pl.col("family") != "selection").sort(MAPE)
+    for name, result_set in named:
+        ranked = result_set.scores().filter(pl.col("status") == "ok", pl.col("family") != "selection").sort(MAPE)
         row = {"Dataset": name}
         for kind, headers in KINDS.items():
             best = ranked.filter(kind=kind).select("model", MAPE).rows() or [("-", None)]

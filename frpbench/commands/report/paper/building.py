@@ -24,9 +24,9 @@ from frpbench.output.files import file_name
 from frpbench.output.phrases import listed, name_and_unit
 from frpbench.output.tables import cell, for_excel, number, render
 from frpbench.registry.catalogue import Catalogue
-from frpbench.scoring.contest import Contest
 from frpbench.scoring.metric_names import CORRELATION, MAPE, RANK_BY
 from frpbench.scoring.model_error import RATIO
+from frpbench.scoring.result_set import ResultSet
 from frpbench.views.figures.all_models import split_bars
 from frpbench.views.figures.curves import parameter_sweep, sensitivity_curves
 from frpbench.views.figures.disclosure import PerTest
@@ -38,8 +38,8 @@ from frpbench.views.figures.style import MOST_PANELS, MOST_SERIES, PRINT
 from frpbench.views.figures.taylor import taylor
 from frpbench.views.figures.variables import target_against_inputs
 from frpbench.views.figures.view import RatioStatistics, View
+from frpbench.views.text.rankings import by_dataset
 from frpbench.views.text.score_table import label_of, shown_metrics
-from frpbench.views.text.standings import by_dataset
 
 PLOTTED_METRICS = (MAPE, "rmse", CORRELATION)
 SPLITS = ("training", "validation", "testing", "held-out")
@@ -49,7 +49,7 @@ LABELS = f"Mean and CoV are of {RATIO}, on the n tests within the model's validi
 
 
 def paper_files(
-    contests: Sequence[Contest], withheld: Collection[str], on: str | None, request: Request, catalogue: Catalogue
+    contests: Sequence[ResultSet], withheld: Collection[str], on: str | None, request: Request, catalogue: Catalogue
 ) -> dict[str, str | bytes]:
     """Each file by its path in the paper's folder. `withheld` names the datasets of which no test may show."""
     request.check(contests, catalogue)
@@ -73,13 +73,13 @@ class _SectionWriter:
     """Writes out one dataset's report. The formulas and the curves are those of its most demanding protocol."""
 
     def __init__(
-        self, report: DatasetReport, contests: Sequence[Contest], request: Request, catalogue: Catalogue
+        self, report: DatasetReport, contests: Sequence[ResultSet], request: Request, catalogue: Catalogue
     ) -> None:
         """`contests` are the report's own with nothing withheld, for the methods and to fit models again."""
         self._request, self._catalogue = request, catalogue
         self._tests = report.tests
         self._views = [view for view in report.views if view.on == report.headline.on]
-        self._whole = {contest.folds.protocol.name: contest for contest in contests}
+        self._whole = {result_set.folds.protocol.name: result_set for result_set in contests}
         self._plotted_metrics = contests[0].metrics_named(request.metrics or PLOTTED_METRICS)
         self._left_out: list[str] = []
 
@@ -87,16 +87,16 @@ class _SectionWriter:
         tests, first = self._tests, self._views[0]
         yield Heading(tests.card.title or tests.card.name)
         for view in self._views:
-            contest, comparison = self._whole[view.protocol], self._comparison(view)
+            result_set, comparison = self._whole[view.protocol], self._comparison(view)
             yield Heading(f"Methods and results: {view.protocol} protocol", 2)
-            yield Paragraph(methods(view, contest, sources))
+            yield Paragraph(methods(view, result_set, sources))
             yield Paragraph(verdict(comparison, sources))
             if view.other_leader:
                 yield Paragraph([view.other_leader])
             if comparison.asked and comparison.asked != comparison.chosen:
                 self._leave_out(f"The comparison of {comparison.asked} under {view.protocol}", "it is not ranked there")
             if view.scored:
-                shown = shown_metrics(contest, view.rank_by, self._request.metrics or RANK_BY)
+                shown = shown_metrics(result_set, view.rank_by, self._request.metrics or RANK_BY)
                 yield self._placed(tables.metrics(view, shown), view)
                 yield from self._results(view, comparison.drawn)
         yield Heading("The tests and the models", 2)

@@ -15,9 +15,9 @@ from frpbench.errors import counted
 from frpbench.formulas.typeset import symbol_of, unit_text
 from frpbench.output.phrases import listed
 from frpbench.reading.table import rows_text
-from frpbench.scoring.contest import Contest
 from frpbench.scoring.ranking import DRAWS
 from frpbench.scoring.result import Result
+from frpbench.scoring.result_set import ResultSet
 from frpbench.views.figures.view import View
 from frpbench.views.text.marks import settings_text
 
@@ -37,7 +37,7 @@ def _sentence(text: str) -> str:
     return f"{text.strip().rstrip('.')}. "
 
 
-def methods(view: View, whole: Contest, sources: Bibliography) -> Text:
+def methods(view: View, whole: ResultSet, sources: Bibliography) -> Text:
     """`whole` has the errata and the accounts of each fit, which a published view lacks."""
     tests = whole.specimens
     sentences = [
@@ -121,7 +121,7 @@ def _protocol(tests: Specimens, view: View) -> str:
     return f"{split} No group had tests on both sides of a split."
 
 
-def _joined(whole: Contest, view: View) -> list[str]:
+def _joined(whole: ResultSet, view: View) -> list[str]:
     note = joined_note(whole.specimens, whole.folds.protocol)
     if note and view.tests.withheld:  # the note names single tests
         return ["Some tests were entered twice. Where frpbench made the split, it kept both entries on one side."]

@@ -12,12 +12,12 @@ from frpbench.commands.explain.constants import constants_table, doubts, undeter
 from frpbench.commands.explain.curves import Curves, trace, typical_test
 from frpbench.commands.explain.parameters import SplitScores, at_each_value, split_scores
 from frpbench.commands.explain.probing import inputs_of
-from frpbench.commands.predict.barriers import predictable
+from frpbench.commands.predict.applicability import predictable
 from frpbench.core.model import Model
-from frpbench.core.settings import Effort, Execution, Settings, Splitting
+from frpbench.core.settings import Execution, Settings, SplitOptions, TuningOptions
 from frpbench.data.protocol import Folds
 from frpbench.data.specimens import Specimens
-from frpbench.engine.basis import Basis
+from frpbench.engine.experiment import Experiment
 from frpbench.errors import InputError
 from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.result import Result
@@ -30,7 +30,7 @@ class NotAtHandError(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class _SavedBasis(Basis):
+class _SavedExperiment(Experiment):
     """Folds are taken from the results, since a saved table lacks the column that named a split."""
 
     saved: Folds
@@ -45,7 +45,7 @@ class Refit:
     """An installed model, with the settings under which it gave a result."""
 
     model: Model
-    basis: Basis
+    experiment: Experiment
 
     @classmethod
     def of(cls, result: Result, tests: Specimens, catalogue: Catalogue, execution: Execution) -> "Refit":
@@ -54,38 +54,38 @@ class Refit:
         installed = [model for model in catalogue.models_of(tests.problem.name) if model.name == result.model.name]
         if not installed:
             raise NotAtHandError("it is not installed")
-        effort = {field.name: result.provenance.get(field.name, field.default) for field in fields(Effort)}
+        effort = {field.name: result.provenance.get(field.name, field.default) for field in fields(TuningOptions)}
         protocol = result.folds.protocol
         if protocol.name == "own-tests":  # whose fits are those of grouped
             protocol = replace(protocol, name="grouped")
-        settings = Settings(Splitting(protocol), Effort(**effort), execution)
-        basis = _SavedBasis(catalogue, tests, settings, result.folds)
+        settings = Settings(SplitOptions(protocol), TuningOptions(**effort), execution)
+        experiment = _SavedExperiment(catalogue, tests, settings, result.folds)
         try:
             model = with_params(installed[0], result.settings, tests.problem) if result.settings else installed[0]
         except InputError:
             raise NotAtHandError("the installed model does not take the settings of the run") from None
-        now = basis.entry(model).provenance
+        now = experiment.entry(model).provenance
         if any(now[key] != result.provenance.get(key) for key in ("source", "inputs")):
             raise NotAtHandError("its code or inputs have changed since the run")
-        return cls(model, basis)
+        return cls(model, experiment)
 
     def scores(self, metrics: Sequence[str]) -> SplitScores:
-        return split_scores([self.model], self.basis, metrics)[0]
+        return split_scores([self.model], self.experiment, metrics)[0]
 
     def sweep(self, parameter: str, values: Sequence[Any], metrics: Sequence[str]) -> list[SplitScores]:
-        models = at_each_value(self.model, parameter, values, self.basis.tests.problem)
-        return split_scores(models, self.basis, metrics)
+        models = at_each_value(self.model, parameter, values, self.experiment.tests.problem)
+        return split_scores(models, self.experiment, metrics)
 
     def fit(self) -> Fitted:
-        return self.basis.fit(self.model)
+        return self.experiment.fit(self.model)
 
     def constants(self, name: str) -> tuple[pl.DataFrame, list[str]]:
         """A calibrated equation's constants with their intervals, and what is doubtful about them."""
         notes: list[str] = []
-        basis = replace(self.basis, settings=replace(self.basis.settings, note=notes.append))
+        experiment = replace(self.experiment, settings=replace(self.experiment.settings, note=notes.append))
         fitted = self.fit()
-        sets = undetermined(fitted, basis)
-        table = constants_table(fitted, basis, sets)
+        sets = undetermined(fitted, experiment)
+        table = constants_table(fitted, experiment, sets)
         return table, [*doubts(name, sets), *notes]
 
 

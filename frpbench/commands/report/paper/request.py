@@ -9,7 +9,7 @@ from frpbench.commands.report.paper.refitting import NotAtHandError, Refit
 from frpbench.core.settings import Execution
 from frpbench.errors import Choice, InputError, unknown
 from frpbench.registry.catalogue import Catalogue
-from frpbench.scoring.contest import Contest
+from frpbench.scoring.result_set import ResultSet
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Request:
                 raise InputError("takes a model's parameter and two values or more.", example, option="sweep")
             yield model, parameter, list(values)
 
-    def check(self, contests: Sequence[Contest], catalogue: Catalogue) -> None:
+    def check(self, contests: Sequence[ResultSet], catalogue: Catalogue) -> None:
         """Refuse before any work."""
-        results = [result for contest in contests for result in contest.results]
+        results = [result for result_set in contests for result in result_set.results]
         names = {result.model.name for result in results}
         for name in filter(None, [self.chosen, *(model for model, _, _ in self.sweeps())]):
             if name not in names:
@@ -43,15 +43,17 @@ class Request:
             raise InputError(f"{self.chosen} is not ranked, so it cannot be compared.", option="chosen")
         contests[0].metrics_named(self.metrics)
         for sweep in self.sweeps():
-            for contest in contests:
-                _check_sweep(*sweep, contest, catalogue)
+            for result_set in contests:
+                _check_sweep(*sweep, result_set, catalogue)
 
 
-def _check_sweep(model: str, parameter: str, values: Sequence[Any], contest: Contest, catalogue: Catalogue) -> None:
-    for result in contest.results:
+def _check_sweep(
+    model: str, parameter: str, values: Sequence[Any], result_set: ResultSet, catalogue: Catalogue
+) -> None:
+    for result in result_set.results:
         if result.model.name == model and result.has_predictions:
             try:
-                refit = Refit.of(result, contest.specimens, catalogue, Execution())
+                refit = Refit.of(result, result_set.specimens, catalogue, Execution())
             except NotAtHandError as error:
                 raise InputError(f"{model} cannot be fitted again: {error}.", option="sweep") from None
-            at_each_value(refit.model, parameter, values, contest.specimens.problem)
+            at_each_value(refit.model, parameter, values, result_set.specimens.problem)

@@ -20,7 +20,7 @@ from frpbench.views.figures import gallery
 from frpbench.views.figures.figure import Figure
 from frpbench.views.figures.files import FORMATS, figure_files
 from frpbench.views.figures.report import DatasetReport
-from frpbench.views.text.standings import by_dataset
+from frpbench.views.text.rankings import by_dataset
 
 FOLDERS = ("assets/", "figures/", "pages/", "paper/")
 
@@ -79,7 +79,7 @@ def report(
         datasets.append(DatasetReport(contests, is_published, rank_by, run.score_on, band))
     datasets.sort(key=lambda dataset: (not dataset.card.default, dataset.card.part))
     _refuse_tests_in(folder, datasets)
-    scored = [result.model for contest in run.contests for result in contest.results]
+    scored = [result.model for result_set in run.contests for result in result_set.results]
     drawn = {name for pattern in models for name in _matching(scored, pattern)}
 
     files: dict[str, str | bytes] = {}

@@ -10,15 +10,15 @@ from frpbench.core.plugin_output import prints_to_stderr
 from frpbench.core.settings import Protocol, Settings
 from frpbench.data.protocol import Folds, make_folds
 from frpbench.data.specimens import Specimens
+from frpbench.engine.applicability import obstacle
+from frpbench.engine.cross_validation import CrossValidation
 from frpbench.engine.dispatch import execute
-from frpbench.engine.entry import Entry
-from frpbench.engine.obstacles import obstacle
+from frpbench.engine.jobs import JobSet, WholeFit
 from frpbench.engine.selection import has_seen, params_for
-from frpbench.engine.work import WholeFit, Work
 from frpbench.errors import InputError, ModelError, explain_error
 from frpbench.registry.catalogue import Catalogue
-from frpbench.scoring.contest import Contest
 from frpbench.scoring.result import Result
+from frpbench.scoring.result_set import ResultSet
 from frpbench.training.fit import Fitted, needs_fitting
 from frpbench.training.parameters import with_params
 
@@ -26,7 +26,7 @@ Returned = TypeVar("Returned")
 
 
 @dataclass(frozen=True, eq=False)
-class Basis:
+class Experiment:
     catalogue: Catalogue
     tests: Specimens
     settings: Settings
@@ -43,7 +43,7 @@ class Basis:
     def _data_digests(self) -> dict[Any, str]:
         return {}
 
-    def entries(self, models: Iterable[Model]) -> list[Entry]:
+    def entries(self, models: Iterable[Model]) -> list[CrossValidation]:
         """For models of the catalogue, with the parameters that the settings fix."""
         entries = []
         for model in models:
@@ -54,19 +54,19 @@ class Basis:
             entries.append(replace(entry, origin=origin, settings=fixed))
         return entries
 
-    def entry(self, model: Model) -> Entry:
+    def entry(self, model: Model) -> CrossValidation:
         """For a model as it stands. Every command makes the same jobs, so they share a cache."""
         in_sample = has_seen(model, self.tests, self.catalogue)
         work = model, self.tests, self.folds.protocol, self.settings.effort
-        return Entry(*work, self.folds, in_sample=in_sample, data_digests=self._data_digests)
+        return CrossValidation(*work, self.folds, in_sample=in_sample, data_digests=self._data_digests)
 
-    def contest(self, results: Sequence[Result]) -> Contest:
-        return Contest(self.tests, self.folds, results, self.catalogue.metrics)
+    def result_set(self, results: Sequence[Result]) -> ResultSet:
+        return ResultSet(self.tests, self.folds, results, self.catalogue.metrics)
 
     def whole_fit(self, model: Model) -> WholeFit:
         return WholeFit(model, self.tests, self.protocol, self.settings.effort)
 
-    def execute(self, work: Sequence[Work]) -> None:
+    def execute(self, work: Sequence[JobSet]) -> None:
         execute(work, self.settings.execution)
         for own in work:
             if own.error:
@@ -90,10 +90,10 @@ class Basis:
             self.require(model)
         whole = self.whole_fit(model)
         self.execute([whole])
-        return blamed(model, whole.fitted)
+        return call_model(model, whole.fitted)
 
 
-def blamed(model: Model, function: Callable[..., Returned], *arguments: Any) -> Returned:
+def call_model(model: Model, function: Callable[..., Returned], *arguments: Any) -> Returned:
     """Call what runs a model's code in this process. Its errors name the model."""
     try:
         with prints_to_stderr():

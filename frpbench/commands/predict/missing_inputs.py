@@ -8,7 +8,15 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
-from frpbench.commands.predict.altering import altered, beyond, columns_read, measured, rows_of, unmeasured, without
+from frpbench.commands.predict.changed_inputs import (
+    altered,
+    beyond,
+    columns_read,
+    measured,
+    rows_of,
+    unmeasured,
+    without,
+)
 from frpbench.core.arrays import Array, any_of, arguments, is_missing, is_text, levels
 from frpbench.core.card import Card
 from frpbench.core.model import Model
@@ -16,7 +24,7 @@ from frpbench.data.specimens import Specimens
 from frpbench.errors import InputError
 from frpbench.reading.loading import load_source
 from frpbench.registry.catalogue import Catalogue
-from frpbench.scoring.bounds import of_kind
+from frpbench.scoring.prediction_interval import of_kind
 
 # Each costs a whole cross-validation.
 MAX_PATTERNS = 20
@@ -25,7 +33,7 @@ Served: TypeAlias = tuple[Array, Specimens | None]  # rows, and the tests that s
 
 
 @dataclass(frozen=True, eq=False)
-class Gaps:
+class MissingInputs:
     given: Specimens  # the new specimens as they were read
     filled: Specimens  # with the assumed values
     assumed: dict[str, tuple[Array, str]]  # column -> the rows that were given a value, and why that one
@@ -63,7 +71,7 @@ class Gaps:
         return found
 
     @cached_property
-    def typed_in(self) -> "Gaps":
+    def typed_in(self) -> "MissingInputs":
         """As if the user had given each estimate, but for what only a test can show."""
         lacked = self.stand_in.card.stands_in_without if self.stand_in else ()
         return replace(self, given=_taken_as_given(self.given, lacked), filled=_taken_as_given(self.filled, lacked))
@@ -94,7 +102,7 @@ def is_missed(tests: Specimens, name: str) -> bool:
     return len(levels(without(tests, [name]).columns[name])) != 1
 
 
-def find_gaps(new: Specimens, tests: Specimens | None, stand_in: Specimens | None) -> Gaps:
+def find_missing_inputs(new: Specimens, tests: Specimens | None, stand_in: Specimens | None) -> MissingInputs:
     """`stand_in` is what `for_design` makes of the tests."""
     # Labels first: an estimate from the specimen's own data may need one, and is better than a constant.
     filled, assumed = new, {}
@@ -105,13 +113,13 @@ def find_gaps(new: Specimens, tests: Specimens | None, stand_in: Specimens | Non
     lacked = stand_in.card.stands_in_without if stand_in else ()
     rows = any_of((unmeasured(new, name) for name in lacked), len(new))
     if not (tests and stand_in and rows.any()):
-        return Gaps(new, filled, assumed, tests, None, rows)
+        return MissingInputs(new, filled, assumed, tests, None, rows)
     for name in lacked:
         takes = is_missing(filled.columns[name]) & _is_akin(filled, tests, name)
         values = levels(stand_in.columns[name])
         if takes.any() and len(values) == 1:
             filled, assumed[name] = _filled(filled, name, takes, values.item()), (takes, f"as in {stand_in.name}")
-    return Gaps(new, filled, assumed, tests, stand_in, rows)
+    return MissingInputs(new, filled, assumed, tests, stand_in, rows)
 
 
 def for_design(tests: Specimens, catalogue: Catalogue) -> Specimens:

@@ -13,7 +13,7 @@ def shuffled(labels: Array, seed: int, repeat: int) -> list[int]:
     return sorted(range(len(labels)), key=lambda i: hashlib.sha256(f"{seed},{repeat},{labels[i]}".encode()).digest())
 
 
-def deal(blocks: Array, folds: int, seed: int, repeat: int = 1) -> Array:
+def assign_folds(blocks: Array, folds: int, seed: int, repeat: int = 1) -> Array:
     """Each row's fold, from 1. Blocks are taken in hash order, and each goes whole to the lightest fold so far."""
     labels, block_of_row, sizes = np.unique(blocks, return_inverse=True, return_counts=True)
     loads = [(0, fold) for fold in range(1, min(folds, len(labels)) + 1)]

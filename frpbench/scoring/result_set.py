@@ -17,9 +17,9 @@ from frpbench.data.protocol import MIN_ROWS, Folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import unknown
 from frpbench.registry.catalogue import find_metric
-from frpbench.scoring.bounds import Bounds
 from frpbench.scoring.metric_names import FRACTILE, MAPE, RANK_BY
 from frpbench.scoring.model_error import MIN_TESTS
+from frpbench.scoring.prediction_interval import PredictionInterval
 from frpbench.scoring.ranking import bootstrap_mape, interval, paired, percentage_errors, rank_points, ranks_of
 from frpbench.scoring.result import Result
 
@@ -59,7 +59,7 @@ DIFFERENCES: dict[str, Any] = {
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class ResultSet:
     """The results of several models on the same tests and folds."""
 
     specimens: Specimens
@@ -68,12 +68,12 @@ class Contest:
     metrics: Mapping[str, Metric]
 
     @cached_property
-    def bounds(self) -> dict[str, Bounds]:
+    def bounds(self) -> dict[str, PredictionInterval]:
         """Each model's account of its errors, as `predict` reads it."""
-        return {result.model.name: Bounds.of(result, self.specimens) for result in self.results}
+        return {result.model.name: PredictionInterval.of(result, self.specimens) for result in self.results}
 
     @cached_property
-    def without_doubtful(self) -> "Contest | None":
+    def without_doubtful(self) -> "ResultSet | None":
         """The same predictions, less the tests that the card names as doubtful. None if there are none, or too many."""
         kept = ~self.specimens.doubtful
         if kept.all() or (kept & self.folds.parts()[self.folds.ranked_part]).sum() < MIN_ROWS:
@@ -83,7 +83,7 @@ class Contest:
             replace(result, folds=folds, specimens=result.specimens[kept], predictions=result.predictions[:, kept])
             for result in self.results
         ]
-        return Contest(self.specimens.take(kept), folds, results, self.metrics)
+        return ResultSet(self.specimens.take(kept), folds, results, self.metrics)
 
     def metric(self, name: str) -> Metric:
         return find_metric(name, self.metrics.values())

@@ -11,11 +11,11 @@ from typing import Any, ClassVar
 from frpbench.core.arrays import Array
 from frpbench.core.model import Equation, Learner, Model
 from frpbench.core.problem import Problem
-from frpbench.core.settings import Effort, Protocol
+from frpbench.core.settings import Protocol, TuningOptions
 from frpbench.data.protocol import blocks_of
 from frpbench.data.specimens import Specimens
+from frpbench.engine.applicability import obstacle
 from frpbench.engine.fingerprint import Fingerprint, fingerprint
-from frpbench.engine.obstacles import obstacle
 from frpbench.engine.origins import sha256
 from frpbench.engine.serialization import deserialize_fit
 from frpbench.scoring.result import Status
@@ -23,8 +23,8 @@ from frpbench.training.fit import Fitted, job_seed, needs_fitting, seed_global_g
 from frpbench.training.job import Job, Outcome, Purpose
 from frpbench.training.training_set import Sample
 
-Place = tuple[int, int]  # a repeat and a fold, each counted from 1
-ALL_ROWS: Place = (0, 0)
+FoldId = tuple[int, int]  # a repeat and a fold, each counted from 1
+ALL_ROWS: FoldId = (0, 0)
 
 
 def names_seen(model: Model, specimens: Specimens) -> list[str]:
@@ -54,23 +54,23 @@ def digest_of_arrays(arrays: Iterable[tuple[str, Array]]) -> str:
 
 
 @dataclass(eq=False)
-class Work(ABC):
+class JobSet(ABC):
     """The jobs of one model on one set of tests, and what has come of them."""
 
     model: Model
     specimens: Specimens
     protocol: Protocol
-    effort: Effort
+    effort: TuningOptions
     _: KW_ONLY
     data_digests: dict[Any, str] = field(default_factory=dict)  # may be shared by the works on one set of folds
-    outcomes: dict[Place, Outcome] = field(default_factory=dict)
+    outcomes: dict[FoldId, Outcome] = field(default_factory=dict)
     purpose: ClassVar[Purpose] = "predict"
 
     @abstractmethod
-    def places(self) -> list[Place]: ...
+    def places(self) -> list[FoldId]: ...
 
     @abstractmethod
-    def job(self, place: Place) -> Job: ...
+    def job(self, place: FoldId) -> Job: ...
 
     @cached_property
     def obstacle(self) -> tuple[Status, str] | None:
@@ -96,10 +96,10 @@ class Work(ABC):
     def cost(self) -> float:
         return getattr(self.model, "cost", 0.01) * len(self.specimens)
 
-    def seed(self, place: Place) -> int:
+    def seed(self, place: FoldId) -> int:
         return job_seed(self.protocol.seed, self.model.name, *place)
 
-    def key(self, place: Place) -> str:
+    def key(self, place: FoldId) -> str:
         """Covers the rows that the job sees and no others, so that editing a cell reruns only what it reaches."""
         shown = (place, *names_seen(self.model, self.specimens))
         if shown not in self.data_digests:
@@ -117,15 +117,15 @@ class Work(ABC):
         return asdict(self.effort) if self.model.space else {"inner_folds": self.effort.inner_folds}
 
 
-class WholeFit(Work):
+class WholeFit(JobSet):
     """A model's fit on every test. It needs no folds."""
 
     purpose = "fit"
 
-    def places(self) -> list[Place]:
+    def places(self) -> list[FoldId]:
         return [ALL_ROWS] if needs_fitting(self.model) and not self.obstacle else []
 
-    def job(self, place: Place) -> Job:
+    def job(self, place: FoldId) -> Job:
         problem = problem_for(self.model, self.specimens)
         return Job(self.model, self.sample, {}, self.seed(place), self.effort, problem, self.purpose)
 

@@ -11,7 +11,7 @@ from frpbench.output.files import OutputFolder, json_by_line
 from frpbench.registry.catalogue import Catalogue, Plugin
 from frpbench.training.fit import needs_fitting
 
-LEDGER = "confirmed.json"
+LOCKFILE = "confirmed.json"
 
 
 @dataclass(frozen=True)
@@ -20,15 +20,15 @@ class Record:
     code: str = ""  # empty where no digest can vouch for the results, or none is needed
 
 
-def read_ledger(board: OutputFolder) -> dict[str, Record]:
+def read_lockfile(board: OutputFolder) -> dict[str, Record]:
     """A ledger that was edited vouches for nothing."""
-    if not board.is_ours(LEDGER):
+    if not board.is_ours(LOCKFILE):
         return {}
-    return {name: Record(**record) for name, record in json.loads((board.path / LEDGER).read_bytes()).items()}
+    return {name: Record(**record) for name, record in json.loads((board.path / LOCKFILE).read_bytes()).items()}
 
 
-def ledger_text(ledger: Mapping[str, Record]) -> str:
-    return json_by_line({name: asdict(record) for name, record in ledger.items()})
+def lockfile_text(lockfile: Mapping[str, Record]) -> str:
+    return json_by_line({name: asdict(record) for name, record in lockfile.items()})
 
 
 def current_records(catalogue: Catalogue, problems: Iterable[str]) -> dict[str, Record]:

@@ -9,7 +9,7 @@ import polars as pl
 from frpbench.core.arrays import Array, arguments, is_missing, is_text, levels
 from frpbench.core.model import Equation, Model
 from frpbench.data.specimens import Specimens, complete
-from frpbench.engine.work import names_seen
+from frpbench.engine.jobs import names_seen
 
 # A value that was converted between units may differ from the same value in the tests by rounding.
 TOLERANCE = 1e-9

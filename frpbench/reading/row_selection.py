@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from frpbench.data.specimens import unchecked
-from frpbench.errors import Note, caution
+from frpbench.errors import Note, warning
 from frpbench.reading.cells import Cells
-from frpbench.reading.plan import Kept, Plan
+from frpbench.reading.plan import Plan, SelectedRows
 from frpbench.reading.units import factor
 
 
-def kept_rows(plan: Plan, cells: Cells) -> tuple[Kept, set[str], list[str]]:
+def kept_rows(plan: Plan, cells: Cells) -> tuple[SelectedRows, set[str], list[str]]:
     """The rows that `where` keeps or, for a bad cell, cannot judge; the columns that it reads; and notes."""
     if not plan.reading.where:
-        return Kept(plan, [row for row in range(len(cells.rows)) if row not in cells.dropped]), set(), []
+        return SelectedRows(plan, [row for row in range(len(cells.rows)) if row not in cells.dropped]), set(), []
     from frpbench.reading.where import select
 
     frame, estimated = unchecked(plan.problem, cells.rows)
@@ -29,7 +29,7 @@ def kept_rows(plan: Plan, cells: Cells) -> tuple[Kept, set[str], list[str]]:
     notes = [_in_other_unit(plan, cells, name) for name in selection.names if _scale(plan, cells, name) != 1]
     notes += _namesakes(plan, selection.names)
     positions = {*selection.met.arg_true(), *unjudged}.difference(cells.dropped)
-    return Kept(plan, sorted(positions)), read, [*selection.notes, *notes]
+    return SelectedRows(plan, sorted(positions)), read, [*selection.notes, *notes]
 
 
 def _headers(plan: Plan, read: Sequence[str], taken: Sequence[str]) -> dict[str, str]:
@@ -47,7 +47,7 @@ def _namesakes(plan: Plan, names: Sequence[str]) -> Iterator[Note]:
         header = plan.table.names[source]
         if header in names and header in plan.problem.quantities and header != name:
             meaning = plan.problem.quantities[header].meaning
-            yield caution(f"In the condition, {header} is the {meaning}. For {source.label}, write {name}.")
+            yield warning(f"In the condition, {header} is the {meaning}. For {source.label}, write {name}.")
 
 
 def _scale(plan: Plan, cells: Cells, name: str) -> float:
@@ -71,4 +71,4 @@ def _in_other_unit(plan: Plan, cells: Cells, name: str) -> Note:
     own = "is a fraction" if unit in ("", "fraction") else f"is in {unit}"
     text = f"In the condition, {name} {own}, though the file gives it in {cells.units[name]}."
     header = plan.sources[name].text
-    return caution(text if header == name else f'{text} For that unit, write its header: "{header}".')
+    return warning(text if header == name else f'{text} For that unit, write its header: "{header}".')

@@ -9,7 +9,7 @@ from frpbench.core.model import Learner, Model
 from frpbench.reading.grid import MAX_FILE_MB
 from frpbench.reading.headers import key, words
 from frpbench.reading.matching import Vocabulary
-from frpbench.reading.table import FileColumn, Table
+from frpbench.reading.table import FileColumn, FileTable
 from frpbench.registry.catalogue import Catalogue
 
 MIN_LETTERS = 4  # Ma, Wu and Lu are symbols as well as surnames
@@ -18,7 +18,7 @@ MAX_NEAREST = 3
 PROPERTIES = {"type", "kind", "shape", "material", "fibre", "fiber", "surface", "bar", "bars", "reinforcement"}
 
 
-class Lexicon:
+class KnownNames:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
 
@@ -26,7 +26,7 @@ class Lexicon:
     def vocabularies(self) -> list[Vocabulary]:
         return [Vocabulary(problem) for problem in self._catalogue.problems.values()]
 
-    def fitting(self, table: Table) -> list[str]:
+    def fitting(self, table: FileTable) -> list[str]:
         """Of the problems whose every required column the headers name, those that know most of the headers."""
         recognised = {}
         for vocabulary in self.vocabularies:
@@ -35,7 +35,7 @@ class Lexicon:
                 recognised[vocabulary.problem.name] = len(found)
         return [name for name, count in recognised.items() if count == max(recognised.values())]
 
-    def nearest(self, table: Table) -> list[str]:
+    def nearest(self, table: FileTable) -> list[str]:
         """Of the problems whose required columns the headers mostly name, those that they fit best."""
         fits = {}
         for vocabulary in self.vocabularies:

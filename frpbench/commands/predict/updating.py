@@ -8,18 +8,18 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from frpbench.commands.predict.footing import Footing
-from frpbench.commands.predict.likeness import out_of_range
+from frpbench.commands.predict.applicability_domain import out_of_range
+from frpbench.commands.predict.fitted_model import FittedModel
 from frpbench.commands.predict.own_tests import own_barriers
 from frpbench.commands.predict.slips import Slip, own_tests_text, too_far_off
 from frpbench.core.arrays import Array, any_of, is_missing, levels, take
 from frpbench.data.specimens import Specimens
-from frpbench.engine.basis import blamed
-from frpbench.errors import Note, caution, counted
-from frpbench.scoring.bounds import Bounds
+from frpbench.engine.experiment import call_model
+from frpbench.errors import Note, counted, warning
 from frpbench.scoring.error_regression import ErrorModel, log_errors
 from frpbench.scoring.input_space import InputSpace, by_inputs_given, inputs_of, kinds_of
 from frpbench.scoring.model_error import RATIO
+from frpbench.scoring.prediction_interval import PredictionInterval
 from frpbench.scoring.update import implausible, updated
 
 # The columns of a model that predicts none of the specimens.
@@ -42,7 +42,7 @@ class Update(NamedTuple):
 
 @dataclass(eq=False)
 class Learning:
-    footing: Footing
+    fitted_model: FittedModel
     own: Specimens
     slips: Sequence[Slip]  # what the audit found
     given: Specimens  # the new specimens as they were read
@@ -50,23 +50,25 @@ class Learning:
 
     @property
     def _tests(self) -> Specimens | None:
-        return self.footing.basis.tests if self.footing.basis else None
+        return self.fitted_model.experiment.tests if self.fitted_model.experiment else None
 
     @property
-    def _bounds(self) -> Bounds | None:
-        bounds = self.footing.bounds
+    def _bounds(self) -> PredictionInterval | None:
+        bounds = self.fitted_model.bounds
         return bounds if bounds and not bounds.fault else None
 
     @cached_property
     def _barriers(self) -> list[tuple[str, Array]]:
-        return list(own_barriers(self.footing.model, self.own, self.given, self._tests))
+        return list(own_barriers(self.fitted_model.model, self.own, self.given, self._tests))
 
     @cached_property
     def _predicted(self) -> Array:
         able = ~any_of((rows for _, rows in self._barriers), len(self.own))
         predicted = np.full(len(self.own), np.nan)
         if able.any():
-            predicted[able] = blamed(self.footing.model, self.footing.fitted.predict, take(self.own.columns, able))
+            predicted[able] = call_model(
+                self.fitted_model.model, self.fitted_model.fitted.predict, take(self.own.columns, able)
+            )
         return predicted
 
     @cached_property
@@ -139,11 +141,11 @@ class Learning:
             yield from ((text, update.rows) for text in update.slips)
 
     def notes(self) -> Iterator[Note]:
-        name = self.footing.model.name
+        name = self.fitted_model.model.name
         for why, rows in self._left_out if self.updates else ():  # otherwise each row's `update` says it
-            yield caution(f"{name} leaves out {own_tests_text(self.own.ids[rows])}: {why}.")
+            yield warning(f"{name} leaves out {own_tests_text(self.own.ids[rows])}: {why}.")
         if self.updates and not self._bounds:
-            yield caution(f"{name}: no dataset shows how far own tests carry over, so usual constants are taken.")
+            yield warning(f"{name}: no dataset shows how far own tests carry over, so usual constants are taken.")
 
     @property
     def _left_out(self) -> list[tuple[str, Array]]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from frpbench.commands.predict.altering import beyond, priors_of
-from frpbench.commands.predict.remarks import with_unit
+from frpbench.commands.predict.changed_inputs import beyond, priors_of
+from frpbench.commands.predict.input_notes import with_unit
 from frpbench.core.arrays import Array, any_of, is_missing, is_text, levels
 from frpbench.core.model import Equation, Model
 from frpbench.data.specimens import Specimens
-from frpbench.engine.basis import blamed
+from frpbench.engine.experiment import call_model
 
 Barrier = tuple[str, Array]  # a reason, and the rows that it applies to
 
@@ -56,7 +56,7 @@ def _of_equation(equation: Equation, new: Specimens, whose_scope: str) -> Iterat
             yield _needs(new, name), absent & rows
         yield f"{quantity} is undefined", absent & ~any_of(lacking.values(), len(new))
     if equation.scope:
-        yield f"outside {whose_scope}: {equation.scope.text}", ~blamed(equation, equation.scope.met, columns)
+        yield f"outside {whose_scope}: {equation.scope.text}", ~call_model(equation, equation.scope.met, columns)
 
 
 def _needs(new: Specimens, name: str) -> str:

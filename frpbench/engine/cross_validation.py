@@ -8,8 +8,8 @@ import numpy as np
 from frpbench.core.arrays import Array, any_of, portable, take
 from frpbench.core.model import Equation
 from frpbench.data.protocol import Folds
-from frpbench.engine.obstacles import why_uncovered
-from frpbench.engine.work import ALL_ROWS, Place, Work, digest_of_arrays, names_seen, problem_for
+from frpbench.engine.applicability import why_uncovered
+from frpbench.engine.jobs import ALL_ROWS, FoldId, JobSet, digest_of_arrays, names_seen, problem_for
 from frpbench.errors import explain_error
 from frpbench.formulas.model_info import describe_model
 from frpbench.scoring.result import ModelInfo, Result, Status
@@ -18,19 +18,19 @@ from frpbench.training.job import Job, plain
 
 
 @dataclass(eq=False)
-class Entry(Work):
+class CrossValidation(JobSet):
     folds: Folds
     origin: str = ""
     in_sample: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
 
-    def places(self) -> list[Place]:
+    def places(self) -> list[FoldId]:
         """The (repeat, fold) of each job. An equation with nothing to fit has one job, for all rows."""
         if self.obstacle:
             return []
         return self.folds.places() if needs_fitting(self.model) else [ALL_ROWS]
 
-    def job(self, place: Place) -> Job:
+    def job(self, place: FoldId) -> Job:
         if place == ALL_ROWS:
             return Job(self.model, None, self.sample.columns, self.seed(place), self.effort)
         training, predicting = self.folds.split(*place)

@@ -11,7 +11,7 @@ from frpbench.cli.options import Format, parse_value
 from frpbench.cli.output import note
 from frpbench.commands.explain.topics import TOPICS
 from frpbench.core.reading import Reading
-from frpbench.core.settings import Effort, Execution, Splitting, as_list
+from frpbench.core.settings import Execution, SplitOptions, TuningOptions, as_list
 from frpbench.errors import InputError
 
 app = typer.Typer()
@@ -20,7 +20,9 @@ ModelNames = Annotated[list[str], typer.Option("--model", "--models", metavar="N
 
 
 @app.command()
-@options.takes(Splitting, Effort, Execution, Reading, but=["protocol", "test_size", "validation_size", "split"])
+@options.takes(
+    SplitOptions, TuningOptions, Execution, Reading, but=["protocol", "test_size", "validation_size", "split"]
+)
 def predict(
     specimens: Annotated[list[str], typer.Argument(metavar="FILE | NAME=VALUE...", show_default=False)],
     *,
@@ -45,7 +47,7 @@ def predict(
     from frpbench.cli.print_predictions import render_predictions
     from frpbench.commands.predict.reading import listed_values
     from frpbench.commands.predict.reading_options import share_reading
-    from frpbench.commands.predict.wording import CAUTION
+    from frpbench.commands.predict.text import CAUTION
     from frpbench.reading.loading import load_source
 
     catalogue = keywords["plugins"]
@@ -65,7 +67,7 @@ def predict(
 
 
 @app.command()
-@options.takes(Splitting, Effort, Execution, Reading)
+@options.takes(SplitOptions, TuningOptions, Execution, Reading)
 def explain(
     *,
     models: ModelNames,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from frpbench.core.problem import Column
 from frpbench.data.read_report import ColumnRead, ReadReport
 from frpbench.data.specimens import Specimens
-from frpbench.errors import Choice, Note, caution
+from frpbench.errors import Choice, Note, warning
 from frpbench.reading.layout import STUDY
 from frpbench.reading.plan import Plan
 from frpbench.reading.studies import possible_studies
@@ -41,18 +41,18 @@ def scoring_notes(specimens: Specimens, plan: Plan) -> Iterator[str]:
     gaps = {name: specimens.frame[name].null_count() for name in inputs if specimens.frame[name].has_nulls()}
     if gaps:
         counts = ", ".join(f"{name} ({count})" for name, count in gaps.items())
-        yield caution(
+        yield warning(
             f"Missing cells: {counts}. Learners fill a missing number with their training rows' median.",
             Choice("To give a value instead", {"missing": {next(iter(gaps)): ...}}),
         )
     for name, cells in specimens.estimated.items():
         how = " Or as ".join(e.note for e in problem.estimates if e.column == name and not e.exact)
-        yield caution(f"{name} is estimated in {cells.sum()} of {len(cells)} tests, as {how}")
+        yield warning(f"{name} is estimated in {cells.sum()} of {len(cells)} tests, as {how}")
     for column in _lacking_labels(specimens):
         example = {"missing": {column.name: next(iter(column.categories or ()))}}
         yield Note(f"Some equations need the {column.meaning}.", Choice("If all tests share one, as in", example))
     if not specimens.has_studies:
-        yield caution(
+        yield warning(
             "No study column was found. Tests of one study may then lie on both sides of a fold, which flatters "
             "learners.",
             *possible_studies(plan.table, plan.unread),
@@ -66,14 +66,14 @@ def unread_inputs(specimens: Specimens, plan: Plan) -> Iterator[Note]:
     wanted = [column for column in absent if isinstance(column, Column)]
     ways = [way for column in wanted for way in suggestions(problem, column, plan.supplied, plan.unread)]
     if near := [choice_of(plan.table, *way) for way in ways if all(own.spelling >= NEAR for own in way)]:
-        yield caution("Some columns that were not used may be inputs.", *near)
+        yield warning("Some columns that were not used may be inputs.", *near)
 
 
 def assumed_units(plan: Plan, units: Mapping[str, str]) -> Iterator[Note]:
     columns = [plan.vocabulary.columns[name] for name, unit in units.items() if not unit]
     assumed = [column for column in columns if column.unit not in ("", "fraction")]
     if assumed and not plan.table.exported_ids:
-        yield caution(
+        yield warning(
             f"Units are assumed for {', '.join(column.label for column in assumed)}.",
             Choice("If one is wrong, put it in the header, or give it as in", {"unit": {assumed[0].name: ...}}),
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from frpbench.commands.predict.remarks import Remarks, value_text, with_unit
+from frpbench.commands.predict.input_notes import Remarks, value_text, with_unit
 from frpbench.core.arrays import Array, Arrays, arguments, is_missing, is_text, levels, take
 from frpbench.core.problem import Problem
 from frpbench.data.specimens import Specimens

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from frpbench.core.problem import Column
 from frpbench.errors import Choice, InputError
 from frpbench.reading.headers import key
-from frpbench.reading.lexicon import Lexicon
+from frpbench.reading.known_names import KnownNames
 from frpbench.reading.matching import read_as
 from frpbench.reading.plan import Plan
 from frpbench.reading.suggestions import choice_of, derivations, described, suggestions
@@ -15,7 +15,7 @@ from frpbench.reading.units import factor
 MAX_LISTED = 40
 
 
-def ask_for_lacking(plan: Plan, lexicon: Lexicon) -> InputError | None:
+def ask_for_lacking(plan: Plan, known_names: KnownNames) -> InputError | None:
     table, vocabulary = plan.table, plan.vocabulary
     absent = vocabulary.missing(plan.supplied)
     if not absent:
@@ -34,7 +34,7 @@ def ask_for_lacking(plan: Plan, lexicon: Lexicon) -> InputError | None:
     if spare := _spare(plan):
         listed = ", ".join(source.label.removeprefix("column ") for source in spare[:MAX_LISTED])
         lines.append(f"Columns not recognised: {listed}.")
-    others = [name for name in lexicon.fitting(table) if name != plan.problem.name]
+    others = [name for name in known_names.fitting(table) if name != plan.problem.name]
     choices += [Choice("The headers fit another problem", {"problem": name}) for name in others]
     choices.append(Choice("To say what any column is, by its header or letter", {"map": {...: ...}}))
     choices.append(Choice("To name the table's cells", {"range": ...}))

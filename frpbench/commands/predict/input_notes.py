@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from frpbench.commands.predict.altering import columns_read, rows_of, unmeasured
+from frpbench.commands.predict.changed_inputs import columns_read, rows_of, unmeasured
 from frpbench.core.arrays import Array, any_of, arguments, is_missing, levels
 from frpbench.core.model import Equation, Model
 from frpbench.core.problem import Problem
 from frpbench.data.specimens import Specimens
 
 if TYPE_CHECKING:
-    from frpbench.commands.predict.gaps import Gaps
+    from frpbench.commands.predict.missing_inputs import MissingInputs
 
 Remarks = list[list[str]]  # some lines for each specimen
 
@@ -66,7 +66,7 @@ def _reaching(new: Specimens, read: Iterable[str]) -> dict[str, Array]:
     return reaching
 
 
-def ignored(model: Model, gaps: Gaps, rows: Array, tests: Specimens | None) -> Iterator[tuple[str, Array]]:
+def ignored(model: Model, gaps: MissingInputs, rows: Array, tests: Specimens | None) -> Iterator[tuple[str, Array]]:
     """The inputs that were given, and have no part in the prediction."""
     given, new = rows_of(gaps.given, rows), rows_of(gaps.filled, rows)
     reaching = _reaching(new, _heeded(model, tests or new))
@@ -80,7 +80,7 @@ def ignored(model: Model, gaps: Gaps, rows: Array, tests: Specimens | None) -> I
             yield column.name, breaking
 
 
-def assumptions(model: Model, gaps: Gaps, rows: Array, tests: Specimens | None) -> Remarks:
+def assumptions(model: Model, gaps: MissingInputs, rows: Array, tests: Specimens | None) -> Remarks:
     """For some rows of the specimens, which `tests` serve."""
     new = rows_of(gaps.filled, rows)
     read = _heeded(model, tests or new)
@@ -120,7 +120,7 @@ def _unchecked(equation: Equation, new: Specimens) -> Iterator[tuple[str, Array]
         yield f"assumed, as the inputs do not show it: {condition.text}", unknown
 
 
-def _left_out(model: Model, gaps: Gaps, rows: Array, tests: Specimens) -> Iterator[tuple[str, Array]]:
+def _left_out(model: Model, gaps: MissingInputs, rows: Array, tests: Specimens) -> Iterator[tuple[str, Array]]:
     """What a learner does about the inputs that the specimens lack."""
     assert gaps.tests
     new, read = rows_of(gaps.filled, rows), _heeded(model, tests)
