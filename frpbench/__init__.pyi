@@ -36,9 +36,9 @@ from .core.model import Check as Check
 from .core.model import Equation as Equation
 from .core.model import Learner as Learner
 from .core.model import Meanings as Meanings
-from .core.notation import in_words as in_words
 from .core.numerics import agree as agree
 from .core.numerics import bisect as bisect
+from .core.numerics import in_words as in_words
 from .core.numerics import numbered as numbered
 from .core.problem import Assumption as Assumption
 from .core.problem import Column as Column

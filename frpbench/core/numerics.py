@@ -1,12 +1,16 @@
 """Arithmetic that formulas and rules share. Each function works on all rows at once."""
 
+import inspect
 from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 import numpy as np
 
-from frpbench.core.arrays import Array
+from frpbench.core.arrays import Array, Formula
 
 HALVINGS = 60  # enough to reach the last digit of a float
+
+Function = TypeVar("Function", bound=Formula)
 
 
 def agree(one: Array, other: Array, tolerance: float) -> Array:
@@ -37,3 +41,10 @@ def bisect(function: Callable[[Array], Array], low: Array | float, high: Array |
         left = np.where(lies_right, middle, left)
         right = np.where(lies_right, right, middle)
     return np.where(is_bracketed, (left + right) / 2, np.nan)
+
+
+def in_words(procedure: Function) -> Function:
+    """Mark a function that is a procedure, such as a search. A formula shows its docstring's first paragraph."""
+    paragraph = inspect.cleandoc(procedure.__doc__ or "").split("\n\n")[0]
+    procedure.in_words = " ".join(paragraph.split())  # type: ignore[attr-defined]
+    return procedure
