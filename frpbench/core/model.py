@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from numbers import Real
 from typing import Any, Literal, Protocol, TypeAlias, get_args
 
 import numpy as np
@@ -34,6 +35,9 @@ SHORT_MARKS = {
 LARGEST_PREDICTION = 1e100
 
 Sees: TypeAlias = Literal["matrix", "frame", "mechanics"]
+Objective: TypeAlias = Literal["log", "relative", "absolute"]
+# The error whose squares each objective sums.
+OBJECTIVES = {"log": "ln(predicted/measured)", "relative": "predicted/measured − 1", "absolute": "predicted − measured"}
 # For each of a formula's own symbols: its meaning, or its meaning and its unit. A function may add its value's name.
 Meanings: TypeAlias = Mapping[str, str | tuple[str, str] | tuple[str, str, str]]
 
@@ -83,7 +87,8 @@ class Equation(_Described):
     """A formula over NumPy arrays, which are passed by column name.
 
     An argument that is not one of the problem's quantities is a parameter and needs a default. Those named in
-    `free` are calibrated on each training fold. Rows outside `scope` get no prediction; `validity` only flags.
+    `free` are calibrated on each training fold, on the tests within `validity`. Rows outside `scope` get no
+    prediction, and those outside `validity` a warning.
     """
 
     formula: Formula
@@ -98,6 +103,8 @@ class Equation(_Described):
     validity: Sequence[Range] = ()
     plausible: tuple[str, Formula] | None = None  # words, and a test of `prediction` and inputs, which only flags
     free: Sequence[str] = ()
+    objective: Objective = "log"  # of the calibration; see OBJECTIVES
+    bounds: Mapping[str, tuple[float | None, float | None]] = field(default_factory=dict)  # of free constants
     trained_on: Sequence[str] = ()  # datasets whose tests a published network has seen
     provides_for: Sequence[str] = ()  # columns that break an assumption of the problem, but not this equation
     other_member: str = ""  # what it describes, if not the problem's member: the tests then give it no interval
@@ -122,8 +129,30 @@ class Equation(_Described):
         self._require(self.mark in ("", *MARKS), f"mark must be one of {', '.join(MARKS)}")
         self._require(_is_list_of(self.checks, Check), "checks must be a list of Check(expected, inputs)")
         self._require(isinstance(self.scores, Mapping), "scores must be a dict by dataset")
+        self._require(self.objective in get_args(Objective), f"objective must be one of {', '.join(OBJECTIVES)}")
+        self._check_bounds()
         object.__setattr__(self, "validity", [_as_range(condition) for condition in self.validity])
         object.__setattr__(self, "scope", _as_range(self.scope) if self.scope else None)
+
+    def _check_bounds(self) -> None:
+        are_pairs = isinstance(self.bounds, Mapping) and all(map(_is_pair_of_ends, self.bounds.values()))
+        self._require(are_pairs, "bounds must be a dict of (low, high) by constant, with None for an open end")
+        for name in self.bounds:
+            self._require(name in self.free, f"bounds names {name}, which is not in free")
+            low, high = self.bounds_of(name)
+            self._require(low < high, f"the lower bound of {name} must be less than its upper bound")
+            start = arguments(self.formula).get(name)
+            is_outside = isinstance(start, Real) and not low <= float(start) <= high
+            self._require(not is_outside, f"{name} starts at {start}, which is outside its bounds")
+
+    def bounds_of(self, name: str) -> tuple[float, float]:
+        low, high = self.bounds.get(name, (None, None))
+        return -math.inf if low is None else low, math.inf if high is None else high
+
+    @property
+    def to_calibrate(self) -> list[str]:
+        """The free constants that `params` does not fix."""
+        return [name for name in self.free if name not in self.params]
 
     @property
     def required(self) -> list[str]:
@@ -240,6 +269,10 @@ def _are_meanings(given: Any) -> bool:
 
 def _is_meaning_and_unit(given: Any) -> bool:
     return _is_list_of(given, str) and len(given) in (2, 3) and all(name.isidentifier() for name in given[2:])
+
+
+def _is_pair_of_ends(given: Any) -> bool:
+    return _is_list_of(given, Real | None) and len(given) == 2
 
 
 def _is_list_of(items: Any, kind: Any) -> bool:

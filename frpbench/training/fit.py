@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from frpbench.core.arrays import Array, Arrays, arguments, call
+from frpbench.core.arrays import Array, Arrays, arguments
 from frpbench.core.model import Equation, Model
 from frpbench.core.problem import Problem
 from frpbench.core.settings import TuningOptions
-from frpbench.errors import ModelError
+from frpbench.training.calibration import calibrate
 from frpbench.training.estimators import Ensemble, LearnerView, estimators_in, make_estimator
 from frpbench.training.fold_assignment import assign_folds
 from frpbench.training.training_set import Sample
@@ -51,7 +51,7 @@ class Fitted:
 
 
 def needs_fitting(model: Model) -> bool:
-    return not isinstance(model, Equation) or any(name not in model.params for name in model.free)
+    return not isinstance(model, Equation) or bool(model.to_calibrate)
 
 
 def job_seed(seed: int, model: str, repeat: int = 0, fold: int = 0) -> int:
@@ -70,7 +70,7 @@ def fit(model: Model, training: Sample, seed: int, effort: TuningOptions, proble
     seed_global_generators(seed)
     with warnings.catch_warnings(action="ignore"):
         if isinstance(model, Equation):
-            return Fitted(model, {**model.params, **_calibrate(model, training)})
+            return Fitted(model, {**model.params, **calibrate(model, training)})
         if training.divisor:
             training = replace(training, target=training.target / training.columns[training.divisor])
         inner_folds = partial(assign_folds, training.blocks, effort.inner_folds, seed)
@@ -88,23 +88,3 @@ def fit(model: Model, training: Sample, seed: int, effort: TuningOptions, proble
             member.fit(deepcopy(x), view.target(training.target, trend), **extra)
         estimator = Ensemble(members) if len(members) > 1 else members[0]
         return Fitted(model, chosen[0], history, estimator, view)
-
-
-def _calibrate(equation: Equation, training: Sample) -> dict[str, float]:
-    """Least squares on relative errors, from the formula's defaults."""
-    names = [name for name in equation.free if name not in equation.params]
-    if not names:
-        return {}
-    from scipy.optimize import least_squares
-
-    rows = training.take(equation.covers(training.columns))
-    if len(rows.target) <= len(names):
-        raise ModelError(f"{len(rows.target)} training rows in scope are too few to calibrate {', '.join(names)}")
-    equation.predict(rows.columns)  # a fault at the starting values gets its own message
-
-    def errors(values: Array) -> Array:
-        predicted = call(equation.formula, rows.columns, {**equation.params, **dict(zip(names, values, strict=True))})
-        return predicted.reshape(-1) / rows.target - 1
-
-    start = [float(arguments(equation.formula)[name]) for name in names]
-    return dict(zip(names, least_squares(errors, start, x_scale="jac").x.tolist(), strict=True))

@@ -12,7 +12,10 @@ from frpbench.errors import ModelError
 from frpbench.training.fit import fit
 from frpbench.training.training_set import Sample
 
-LINEAR = frpbench.Equation("mine", lambda fco, fl_actual, k=1.0: fco + k * fl_actual, "confined-circular", free=["k"])
+LINEAR = frpbench.Equation(
+    "mine", lambda fco, fl_actual, k=1.0: fco + k * fl_actual, "confined-circular", free=["k"], objective="relative"
+)
+SCALED = frpbench.Equation("scaled", lambda fco, k=1.0: k * fco, LINEAR.problem, free=["k"])
 POWER = frpbench.Equation(
     "power",
     lambda fco, fl_actual, k=3.0, n=1.0: fco * (1 + k * (fl_actual / fco) ** n),
@@ -71,11 +74,52 @@ def test_rows_outside_the_scope_are_not_fitted(cylinders):
 
 
 def test_a_fixed_coefficient_is_not_calibrated(cylinders):
-    assert calibrated(replace(POWER, params={"n": 1.0}), cylinders) == pytest.approx(
+    assert calibrated(replace(POWER, params={"n": 1.0}, objective="relative"), cylinders) == pytest.approx(
         {"n": 1.0, "k": closed_form(cylinders, slice(None))}
     )
 
 
-def test_too_few_rows_is_an_error(cylinders):
-    with pytest.raises(ModelError, match="too few"):
-        calibrated(replace(LINEAR, scope=frpbench.Range("none", lambda fco: fco < 0)), cylinders)
+@pytest.mark.parametrize("start", [1.0, 0.0, -2.0, 1e4])
+def test_by_default_logarithms_are_fitted_from_any_start(cylinders, start):
+    equation = replace(SCALED, formula=lambda fco, k=start: k * fco)
+    geometric_mean = np.exp(np.log(cylinders.target / cylinders.columns["fco"]).mean())
+    assert calibrated(equation, cylinders)["k"] == pytest.approx(geometric_mean, rel=1e-5)
+
+
+def test_the_absolute_objective_is_ordinary_least_squares(cylinders):
+    (k,) = np.linalg.lstsq(cylinders.columns["fco"][:, None], cylinders.target)[0]
+    assert calibrated(replace(SCALED, objective="absolute"), cylinders)["k"] == pytest.approx(k, rel=1e-6)
+
+
+def test_tests_outside_the_validity_are_predicted_and_not_fitted(cylinders):
+    weak = replace(LINEAR, validity=["fco < 40", "prediction < 60"])
+    found = calibrated(weak, cylinders)
+    assert found["k"] == pytest.approx(closed_form(cylinders, cylinders.columns["fco"] < 40))
+    assert np.isfinite(weak.predict(cylinders.columns, found)).all()
+
+
+@pytest.mark.parametrize(("ends", "expected"), [((None, 1.2), 1.2), ((0, 1), 1)])
+def test_a_constant_stays_within_its_bounds(cylinders, ends, expected):
+    assert calibrated(replace(SCALED, bounds={"k": ends}), cylinders)["k"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "cause"),
+    [
+        ({"objective": "mape"}, "objective must be one of log, relative, absolute"),
+        ({"bounds": [0, 1]}, "bounds must be a dict"),
+        ({"bounds": {"k": (0, "2")}}, "bounds must be a dict"),
+        ({"bounds": {"m": (0, 2)}}, "m, which is not in free"),
+        ({"bounds": {"k": (2, 0)}}, "less than its upper bound"),
+        ({"bounds": {"k": (2, 3)}}, "k starts at 1.0, which is outside its bounds"),
+    ],
+)
+def test_a_slip_in_the_objective_or_the_bounds_is_refused(keywords, cause):
+    with pytest.raises(frpbench.InputError, match=cause):
+        replace(SCALED, **keywords)
+
+
+@pytest.mark.parametrize("keywords", [{"scope": "fco < 0"}, {"validity": ["fco < 0"]}])
+def test_too_few_valid_tests_are_refused_with_the_range_that_excludes_the_rest(cylinders, keywords):
+    with pytest.raises(ModelError, match=r"too few tests to calibrate k, which needs 2: of 114 .* 0 have .* fco < 0"):
+        calibrated(replace(LINEAR, **keywords), cylinders)

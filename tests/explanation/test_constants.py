@@ -47,6 +47,35 @@ def test_constants_that_cannot_be_told_apart_are_named_and_get_no_interval(cylin
     assert sum("k1 and k2 cannot be told apart" in note or "idle changes no" in note for note in notes) == 2
 
 
+def faint(fco, fl_nominal, k=3.0, x=0.1):
+    """The tests hold no effect of the kind that x measures."""
+    return fco + k * fl_nominal + x * np.sin(40 * fl_nominal)
+
+
+@pytest.mark.parametrize(
+    ("bounds", "determined", "reason"),
+    [
+        ({}, [True, False], "x is not determined: its interval includes zero"),
+        ({"k": (None, 3.0), "x": (0.05, 0.2)}, [False, False], "bound of 3"),
+    ],
+)
+def test_a_constant_that_the_tests_do_not_fix_is_not_determined(tests, monkeypatch, bounds, determined, reason):
+    monkeypatch.setattr("frpbench.commands.explain.constants.RESAMPLES", 40)
+    notes = []
+    model = Equation("faint", faint, "confined-circular", free=["k", "x"], bounds=bounds)
+    table = frpbench.explain(model, tests[0], only="constants", jobs=1, note=notes.append)["constants"]
+    assert table["determined"].to_list() == determined
+    assert any(reason in note for note in notes)
+
+
+@pytest.mark.parametrize(("low", "high", "is_determined"), [(0.4, 2.7e7, False), (-900, -50, False), (90, 800, True)])
+def test_an_interval_must_fix_the_order_of_magnitude(tests, monkeypatch, low, high, is_determined):
+    monkeypatch.setattr("frpbench.commands.explain.constants._intervals", lambda *_: {"k": (low, high)})
+    model = Equation("one", one, "confined-circular", free=["k"])
+    table = frpbench.explain(model, tests[0], only="constants", jobs=1, note=[].append)["constants"]
+    assert table["determined"].item() is is_determined
+
+
 @pytest.mark.parametrize(
     "model", ["lam-teng-2003", "ann", "genetic-programming --set genetic-programming.population=30"]
 )

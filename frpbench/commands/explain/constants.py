@@ -6,24 +6,33 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from frpbench.core.arrays import Array, arguments, call, take
+from frpbench.core.arrays import Array, arguments, call
 from frpbench.core.model import Equation
 from frpbench.data.protocol import MIN_GROUPS
 from frpbench.engine.experiment import Experiment
 from frpbench.errors import ModelError, Note, warning
 from frpbench.output.phrases import listed
-from frpbench.training.fit import Fitted, fit
+from frpbench.training.calibration import calibrate, calibration_rows
+from frpbench.training.fit import Fitted
+from frpbench.training.training_set import Sample
 
 RESAMPLES = 400
 LEVEL = 0.95
 STEP = 1e-5  # of a constant, to find its effect
 SAME_EFFECT = 1e-5  # a singular value that is only the error of that step
+WIDEST_RATIO = 10  # of the ends of a determined constant's interval
+AT_BOUND = 1e-3  # of a constant's size; a search stops just short of a bound
 
 
 def calibrated(fitted: Fitted) -> dict[str, float]:
     if not isinstance(fitted.model, Equation):
         return {}
-    return {name: fitted.params[name] for name in fitted.model.free if name not in fitted.model.params}
+    return {name: fitted.params[name] for name in fitted.model.to_calibrate}
+
+
+def calibration_tests(fitted: Fitted, experiment: Experiment) -> Sample:
+    assert isinstance(fitted.model, Equation)
+    return calibration_rows(fitted.model, experiment.whole_fit(fitted.model).sample)
 
 
 def undetermined(fitted: Fitted, experiment: Experiment) -> list[list[str]]:
@@ -31,7 +40,8 @@ def undetermined(fitted: Fitted, experiment: Experiment) -> list[list[str]]:
     names = list(calibrated(fitted))
     if not names:
         return []
-    effects = np.column_stack([_effect(name, fitted, experiment) for name in names])
+    sample = calibration_tests(fitted, experiment)
+    effects = np.column_stack([_effect(name, fitted, sample) for name in names])
     sizes = np.linalg.norm(effects, axis=0)
     _, strengths, directions = np.linalg.svd(effects / np.where(sizes > 0, sizes, 1), full_matrices=False)
     idle = directions[strengths < SAME_EFFECT]
@@ -41,14 +51,16 @@ def undetermined(fitted: Fitted, experiment: Experiment) -> list[list[str]]:
     return [[names[index] for index in indices] for indices in sets]
 
 
-def _effect(name: str, fitted: Fitted, experiment: Experiment) -> Array:
-    equation, tests = fitted.model, experiment.tests
+def _effect(name: str, fitted: Fitted, sample: Sample) -> Array:
+    equation, value = fitted.model, fitted.params[name]
     assert isinstance(equation, Equation)
-    covered = equation.covers(tests.columns)
-    columns, value = take(tests.columns, covered), fitted.params[name]
-    step = STEP * (max(abs(value), abs(arguments(equation.formula)[name])) or 1)
-    above, below = (call(equation.formula, columns, {**fitted.params, name: value + s}) for s in (step, -step))
-    return np.nan_to_num((above - below).reshape(-1) / tests.target[covered])
+    step = STEP * _size(name, value, equation)
+    above, below = (call(equation.formula, sample.columns, {**fitted.params, name: value + s}) for s in (step, -step))
+    return np.nan_to_num((above - below).reshape(-1) / sample.target)
+
+
+def _size(name: str, value: float, equation: Equation) -> float:
+    return max(abs(value), abs(arguments(equation.formula)[name])) or 1
 
 
 def doubts(model: str, sets: Sequence[Sequence[str]]) -> Iterator[Note]:
@@ -63,22 +75,56 @@ def doubts(model: str, sets: Sequence[Sequence[str]]) -> Iterator[Note]:
 
 
 def constants_table(fitted: Fitted, experiment: Experiment, sets: Sequence[Sequence[str]]) -> pl.DataFrame:
-    """Each value is rounded to the second digit of half its interval. An undetermined constant has no interval."""
-    values = calibrated(fitted)
+    """A constant of `sets` has no interval. `determined` is null where there is no interval to judge it by."""
+    equation, values = fitted.model, calibrated(fitted)
     loose = {name for names in sets for name in names}
     intervals = _intervals(fitted, experiment) if set(values) - loose else {}
-    rows: list[tuple[str, float, float | None, float | None, bool]] = []
+    rows: list[tuple[str, float, float | None, float | None, bool | None]] = []
     for name, value in values.items():
-        if name in loose or name not in intervals:
-            rows.append((name, float(f"{value:.4g}"), None, None, name not in loose))
+        assert isinstance(equation, Equation)
+        if name in loose:
+            rows.append((name, _to_figures(value, 4), None, None, False))
             continue
-        low, high = intervals[name]
-        half = max((high - low) / 2, abs(value) * 1e-5)
-        places = 1 - math.floor(math.log10(half)) if half else 0
-        rounded = round(value, max(places, _first_place(value)))
-        rows.append((name, rounded, round(low, places), round(high, places), True))
+        interval = intervals.get(name)
+        if reason := _why_undetermined(name, value, interval, equation):
+            experiment.settings.notify(warning(f"In {equation.name}, {name} is not determined: {reason}."))
+        if interval is None:
+            rows.append((name, _to_figures(value, 4), None, None, False if reason else None))
+        elif reason:
+            rows.append((name, _to_figures(value, 4), _to_figures(interval[0], 2), _to_figures(interval[1], 2), False))
+        else:
+            rows.append((name, *_rounded(value, *interval), True))
     schema = {"constant": pl.String, "value": pl.Float64, "low": pl.Float64, "high": pl.Float64}
     return pl.DataFrame(rows, schema=schema | {"determined": pl.Boolean}, orient="row")
+
+
+def _why_undetermined(name: str, value: float, interval: tuple[float, float] | None, equation: Equation) -> str:
+    """Empty if the tests fix the constant's sign and its order of magnitude, with no help from its bounds."""
+    nearness = AT_BOUND * _size(name, value, equation)
+    for bound in equation.bounds_of(name):
+        if abs(value - bound) <= nearness:
+            return f"its bound of {bound:g} sets it, and not the tests"
+        if any(abs(end - bound) <= nearness for end in interval or ()):
+            return f"its interval reaches its bound of {bound:g}"
+    if interval is None:
+        return ""
+    low, high = interval
+    if low <= 0 <= high:
+        return "its interval includes zero, so the tests do not fix even its sign"
+    if max(low / high, high / low) > WIDEST_RATIO:
+        return f"the ends of its interval differ by a factor of over {WIDEST_RATIO}. Give it a fixed value, or drop it"
+    return ""
+
+
+def _to_figures(value: float, figures: int) -> float:
+    return float(f"{value:.{figures}g}")
+
+
+def _rounded(value: float, low: float, high: float) -> tuple[float, float, float]:
+    """To the second digit of half the interval."""
+    half = max((high - low) / 2, abs(value) * 1e-5)
+    places = 1 - math.floor(math.log10(half)) if half else 0
+    return round(value, max(places, _first_place(value))), round(low, places), round(high, places)
 
 
 def _first_place(value: float) -> int:
@@ -92,8 +138,7 @@ def _intervals(fitted: Fitted, experiment: Experiment) -> Mapping[str, tuple[flo
 
     equation, names = fitted.model, list(calibrated(fitted))
     assert isinstance(equation, Equation)
-    sample = experiment.whole_fit(equation).sample
-    sample = sample.take(equation.covers(sample.columns))
+    sample = calibration_tests(fitted, experiment)
     studies = [np.flatnonzero(sample.studies == study) for study in np.unique(sample.studies)]
     count = len(studies)
     if count < MIN_GROUPS:
@@ -109,8 +154,8 @@ def _intervals(fitted: Fitted, experiment: Experiment) -> Mapping[str, tuple[flo
     for drawn in generator.integers(count, size=(RESAMPLES, count)):
         rows = sample.take(np.concatenate([studies[index] for index in drawn]))
         try:
-            fits.append(fit(equation, rows, 0, experiment.settings.effort).params)
-        except (ModelError, ValueError):  # too few rows were drawn, or the search left the formula's domain
+            fits.append(calibrate(equation, rows))
+        except ModelError:  # too few rows were drawn, or the search left the formula's domain
             continue
     if len(fits) < LEVEL * RESAMPLES:
         experiment.settings.notify(
