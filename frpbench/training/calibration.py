@@ -39,7 +39,7 @@ def calibrate(equation: Equation, training: Sample) -> dict[str, float]:
         found = least_squares(errors, start, bounds=(lows, highs), x_scale="jac")
     except ValueError as error:
         raise ModelError(
-            f"the search for {', '.join(names)} reached values at which the formula has no result; limit it with bounds="
+            f"the search for {', '.join(names)} reached values where the formula has no result; give it bounds="
         ) from error
     return dict(zip(names, found.x.tolist(), strict=True))
 
