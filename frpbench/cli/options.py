@@ -120,7 +120,8 @@ def takes(*groups: type, but: Iterable[str] = ()) -> Callable[[Command], Command
 
     The command's `**keywords` get those that were given, with `plugins`, `note` and `progress`, for the Python API.
     """
-    settings = [field for group in groups for field in fields(group) if field.metadata and field.name not in but]
+    settings = [field for group in groups for field in fields(group) if "metavar" in field.metadata]
+    settings = [field for field in settings if field.name not in but]
     added = {field.name: _annotation(field) for field in settings}
     if TuningOptions in groups and "params" not in but:
         added["params"] = Params
@@ -163,7 +164,8 @@ def _holds_pairs(field: Field[Any]) -> bool:
 def _annotation(field: Field[Any]) -> Any:
     name, meaning = flag(field.name), field.metadata["help"]
     if isinstance(field.default, bool):
-        name = NEGATIVE_FLAGS[field.name] if field.default else name
+        if field.default:
+            name, meaning = NEGATIVE_FLAGS[field.name], f"Do not {meaning[0].lower()}{meaning[1:]}"
         return Annotated[bool | None, typer.Option(name, help=meaning)]
     if _holds_pairs(field) or field.default == () or field.name == "where":
         kind: Any = list[str]

@@ -1,16 +1,17 @@
 """The settings that commands share, each declared once.
 
-A field with `help` is a keyword of the Python API and an option of the command line.
+After a change to one, run `python docs/write_keywords.py`.
 """
 
 # ruff: noqa: RUF009
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
+from frpbench.core.options import keyword, option
 from frpbench.core.reading import Reading
 from frpbench.errors import Choice, InputError, notify, unknown
 
@@ -21,10 +22,6 @@ MAX_REPEATS = 1000
 PROTOCOL_OF_OPTION = {"split": "holdout", "test_size": "holdout", "validation_size": "holdout", "own": "own-tests"}
 
 Params: TypeAlias = Mapping[str, Mapping[str, Any]]  # model -> parameter -> value
-
-
-def _option(default: Any, metavar: str, meaning: str) -> Any:
-    return field(default=default, metadata={"metavar": metavar, "help": meaning})
 
 
 def _require(holds: bool, option: str, rule: str) -> None:
@@ -75,14 +72,14 @@ class Protocol:
 class SplitOptions:
     """The protocol as it was asked for. What is left out is settled by the tests, and by Protocol's defaults."""
 
-    protocol: str | Protocol | None = _option(None, "NAME", "grouped (the default), random, holdout or own-tests.")
-    folds: int | None = _option(None, "N", f"Outer folds; {Protocol.folds} by default.")
-    repeats: int | None = _option(None, "N", f"Repeats of the outer folds; {Protocol.repeats} by default.")
-    seed: int | None = _option(None, "N", f"Seeds the folds, the fits and the bootstrap; {Protocol.seed} by default.")
-    test_size: float | None = _option(None, "SHARE", f"Under holdout: for testing; {Protocol.test_size} by default.")
-    validation_size: float | None = _option(None, "SHARE", "Under holdout: for validation.")
-    split: str | None = _option(None, "COLUMN", "Under holdout: a column that says train, validation or test.")
-    own: int | None = None  # of `run` alone
+    protocol: str | Protocol | None = option(None, "NAME", "grouped (the default), random, holdout or own-tests.")
+    folds: int | None = option(None, "N", f"Outer folds; {Protocol.folds} by default.")
+    repeats: int | None = option(None, "N", f"Repeats of the outer folds; {Protocol.repeats} by default.")
+    seed: int | None = option(None, "N", f"Seeds the folds, the fits and the bootstrap; {Protocol.seed} by default.")
+    test_size: float | None = option(None, "SHARE", f"Under holdout: for testing; {Protocol.test_size} by default.")
+    validation_size: float | None = option(None, "SHARE", "Under holdout: for validation.")
+    split: str | None = option(None, "COLUMN", "Under holdout: a column that says train, validation or test.")
+    own: int | None = keyword(None, f"Under own-tests: tests that a study reveals; {USUAL_OWN} by default.")
 
     def __post_init__(self) -> None:
         self.settle(has_studies=True)
@@ -116,8 +113,8 @@ class SplitOptions:
 class TuningOptions:
     """How hard a tuned learner searches."""
 
-    trials: int = _option(30, "N", "Optuna trials in each training fold.")
-    inner_folds: int = _option(3, "N", "Folds on which trials are judged.")
+    trials: int = option(30, "N", "Optuna trials in each training fold.")
+    inner_folds: int = option(3, "N", "Folds on which trials are judged.")
 
     def __post_init__(self) -> None:
         _require(self.trials >= 1, "trials", "must be at least 1.")
@@ -128,11 +125,11 @@ class TuningOptions:
 class Execution:
     """Where and how jobs run. None of it changes a prediction."""
 
-    jobs: int | None = _option(None, "N", "Worker processes; one a core by default.")
-    timeout: float = _option(600.0, "SECONDS", "The longest that one fit may take.")
-    cache: bool = _option(True, "", "Neither read nor write the cache.")
-    scheduler: str | None = _option(None, "ADDRESS", "Run the jobs on a Dask cluster.")
-    progress: Callable[[int, int], None] | None = None  # told of jobs done and in all
+    jobs: int | None = option(None, "N", "Worker processes; one a core by default.")
+    timeout: float = option(600.0, "SECONDS", "The longest that one fit may take.")
+    cache: bool = option(True, "", "Use the cache of earlier fits.")
+    scheduler: str | None = option(None, "ADDRESS", "Run the jobs on a Dask cluster.")
+    progress: Callable[[int, int], None] | None = keyword(None, "Is called with the jobs done, and in all.")
 
     def __post_init__(self) -> None:
         _require(self.jobs is None or self.jobs >= 1, "jobs", "must be at least 1.")
@@ -143,15 +140,15 @@ class Execution:
 
 
 @dataclass(frozen=True)
-class Ranking:
-    rank_by: Sequence[str] = _option((), "METRIC,...", "The metrics that earn points.")
-    score_on: str | None = _option(None, "RATIO", "Score a ratio, not the target.")
+class RankingOptions:
+    rank_by: Sequence[str] = option((), "METRIC,...", "The metrics that earn points.")
+    score_on: str | None = option(None, "RATIO", "Score a ratio, not the target.")
 
 
 @dataclass(frozen=True)
 class Saving:
-    out: str | Path | None = _option(None, "DIR", "Save each prediction in this folder.")
-    replace: bool = _option(False, "", "Replace saved results that were made on other tests, folds or inputs.")
+    out: str | Path | None = option(None, "DIR", "Save each prediction in this folder.")
+    replace: bool = option(False, "", "Replace saved results that were made on other tests, folds or inputs.")
 
     def __post_init__(self) -> None:
         _require(self.out is not None or not self.replace, "replace", "needs a folder to save in.")
@@ -162,39 +159,26 @@ class Settings:
     splitting: SplitOptions = field(default_factory=SplitOptions)
     effort: TuningOptions = field(default_factory=TuningOptions)
     execution: Execution = field(default_factory=Execution)
-    reading: Reading = field(default_factory=Reading)
-    ranking: Ranking = field(default_factory=Ranking)
+    reading: Reading = field(default_factory=Reading, metadata={"help": "All the options for reading, as one object."})
+    ranking: RankingOptions = field(default_factory=RankingOptions)
     saving: Saving = field(default_factory=Saving)
-    params: Params = field(default_factory=dict)  # fixed by the user; taken wherever Effort is
-    plugins: Any = ()  # files or objects, or a catalogue that holds them already
-    note: Callable[[str], None] | None = None  # hears every note; cautions are also raised as warnings
+    params: Params = keyword({}, 'Fixed parameters by model, such as {"ann": {"neurons": 12}}.')
+    plugins: Any = keyword((), "Plugin files or objects to load, besides the installed ones.")
+    note: Callable[[str], None] | None = keyword(None, "Is called with each note and warning.")
 
     @classmethod
-    def of(cls, *taken: type, **keywords: Any) -> Self:
-        """From a function's keywords. It takes those of the groups that it names, by default all, and no others."""
-        groups = {name: group for name, group in vars(cls()).items() if type(group) in (taken or GROUPS)}
-        whole = ["plugins", "note"]
-        if "effort" in groups:
-            whole.append("params")
-        if "reading" in groups:
-            groups["reading"] = keywords.pop("reading", None) or Reading()
-        known = [*whole, *(option.name for group in groups.values() for option in fields(group))]
-        for name in keywords:
-            if name not in known:
-                raise unknown("keyword", name, known)
+    def of(cls, **keywords: Any) -> Self:
+        """From a function's keywords, which `with_keywords` has checked. None stands for the default."""
         given = {name: value for name, value in keywords.items() if value is not None}
-        for name, group in groups.items():
-            groups[name] = replace(group, **_among(given, vars(group)))
-        settings = cls(**groups, **_among(given, whole))
-        if taken:
-            settings.splitting.refuse_own_tests()
-        return settings
+        whole = cls(**_among(given, vars(cls())))
+        groups = {name: group for name, group in vars(whole).items() if type(group) in GROUPS}
+        return replace(whole, **{name: replace(group, **_among(given, vars(group))) for name, group in groups.items()})
 
     def notify(self, *notes: str) -> None:
         notify(notes, self.note)
 
 
-GROUPS = (SplitOptions, TuningOptions, Execution, Reading, Ranking, Saving)
+GROUPS = (SplitOptions, TuningOptions, Execution, Reading, RankingOptions, Saving)
 
 
 def _among(keywords: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:

@@ -5,15 +5,17 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import polars as pl
 
 from frpbench.core.arrays import Array, call, complete_rows, is_missing, is_text, portable, take
 from frpbench.core.card import Card
+from frpbench.core.keywords import CvKeywords
 from frpbench.core.problem import Assumption, Column, Problem, Ratio
 from frpbench.core.settings import SplitOptions
+from frpbench.core.signatures import with_keywords
 from frpbench.data.assumptions import broken_assumptions, refuse_broken_assumptions
 from frpbench.data.design_matrix import Register, Splitter, design_matrix
 from frpbench.data.faults import BadCell, BadCellsError, Fault, dtype_of, to_arrays
@@ -77,8 +79,9 @@ class Specimens:
     def y(self) -> Array:
         return self.target.copy()
 
-    def cv(self, protocol: str | None = None, **options: Any) -> Splitter:
-        """The folds of a run, for scikit-learn. The options are those of `run`, such as `folds` and `repeats`."""
+    @with_keywords
+    def cv(self, protocol: str | None = None, **options: Unpack[CvKeywords]) -> Splitter:
+        """The folds of a run, for scikit-learn."""
         settled = SplitOptions(protocol, **options).settle(self.has_studies)
         register = Register.of(self)
         keeps_groups = settled.name == "grouped" or not self.has_studies

@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 import polars as pl
 
 from frpbench.core.card import Card
+from frpbench.core.keywords import LoadKeywords
 from frpbench.core.problem import Problem, Ratio
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Settings
+from frpbench.core.signatures import with_keywords
 from frpbench.data.read_report import ReadReport
 from frpbench.data.specimens import Specimens, build, numbered, unchecked
 from frpbench.data.sql import narrowed
@@ -131,9 +133,10 @@ def _looks_like_path(name: str) -> bool:
     return bool(path.suffix) or len(path.parts) > 1 or path.exists()
 
 
-def load(dataset: Source, **keywords: Any) -> Specimens:
-    """A dataset, file or frame, validated. The keywords are `plugins`, `note`, and `reading` or its fields."""
-    settings = Settings.of(Reading, **keywords)
+@with_keywords
+def load(dataset: Source, **keywords: Unpack[LoadKeywords]) -> Specimens:
+    """A dataset, file or frame, validated."""
+    settings = Settings.of(**keywords)
     specimens = load_source(dataset, catalogue_with(settings.plugins), settings.reading)
     settings.notify(*specimens.notes)
     return specimens

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from frpbench.core.settings import Ranking
+from frpbench.core.settings import RankingOptions
 from frpbench.data.protocol import Folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import Choice, InputError, Note, notify, warning
@@ -51,7 +51,11 @@ def check_saving(
 
 
 def save_results(
-    folder: str | Path, contests: Sequence[ResultSet], ranking: Ranking, replace: bool = False, note: Listener = None
+    folder: str | Path,
+    contests: Sequence[ResultSet],
+    ranking: RankingOptions,
+    replace: bool = False,
+    note: Listener = None,
 ) -> None:
     """Save all the contests or none. With `replace`, the results that they do not fit are removed."""
     _refuse_same_names(contests)

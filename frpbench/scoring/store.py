@@ -13,7 +13,7 @@ from frpbench.core.arrays import any_of
 from frpbench.core.card import Card
 from frpbench.core.model import Equation, Learner
 from frpbench.core.problem import Column, Problem, Ratio
-from frpbench.core.settings import PROTOCOLS, Ranking
+from frpbench.core.settings import PROTOCOLS, RankingOptions
 from frpbench.data.faults import dtype_of
 from frpbench.data.read_report import ReadReport, SkippedCell
 from frpbench.data.specimens import Specimens
@@ -93,15 +93,15 @@ def _installed_tests(result: Result, catalogue: Catalogue) -> Specimens:
     return current
 
 
-def dump_ranking(ranking: Ranking) -> str:
+def dump_ranking(ranking: RankingOptions) -> str:
     return dump_document({"format": RESULT_FORMAT, **asdict(ranking)})
 
 
-def load_ranking(folder: Path, contests: Sequence[ResultSet], note: Listener = None) -> Ranking:
+def load_ranking(folder: Path, contests: Sequence[ResultSet], note: Listener = None) -> RankingOptions:
     """The order of the last run that was saved, as far as it suits every dataset in the folder."""
     if not (folder / RANKING_FILE).exists():
-        return Ranking(RANK_BY)
-    ranking = _read(folder / RANKING_FILE, lambda text: Ranking(**load_document(text)))
+        return RankingOptions(RANK_BY)
+    ranking = _read(folder / RANKING_FILE, lambda text: RankingOptions(**load_document(text)))
     for result_set in contests:
         try:
             result_set.divisor(ranking.score_on)

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import frpbench
-from frpbench.core.settings import Ranking
+from frpbench.core.settings import RankingOptions
 from frpbench.output.files import OutputFolder
 from frpbench.registry.discovery import discover
 from frpbench.scoring.metric_names import RANK_BY
@@ -36,7 +36,7 @@ def made(cylinders):
 
 def save(folder, result_set, replace=False):
     notes = []
-    save_results(folder, [result_set], Ranking(), replace, notes.append)
+    save_results(folder, [result_set], RankingOptions(), replace, notes.append)
     return notes
 
 
@@ -160,7 +160,7 @@ def test_replace_removes_no_file_that_the_user_edited(made, folder):
 
 def test_contests_that_do_not_fit_each_other_are_not_saved_together(made, tmp_path):
     with pytest.raises(frpbench.InputError, match="Two contests"):
-        save_results(tmp_path, [made("mean"), made("unconfined", seed=1)], Ranking())
+        save_results(tmp_path, [made("mean"), made("unconfined", seed=1)], RankingOptions())
 
 
 def test_learners_that_were_mixed_earlier_open_with_a_mark_and_a_warning(made, folder):
@@ -181,9 +181,9 @@ def test_a_folder_of_the_first_release_takes_new_results(tmp_path):
 @pytest.mark.parametrize(
     ("saved", "opened"),
     [
-        (Ranking(["dw"], "Ks"), Ranking(["dw"], "Ks")),
-        (Ranking(["dw"], "gain"), Ranking(["dw"])),
-        (Ranking(["gone"], "Ks"), Ranking(RANK_BY, "Ks")),
+        (RankingOptions(["dw"], "Ks"), RankingOptions(["dw"], "Ks")),
+        (RankingOptions(["dw"], "gain"), RankingOptions(["dw"])),
+        (RankingOptions(["gone"], "Ks"), RankingOptions(RANK_BY, "Ks")),
     ],
 )
 def test_the_order_of_a_run_is_kept_as_far_as_it_still_applies(made, tmp_path, saved, opened):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -12,11 +12,13 @@ from frpbench.commands.check.model_checks import MetricChecks, ModelChecks, Valu
 from frpbench.commands.check.plugin_names import plugins_meant
 from frpbench.commands.check.report import CheckReport, CheckVerdict, judged, not_made
 from frpbench.commands.check.sample_rows import RowsAtHand
+from frpbench.commands.context import Context
+from frpbench.core.keywords import CheckKeywords
 from frpbench.core.metric import Metric
 from frpbench.core.model import Equation, Model
 from frpbench.core.problem import Problem
-from frpbench.core.reading import Reading
-from frpbench.core.settings import Execution, Settings, SplitOptions, TuningOptions, as_list
+from frpbench.core.settings import Execution, SplitOptions, TuningOptions, as_list
+from frpbench.core.signatures import with_keywords
 from frpbench.data.specimens import Specimens
 from frpbench.engine.applicability import argument_fault, obstacle
 from frpbench.engine.dispatch import run_tasks
@@ -25,7 +27,6 @@ from frpbench.errors import Choice, InputError, unknown
 from frpbench.reading.loading import Source, load_source
 from frpbench.registry.catalogue import Catalogue, Plugin, matches
 from frpbench.registry.dataset import Dataset
-from frpbench.registry.discovery import discover
 from frpbench.training.fold_assignment import assign_folds
 from frpbench.training.job import Job
 
@@ -38,25 +39,26 @@ MAX_LEARNER_ROWS = 150
 Step = CheckVerdict | tuple[CheckVerdict, WorkerChecks]
 
 
+@with_keywords
 def check(
     *plugins: Any,
     models: str | Sequence[str] | None = None,
     dataset: Source | None = None,
     timeout: float = 120.0,
-    **keywords: Any,
+    **keywords: Unpack[CheckKeywords],
 ) -> CheckReport:
     """Check plugins: files, installed packages by name or folder, modules, or bare models, problems and the like.
 
     `models` holds globs, and narrows the check to those models. They are tried on `dataset` if it is given, and
-    otherwise on tests that are at hand. Other keywords are `jobs` and the fields of Reading.
+    otherwise on tests that are at hand. `timeout` is the longest that one model may take, in seconds.
     In a test: `assert frpbench.check("frpbench-mine")`.
     """
     if not plugins:
         raise InputError("Name a plugin to check.")
-    settings = Settings.of(Execution, Reading, timeout=timeout, **keywords)
+    context = Context.open({**keywords, "timeout": timeout})
+    settings, catalogue = context.settings, context.catalogue
     if dataset is None and (given := [name for name, value in vars(settings.reading).items() if value]):
         raise InputError("says how to read tests, and none are named.", NAME_TESTS, option=given[0])
-    catalogue = discover()
     checked = dict.fromkeys(plugin for given in plugins for plugin in plugins_meant(given, catalogue))
     steps: list[Step] = [verdict for plugin in checked for verdict in _loading(plugin)]
     offers = [offer for plugin in checked for offer in catalogue.offers(plugin)]

@@ -3,26 +3,26 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import polars as pl
 
+from frpbench.commands.context import Context, Models
 from frpbench.commands.explain import constants, formulas, parameters, shapley
 from frpbench.commands.explain.curves import Curves, trace
 from frpbench.commands.explain.subject import TABLES_OF, Subject, Sweep, Tables
 from frpbench.commands.explain.topics import TOPICS
+from frpbench.core.keywords import ExperimentKeywords
 from frpbench.core.model import Model
 from frpbench.core.problem import Problem
-from frpbench.core.reading import Reading
-from frpbench.core.settings import Execution, Settings, SplitOptions, TuningOptions, as_list
+from frpbench.core.settings import as_list
+from frpbench.core.signatures import with_keywords
 from frpbench.engine.experiment import Experiment
-from frpbench.engine.selection import choose, params_for
+from frpbench.engine.selection import params_for
 from frpbench.errors import Choice, InputError, unknown, warning
 from frpbench.output.files import OutputFolder, file_name
 from frpbench.output.tables import for_excel, to_csv
-from frpbench.reading.loading import Source, load_source
-from frpbench.registry.discovery import catalogue_with
-from frpbench.registry.given_models import as_models
+from frpbench.reading.loading import Source
 from frpbench.views.text.score_table import heading
 
 
@@ -61,30 +61,28 @@ class Explanation:
         return sorted(files)
 
 
+@with_keywords
 def explain(
-    model: str | Model | Sequence[str | Model],
+    model: Models,
     dataset: Source,
     *,
     only: Sequence[str] = (),
     curves: Curves | None = None,
     sweep: Sweep | None = None,
     shap: bool = False,
-    **keywords: Any,
+    **keywords: Unpack[ExperimentKeywords],
 ) -> Explanation:
     """Explain models on a dataset, file or frame: every topic that applies, or `only` some.
 
-    `sweep` is a parameter with its values. Other keywords are those of `run`.
+    `sweep` is a parameter with its values.
     """
-    settings = Settings.of(SplitOptions, TuningOptions, Execution, Reading, **keywords)
-    wanted = as_models(model)
+    context = Context.open(keywords, model)
     topics = _topics(as_list(only), curves, sweep, shap)
     curves = curves or Curves()
-    catalogue = catalogue_with(settings.plugins, wanted)
-    experiment = Experiment(catalogue, load_source(dataset, catalogue, settings.reading), settings)
-    settings.notify(*experiment.tests.notes)
-    models = choose(catalogue, experiment.tests.problem, wanted, settings.params)
+    experiment = context.experiment(context.load(dataset))
+    models = context.models(experiment.tests)
     _refuse_before_work(models, experiment, curves, sweep)
-    settings.notify(*_context(models, experiment, topics))
+    context.settings.notify(*_introduction(models, experiment, topics))
     return _explanation([Subject(chosen, experiment, sweep) for chosen in models], topics, curves)
 
 
@@ -111,7 +109,7 @@ def _refuse_before_work(models: Sequence[Model], experiment: Experiment, curves:
             raise InputError(f"{sweep[0]} cannot be both swept and fixed.", option="sweep")
 
 
-def _context(models: Sequence[Model], experiment: Experiment, topics: Sequence[str]) -> Iterator[str]:
+def _introduction(models: Sequence[Model], experiment: Experiment, topics: Sequence[str]) -> Iterator[str]:
     if {"importance", "errors", "sweep"} & set(topics):
         yield from heading(experiment.tests, experiment.folds)[:2]
         for model in models:

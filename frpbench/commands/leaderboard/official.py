@@ -4,13 +4,16 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Unpack
 
+from frpbench.commands.context import Context
 from frpbench.commands.leaderboard.lockfile import LOCKFILE, Record, current_records, lockfile_text, read_lockfile
 from frpbench.commands.leaderboard.pages import leaderboard_pages
 from frpbench.commands.leaderboard.review import StaleResult, as_stored, rerun_fault, review
 from frpbench.core.card import Card
-from frpbench.core.settings import Execution, Settings, SplitOptions, as_list
+from frpbench.core.keywords import ExecutionKeywords
+from frpbench.core.settings import Settings, SplitOptions, as_list
+from frpbench.core.signatures import with_keywords
 from frpbench.engine.cross_validation import CrossValidation
 from frpbench.engine.dispatch import execute
 from frpbench.engine.experiment import Experiment
@@ -19,25 +22,23 @@ from frpbench.errors import InputError, counted, warning
 from frpbench.output.files import LOCK, MANIFEST, OutputFolder, file_name
 from frpbench.reading.loading import load_source
 from frpbench.registry.catalogue import Catalogue, matches
-from frpbench.registry.discovery import catalogue_with
 from frpbench.registry.hooks import GROUP
 from frpbench.scoring.result import Result
 from frpbench.scoring.store import TABLE_FILE, load_result_sets, read_result, result_path
 
 
+@with_keywords
 def build_leaderboard(
     folder: str | Path = "leaderboard",
     *,
     models: Sequence[str] | None = None,
     datasets: Sequence[str] | None = None,
-    **keywords: Any,
+    **keywords: Unpack[ExecutionKeywords],
 ) -> list[Result]:
-    """Run the entries that are missing or stale, write the tables, and return the results of those that ran.
-
-    Other keywords are `plugins`, `note`, `jobs`, `timeout`, `cache`, `scheduler` and `progress`, as for `run`.
-    """
-    settings = Settings.of(Execution, **keywords)
-    board = _Leaderboard.open(folder, settings)
+    """Run the entries that are missing or stale, write the tables, and return the results of those that ran."""
+    context = Context.open(keywords)
+    settings = context.settings
+    board = _Leaderboard(OutputFolder(folder), context.catalogue, settings)
     if any(board.folder.path.glob(f"*/{TABLE_FILE}")):
         raise InputError(f"{board.folder.path} holds the results of a run, not a board. Choose another folder.")
     entries = board.entries(as_list(models) or None, as_list(datasets))
@@ -55,19 +56,21 @@ def build_leaderboard(
     return list(ran.values())
 
 
+@with_keywords
 def verify_leaderboard(
     folder: str | Path = "leaderboard",
     *,
     rerun: Sequence[str] = (),
     datasets: Sequence[str] | None = None,
-    **keywords: Any,
+    **keywords: Unpack[ExecutionKeywords],
 ) -> list[str]:
     """Every edit, gap or stale entry, in words. Models that match `rerun` are refitted whole, and compared.
 
-    Other keywords are those of `build_leaderboard`. Nothing is taken from the cache.
+    Nothing is taken from the cache.
     """
-    settings = Settings.of(Execution, **keywords)
-    board = _Leaderboard.open(folder, settings)
+    context = Context.open(keywords)
+    settings = context.settings
+    board = _Leaderboard(OutputFolder(folder), context.catalogue, settings)
     stored = board.stored()
     if not stored:
         raise InputError(f"{board.folder.path} holds no board. Make one with: frpbench leaderboard build")
@@ -103,10 +106,6 @@ class _Leaderboard:
     folder: OutputFolder
     catalogue: Catalogue
     settings: Settings
-
-    @classmethod
-    def open(cls, folder: str | Path, settings: Settings) -> Self:
-        return cls(OutputFolder(folder), catalogue_with(settings.plugins), settings)
 
     @cached_property
     def cards(self) -> list[Card]:

@@ -3,19 +3,20 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
+from frpbench.commands.context import Context
 from frpbench.core.card import CARD_FILE, CARD_FORMAT
+from frpbench.core.keywords import LoadKeywords
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
-from frpbench.core.settings import Settings
+from frpbench.core.signatures import with_keywords
 from frpbench.errors import Choice, InputError
 from frpbench.output.files import refuse_existing, write_new
 from frpbench.output.tables import to_csv
 from frpbench.registry.catalogue import check_spelling
-from frpbench.registry.discovery import catalogue_with
 from frpbench.views.text.facts import column_facts
 
 TABLE_FILE = "tests.csv"
@@ -43,13 +44,14 @@ doubts = []  # tests that look wrong and are kept
 EXAMPLES = {"sheet": "Tests", "study": ["Author", "Year"], "map": {"Your header": "COLUMN"}, "unit": {"COLUMN": "UNIT"}}
 
 
-def new_dataset(folder: str | Path, **keywords: Any) -> list[Path]:
+@with_keywords
+def new_dataset(folder: str | Path, **keywords: Unpack[LoadKeywords]) -> list[Path]:
     """Write a card and an empty table; the folder's name is the dataset's. Returns the two files.
 
-    Keywords are `plugins` and the fields of Reading: `problem` is needed, and the others are kept in the card.
+    `problem` is needed. The other keywords that say how to read a file are kept in the card.
     """
-    settings = Settings.of(Reading, **keywords)
-    folder, reading, catalogue = Path(folder), settings.reading, catalogue_with(settings.plugins)
+    context = Context.open(keywords)
+    folder, reading, catalogue = Path(folder), context.settings.reading, context.catalogue
     check_spelling(folder.name)
     if folder.name in catalogue.datasets:
         raise InputError(f"{folder.name} is the name of an installed dataset. Choose another.")

@@ -1,24 +1,21 @@
 """How often the intervals hold, on studies that neither the model nor its interval has seen."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
+from frpbench.commands.context import Context, Models
 from frpbench.commands.predict.changed_inputs import rows_of
 from frpbench.core.arrays import Array, take
-from frpbench.core.model import Model
-from frpbench.core.reading import Reading
-from frpbench.core.settings import Execution, Settings, SplitOptions, TuningOptions
+from frpbench.core.keywords import ExperimentKeywords
+from frpbench.core.signatures import with_keywords
 from frpbench.data.protocol import Folds
 from frpbench.engine.cross_validation import CrossValidation
 from frpbench.engine.experiment import Experiment
-from frpbench.engine.selection import choose
-from frpbench.reading.loading import Source, load_source
-from frpbench.registry.discovery import catalogue_with
-from frpbench.registry.given_models import as_models
+from frpbench.errors import InputError
+from frpbench.reading.loading import Source
 from frpbench.scoring.error_regression import log_errors
 from frpbench.scoring.model_error import why_too_few
 from frpbench.scoring.own_protocol import by_study, own_folds
@@ -33,13 +30,14 @@ SCHEMA: dict[str, Any] = {
 WITHOUT = ("low_without", "high_without")
 
 
+@with_keywords
 def coverage(
     dataset: Source,
-    models: str | Model | Sequence[str | Model],
+    models: Models,
     *,
     inner_repeats: int | None = None,
     own: int | None = None,
-    **keywords: Any,
+    **keywords: Unpack[ExperimentKeywords],
 ) -> pl.DataFrame:
     """For each model, the shares of held-out tests `inside`, `below` and `above` their 90% intervals.
 
@@ -48,15 +46,14 @@ def coverage(
     each held-out study reveals that many tests, as under the protocol own-tests, and its scored tests are counted;
     `low_without` and `high_without` are then their factors with no update.
     """
-    settings = Settings.of(SplitOptions, TuningOptions, Execution, Reading, protocol="grouped", **keywords)
-    wanted = as_models(models)
-    catalogue = catalogue_with(settings.plugins, wanted)
-    experiment = Experiment(catalogue, load_source(dataset, catalogue, settings.reading), settings)
-    settings.notify(*experiment.tests.notes)
+    if keywords.get("protocol") not in (None, "grouped"):
+        raise InputError("intervals are always made on grouped folds.", option="protocol")
+    context = Context.open({**keywords, "protocol": "grouped"}, models)
+    experiment = context.experiment(context.load(dataset))
     folds = experiment.folds if own is None else own_folds(experiment.tests, experiment.folds, own)
     nested = _nested(experiment, inner_repeats)
     plans = []
-    for model in choose(catalogue, experiment.tests.problem, wanted, settings.params):
+    for model in context.models(experiment.tests):
         plans.append((experiment.entry(model), {place: own.entry(model) for place, own in nested.items()}))
     experiment.execute([entry for outer, inner in plans for entry in (outer, *inner.values())])
     schema = SCHEMA | dict.fromkeys(WITHOUT if own else (), pl.Float64)

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self, TypeAlias, TypeGuard
+from typing import Any, Self, TypeAlias, TypeGuard, Unpack
 
 import polars as pl
 
+from frpbench.commands.context import Context, Models
 from frpbench.commands.predict.advised import roles, with_other_leader
 from frpbench.commands.predict.forecasts import Footings, OwnTests, forecast
 from frpbench.commands.predict.missing_inputs import find_missing_inputs, for_design
@@ -15,10 +16,12 @@ from frpbench.commands.predict.reading import problems_that_fit, read_new
 from frpbench.commands.predict.reading_options import OF_FILES_ALONE, only, share_reading
 from frpbench.commands.predict.slips import audited
 from frpbench.commands.predict.text import CAUTION as CAUTION
+from frpbench.core.keywords import ExperimentKeywords, FitKeywords
 from frpbench.core.model import Equation, Learner, Model
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
-from frpbench.core.settings import Execution, Settings, SplitOptions, TuningOptions
+from frpbench.core.settings import Settings
+from frpbench.core.signatures import with_keywords
 from frpbench.data.specimens import Specimens
 from frpbench.engine.dispatch import execute
 from frpbench.engine.experiment import Experiment
@@ -28,7 +31,6 @@ from frpbench.reading.known_names import KnownNames
 from frpbench.reading.loading import Source, load_source
 from frpbench.reading.plan import headers_of
 from frpbench.registry.catalogue import Catalogue, matches
-from frpbench.registry.discovery import catalogue_with
 from frpbench.registry.given_models import as_models
 from frpbench.scoring.advice import Advice, advise
 from frpbench.scoring.model_error import why_too_few
@@ -36,12 +38,13 @@ from frpbench.scoring.prediction_interval import of_kind
 from frpbench.scoring.result_set import ResultSet
 from frpbench.training.fit import needs_fitting
 
-Wanted: TypeAlias = str | Model | Sequence[str | Model] | None
+Wanted: TypeAlias = Models | None
 
 QUICK_COST = 0.5  # of a learner that is tried unasked
 OWN_TESTS = Choice("With a file of your own tests", {"dataset": ...})
 
 
+@with_keywords
 def predict(
     specimens: Any,
     model: Wanted = None,
@@ -50,7 +53,7 @@ def predict(
     own_tests: Source = None,
     own_reading: Reading | None = None,
     details: bool = False,
-    **keywords: Any,
+    **keywords: Unpack[ExperimentKeywords],
 ) -> pl.DataFrame:
     """One row for each specimen and model: a research estimate, with no safety factor.
 
@@ -59,12 +62,12 @@ def predict(
     on its held-out studies give the intervals. `own_tests`, a few measured specimens of the same laboratory, update
     both; `own_reading` says how to read them. With `details`, `note` also hears how each of their columns was read.
 
-    Other keywords are those of `run`. Those that say how to read a file apply to `specimens`; if that is a mapping,
+    The keywords that say how to read a file apply to `specimens`; if that is a mapping,
     `sheet`, `range`, `encoding` and `skip_bad_rows` apply to the files. For more, pass a file through `load`.
     """
-    settings = Settings.of(SplitOptions, TuningOptions, Execution, Reading, **keywords)
-    wanted, reading, of_dataset = as_models(model), settings.reading, Reading()
-    catalogue = catalogue_with(settings.plugins, wanted)
+    context = Context.open(keywords, model)
+    settings, catalogue, wanted = context.settings, context.catalogue, context.wanted or []
+    reading, of_dataset = settings.reading, Reading()
     if isinstance(specimens, Mapping):
         to_read = None if own_reading else own_tests
         shared = share_reading(only(reading, OF_FILES_ALONE), specimens, dataset, to_read, catalogue)
@@ -88,10 +91,11 @@ class Predictor:
     _footings: Footings = field(default_factory=dict)
 
     @classmethod
-    def of(cls, problem: str, dataset: Source = None, **keywords: Any) -> Self:
-        """The keywords are those of `predict`, but for those that say how to read a file."""
-        settings = Settings.of(SplitOptions, TuningOptions, Execution, **keywords)
-        catalogue = catalogue_with(settings.plugins)
+    @with_keywords
+    def of(cls, problem: str, dataset: Source = None, **keywords: Unpack[FitKeywords]) -> Self:
+        """For a problem's official tests, or for `dataset`."""
+        context = Context.open(keywords)
+        settings, catalogue = context.settings, context.catalogue
         tests = None if dataset is None else load_source(dataset, catalogue)
         return cls(problem_of(None, (), tests, catalogue, Reading(problem=problem)), catalogue, settings, tests)
 

@@ -3,18 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import polars as pl
 
+from frpbench.commands.context import Context, Models
 from frpbench.commands.reliability.assessment import Assessment, assess
 from frpbench.commands.reliability.criteria import Criteria
 from frpbench.commands.reliability.text import LIMITS, frame_of, method, remarks_on, tables_of
 from frpbench.commands.run.run import load_all
 from frpbench.core.condition import Comparison, Range
+from frpbench.core.keywords import ExperimentKeywords
 from frpbench.core.model import Model
-from frpbench.core.reading import Reading
-from frpbench.core.settings import Execution, Settings, SplitOptions, TuningOptions, as_list
+from frpbench.core.settings import as_list
+from frpbench.core.signatures import with_keywords
 from frpbench.data.sql import narrowed
 from frpbench.engine.cross_validation import CrossValidation
 from frpbench.engine.dispatch import execute
@@ -24,7 +26,6 @@ from frpbench.errors import Choice, InputError, UnavailableError, notify, warnin
 from frpbench.output.files import OutputFolder, file_name
 from frpbench.output.tables import DATA_FORMS, Table, for_excel, render, to_csv
 from frpbench.reading.loading import Source
-from frpbench.registry.discovery import catalogue_with
 from frpbench.training.fit import needs_fitting
 
 
@@ -74,32 +75,31 @@ class Reliability:
         return self.render()
 
 
+@with_keywords
 def reliability(
     *datasets: Source,
-    models: str | Model | Sequence[str | Model] | None = None,
+    models: Models | None = None,
     beta: float | None = None,
     phi: float = Criteria.phi,
     loads: str = Criteria.loads,
     live_to_dead: float = Criteria.live_to_dead,
     ignore_validity: bool = False,
     out: str | Path | None = None,
-    **keywords: Any,
+    **keywords: Unpack[ExperimentKeywords],
 ) -> Reliability:
     """The reliability index at the factor `phi`, and the factor that reaches the index `beta`.
 
-    With no `models`, of the equations that have nothing to fit. `loads` is aci, csa or eurocode. The other keywords
-    are those of `run` for reading, the protocol and the work, such as `where` and `repeats`.
+    With no `models`, of the equations that have nothing to fit. `loads` is aci, csa or eurocode.
     """
     criteria = Criteria(loads, live_to_dead, beta, phi)
-    settings = Settings.of(SplitOptions, TuningOptions, Execution, Reading, **keywords)
-    wanted = None if models is None else as_list(models)
+    context = Context.open(keywords, models)
+    settings, catalogue, wanted = context.settings, context.catalogue, context.wanted
     if out is not None:
         OutputFolder(out).check(["reliability.csv", "reliability.md"])
-    catalogue = catalogue_with(settings.plugins, wanted or ())
     loaded, unavailable = load_all(datasets, False, catalogue, settings)
     if not loaded:
         raise UnavailableError("\n".join(unavailable.values()))
-    experiments = [Experiment(catalogue, tests, settings) for tests in loaded]
+    experiments = [context.experiment(tests) for tests in loaded]
     if wanted is None:
         chosen = {experiment: _fixed_equations(experiment) for experiment in experiments}
     else:

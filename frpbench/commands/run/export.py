@@ -1,30 +1,30 @@
 """A dataset as a plain table with its folds, for models that run elsewhere."""
 
-from typing import Any
+from typing import Unpack
 
 import polars as pl
 
-from frpbench.core.reading import Reading
-from frpbench.core.settings import Settings, SplitOptions
-from frpbench.data.protocol import PARTS, Folds, make_folds
+from frpbench.commands.context import Context
+from frpbench.core.keywords import ExportKeywords
+from frpbench.core.signatures import with_keywords
+from frpbench.data.protocol import PARTS, Folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import InputError
-from frpbench.reading.loading import Source, load_source
+from frpbench.reading.loading import Source
 from frpbench.reading.marks import ESTIMATED
-from frpbench.registry.discovery import catalogue_with
 
 
-def export(dataset: Source, **keywords: Any) -> pl.DataFrame:
+@with_keywords
+def export(dataset: Source, **keywords: Unpack[ExportKeywords]) -> pl.DataFrame:
     """`specimen`, `group`, the inputs that learners see, the target, each repeat's folds, and the other columns.
 
-    Where cells are estimates, the column `estimated` names them. Keywords say how to read and split, as in `run`.
+    Where cells are estimates, the column `estimated` names them.
     """
-    settings = Settings.of(SplitOptions, Reading, **keywords)
-    tests = load_source(dataset, catalogue_with(settings.plugins), settings.reading)
+    context = Context.open(keywords)
+    tests = context.load(dataset)
     if tests.learnt:
         raise InputError(f"an export always holds {tests.problem.target.name}, and not a ratio.", option="target")
-    folds = make_folds(tests, settings.splitting.settle(tests.has_studies))
-    settings.notify(*tests.notes)
+    folds = context.experiment(tests).folds
     leading = ["specimen", "group", *tests.learner_inputs, tests.problem.target.name]
     others = [name for name in dict.fromkeys([*tests.given, *tests.estimated]) if name not in leading]
     columns = [*map(tests.frame.get_column, leading), *_fold_columns(folds), *map(tests.frame.get_column, others)]

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
+from frpbench.commands.context import Context, Models
 from frpbench.core.card import PARTS, Card
+from frpbench.core.keywords import RunKeywords
 from frpbench.core.model import Model
 from frpbench.core.settings import Settings, as_list
+from frpbench.core.signatures import with_keywords
 from frpbench.data.protocol import joined_note
 from frpbench.data.specimens import Specimens
 from frpbench.engine.dispatch import execute
@@ -20,13 +23,12 @@ from frpbench.reading.loading import Source, load_source
 from frpbench.registry.catalogue import Catalogue
 from frpbench.registry.dataset import Dataset
 from frpbench.registry.discovery import catalogue_with
-from frpbench.registry.given_models import as_models
 from frpbench.scoring.metric_names import RANK_BY
 from frpbench.scoring.own_protocol import with_own_tests
 from frpbench.scoring.result import Result
 from frpbench.scoring.result_set import ResultSet, check_scoring
 from frpbench.scoring.saving import Planned, check_saving, save_results
-from frpbench.scoring.store import Ranking, load_ranking, load_result_sets, table_path
+from frpbench.scoring.store import RankingOptions, load_ranking, load_result_sets, table_path
 from frpbench.views.text.score_table import summarise
 
 
@@ -51,7 +53,7 @@ class Run:
 
     def save(self, folder: str | Path, replace: bool = False) -> None:
         """Results in the folder that were made on other tests, folds or inputs give way only with `replace`."""
-        save_results(folder, self.contests, Ranking(self.rank_by, self.score_on), replace)
+        save_results(folder, self.contests, RankingOptions(self.rank_by, self.score_on), replace)
 
     @property
     def ok(self) -> bool:
@@ -61,31 +63,28 @@ class Run:
         return "\n\n".join(summarise(result_set, self.rank_by, self.score_on) for result_set in self.contests)
 
 
+@with_keywords
 def run(
     *datasets: Source,
-    models: str | Model | Sequence[str | Model] | None = None,
+    models: Models | None = None,
     all_official: bool = False,
     fetching: Callable[[int, int], None] | None = None,
-    **keywords: Any,
+    **keywords: Unpack[RunKeywords],
 ) -> Run:
     """Score models on datasets, files or frames; with none, on the default dataset.
 
-    `models` holds names, globs and Equation or Learner objects. `params` fixes parameters, by model.
+    `models` holds names, globs and Equation or Learner objects.
     `fetching` is told of a download's bytes, done and in all.
-    The other keywords are the command line's options, such as `repeats`, `trials`, `problem`, `where` and `out`.
     """
-    settings = Settings.of(**keywords)
-    wanted = None if models is None else as_models(models)
-    catalogue = catalogue_with(settings.plugins, wanted or ())
+    context = Context.open(keywords, models, allow_own_tests=True)
+    settings, catalogue, wanted = context.settings, context.catalogue, context.wanted
     loaded, unavailable = load_all(datasets, all_official, catalogue, settings, fetching)
     problems = [tests.problem.name for tests in loaded]
     problems += [catalogue.dataset(name).card.problem for name in unavailable]
     check_selection(catalogue, problems, wanted, settings.params)
     for tests in loaded:
         settings.notify(*tests.notes)
-    experiments = [
-        Experiment(catalogue, tests, settings) for tests in loaded if select(catalogue, tests.problem.name, wanted)
-    ]
+    experiments = [context.experiment(tests) for tests in loaded if select(catalogue, tests.problem.name, wanted)]
     if not experiments:
         raise UnavailableError("\n".join(unavailable.values()))
     finished = run_experiments(experiments, wanted)
@@ -126,7 +125,7 @@ def run_experiments(
         contests.append(result_set)
     notify(caveat for result_set in contests for caveat in _caveats(result_set))
     if out is not None:
-        save_results(out, contests, Ranking(rank_by, score_on), may_replace, settings.note)
+        save_results(out, contests, RankingOptions(rank_by, score_on), may_replace, settings.note)
     return Run(contests, rank_by=rank_by, score_on=score_on)
 
 

@@ -188,12 +188,19 @@ class Estimator(RegressorMixin, BaseEstimator):
 
 
 def estimator(
-    model: str | Model, problem: str | Problem | Specimens | None = None, *, plugins: Any = (), **params: Any
+    model: str | Model,
+    problem: str | Problem | Specimens | None = None,
+    *,
+    plugins: Any = (),
+    trials: int = TuningOptions.trials,
+    inner_folds: int = TuningOptions.inner_folds,
+    seed: int = Protocol.seed,
+    **params: Any,
 ) -> Estimator:
     """A model as a scikit-learn regressor, which fits as it does in a run.
 
-    `problem` is a problem, its name, or loaded tests. Other keywords are `trials`, `inner_folds`, `seed`, and the
-    model's own parameters.
+    `problem` is a problem, its name, or loaded tests. `plugins`, `trials`, `inner_folds` and `seed` are as in `run`.
+    Other keywords are the model's own parameters, which `show` lists.
     """
     catalogue = catalogue_with(plugins)
     tests = problem if isinstance(problem, Specimens) else None
@@ -211,7 +218,8 @@ def estimator(
     known = [tests] if tests else []
     if not tests and chosen and isinstance(model, Learner):
         known = list(_tests_at_hand(chosen, catalogue))
-    return Estimator(model, chosen, registers=[Register.of(one) for one in known]).set_params(**params)
+    registers = [Register.of(one) for one in known]
+    return Estimator(model, chosen, None, trials, inner_folds, seed, registers).set_params(**params)
 
 
 def _only_model(name: str, catalogue: Catalogue) -> Model:

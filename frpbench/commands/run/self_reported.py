@@ -5,55 +5,55 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
+from frpbench.commands.context import Context, Models
 from frpbench.commands.run.run import Run, run_experiments
 from frpbench.core.arrays import Array
+from frpbench.core.keywords import ScoreKeywords
 from frpbench.core.model import Model
 from frpbench.core.settings import Settings
+from frpbench.core.signatures import with_keywords
 from frpbench.data.protocol import Folds
 from frpbench.engine.experiment import Experiment
 from frpbench.engine.selection import check_selection
 from frpbench.errors import InputError, Note, warning
-from frpbench.reading.loading import Source, load_source
+from frpbench.reading.loading import Source
 from frpbench.reading.prediction_arrays import as_table
 from frpbench.reading.predictions import read_predictions
 from frpbench.registry.catalogue import check_spelling, matches
-from frpbench.registry.discovery import catalogue_with
-from frpbench.registry.given_models import as_models
 from frpbench.scoring.result import ModelInfo, Result
 
 MAX_STEM = 50
 DESCRIPTION = "Predictions made elsewhere. Nothing shows that the folds were respected."
 
 
+@with_keywords
 def score(
     dataset: Source,
     predictions: Any,
     *,
     name: str | None = None,
-    models: str | Model | Sequence[str | Model] | None = None,
+    models: Models | None = None,
     predictions_sheet: str | None = None,
-    **keywords: Any,
+    **keywords: Unpack[ScoreKeywords],
 ) -> Run:
     """Rank a file, frame or array of predictions, made on the folds of `export`, as a self-reported model.
 
-    By default every model is scored on as many repeats as the predictions cover. Other keywords are those of `run`.
+    By default every model is scored on as many repeats as the predictions cover.
     """
-    settings = Settings.of(**keywords)
-    settings.splitting.refuse_own_tests()
-    wanted = None if models is None else as_models(models)
-    catalogue = catalogue_with(settings.plugins, wanted or ())
-    tests = load_source(dataset, catalogue, settings.reading)
+    context = Context.open(keywords, models)
+    settings, catalogue, wanted = context.settings, context.catalogue, context.wanted
+    tests = context.load(dataset)
     check_selection(catalogue, [tests.problem.name], wanted, settings.params)
     name = _model_name(name, predictions, catalogue.models_of(tests.problem.name))
     theirs = read_predictions(as_table(predictions, tests), tests, predictions_sheet, settings.reading.decimal)
     experiment = Experiment(catalogue, tests, _with_repeats(settings, len(theirs.values)))
     notes = _repeat_notes(len(theirs.values), experiment.folds)
     theirs.check_folds(experiment.folds)
-    settings.notify(*tests.notes, *theirs.notes, *notes)
+    settings.notify(*theirs.notes, *notes)
     return run_experiments([experiment], wanted, [_result(name, theirs.values, experiment)])
 
 

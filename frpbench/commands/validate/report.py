@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
+from frpbench.commands.context import Context
 from frpbench.commands.validate.copies import AGREES, DIFFERS, duplicates, fills, shared
 from frpbench.commands.validate.findings import (
     Finding,
@@ -18,8 +19,10 @@ from frpbench.commands.validate.findings import (
 )
 from frpbench.core.arrays import Array, levels
 from frpbench.core.card import Card
+from frpbench.core.keywords import LoadKeywords
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Settings, SplitOptions
+from frpbench.core.signatures import with_keywords
 from frpbench.data.protocol import make_folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import InputError, Note, counted
@@ -28,7 +31,6 @@ from frpbench.output.terminal import printable, wrapped
 from frpbench.reading.assembly import read_specimens
 from frpbench.reading.loading import Source, load_source, names_its_problem, table_name
 from frpbench.registry.catalogue import Catalogue
-from frpbench.registry.discovery import catalogue_with
 from frpbench.scoring.statistics import STATISTICS, describe, pearson
 
 TITLES = {
@@ -122,14 +124,14 @@ class Audit:
         return self.render()
 
 
-def validate(dataset: Source, *, against: Source | None = None, **keywords: Any) -> Audit:
-    """Audit a file, frame or dataset. Bad cells raise InputError, all at once. Keywords are those of `load`.
+@with_keywords
+def validate(dataset: Source, *, against: Source | None = None, **keywords: Unpack[LoadKeywords]) -> Audit:
+    """Audit a file, frame or dataset. Bad cells raise InputError, all at once.
 
     `against` is another table of the same problem. The findings then begin with the tests that both hold.
     """
-    settings = Settings.of(Reading, **keywords)
-    catalogue = catalogue_with(settings.plugins)
-    specimens, other = _load_both(dataset, against, catalogue, settings)
+    context = Context.open(keywords)
+    specimens, other = _load_both(dataset, against, context.catalogue, context.settings)
     columns = measured_values(specimens)
     for ratio in specimens.problem.ratios:
         columns[ratio.name] = specimens.target / specimens.columns[ratio.divisor]
