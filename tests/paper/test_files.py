@@ -13,16 +13,16 @@ import pypdf
 import pytest
 
 import frpbench
-from frpbench.commands.report.paper.document import Paragraph
 from frpbench.commands.report.paper.refitting import Refit
 from frpbench.commands.report.paper.tables import constants
-from frpbench.commands.report.paper.word import word_file
-from frpbench.commands.report.paper.word_maths import equation
 from frpbench.core.settings import Execution
 from frpbench.formulas.typeset import typeset
 from frpbench.output.tables import Table, render
 from frpbench.registry.discovery import catalogue_with
 from frpbench.scoring.result import ModelInfo
+from frpbench.views.document.elements import Paragraph
+from frpbench.views.document.word import word_file
+from frpbench.views.document.word_maths import equation
 from frpbench.views.figures.figure import Rows, amount, layer, panel
 from frpbench.views.figures.files import printed
 from frpbench.views.figures.style import END, ITALIC, LOWERED

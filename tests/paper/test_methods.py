@@ -7,12 +7,12 @@ import pytest
 import frpbench
 from frpbench.commands.report.paper import tables
 from frpbench.commands.report.paper.comparison import Comparison, verdict
-from frpbench.commands.report.paper.document import plain_text
 from frpbench.commands.report.paper.methods import methods
-from frpbench.commands.report.paper.references import Bibliography
 from frpbench.core.errata import Erratum
 from frpbench.registry.discovery import discover
 from frpbench.scoring.own_protocol import with_own_tests
+from frpbench.views.document.elements import plain_text
+from frpbench.views.document.references import Bibliography
 from frpbench.views.figures.report import DatasetReport
 from frpbench.views.figures.style import PRINT
 

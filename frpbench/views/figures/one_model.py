@@ -13,7 +13,7 @@ from frpbench.views.figures.axes import CLASSES, Axis, reference
 from frpbench.views.figures.disclosure import Errors, PerTest
 from frpbench.views.figures.figure import Figure, Rows, Spec, amount, grid, label, layer, panel
 from frpbench.views.figures.layers import OTHER_STUDIES, cloud, group_means, input_layers
-from frpbench.views.figures.style import BLUE, INK, VERMILION
+from frpbench.views.figures.style import BLUE, INK, VERMILION, Style
 from frpbench.views.figures.view import View
 
 SIGN = "Error is predicted less measured, in per cent of measured: above zero is unsafe."
@@ -31,26 +31,31 @@ class ParityPanel:
     notes: Sequence[str]
 
 
-def parity_plot(view: View, plots: Sequence[ParityPanel], side: int = 230, columns: int = 3) -> list[Spec]:
-    """Predicted against measured, as pages. `side` and `columns` are for a screen."""
-    tests, measured, style = view.tests, view.measured, view.tests.style
-    axis = measured.axis("", below=0.75, above=1.15)
-    across = replace(axis, title=f"Measured {view.quantity}")
-    up = replace(axis, title=f"Predicted {view.quantity}")
-    inputs = {tests.title(name): values for name, values in list(tests.inputs.items())[:MAX_ON_HOVER]}
-    slopes = np.repeat([1, 1 - view.band / 100, 1 + view.band / 100], 2)
+def parity_frame(axis: Axis, quantity: str, band: float, style: Style) -> tuple[Axis, Axis, Spec]:
+    """The axes of a parity plot, across and up, and its lines: exact, and `band` per cent off."""
+    across = replace(axis, title=f"Measured {quantity}")
+    up = replace(axis, title=f"Predicted {quantity}")
+    slopes = np.repeat([1, 1 - band / 100, 1 + band / 100], 2)
     x = np.tile(across.ends, 3)
     dashes = label("line", scale={"range": [[1, 0], [5, 4]]})
     if style.is_print:  # a paper's caption explains the lines
         dashes["legend"] = None
     lines = layer(
-        Rows(x=x, y=slopes * x, slope=slopes, line=["exact"] * 2 + [f"±{view.band:g}%"] * 4),
+        Rows(x=x, y=slopes * x, slope=slopes, line=["exact"] * 2 + [f"±{band:g}%"] * 4),
         {"type": "line", "color": INK, "strokeWidth": 1, "clip": True},
         x=across.channel("x"),
         y=up.channel("y"),
         detail=label("slope"),
         strokeDash=dashes,
     )
+    return across, up, lines
+
+
+def parity_plot(view: View, plots: Sequence[ParityPanel], side: int = 230, columns: int = 3) -> list[Spec]:
+    """Predicted against measured, as pages. `side` and `columns` are for a screen."""
+    tests, measured, style = view.tests, view.measured, view.tests.style
+    across, up, lines = parity_frame(measured.axis("", below=0.75, above=1.15), view.quantity, view.band, style)
+    inputs = {tests.title(name): values for name, values in list(tests.inputs.items())[:MAX_ON_HOVER]}
     panels = []
     for plot in plots:
         points = cloud(tests, len(plots), across, measured, up, plot.predicted, None if style.is_print else inputs)

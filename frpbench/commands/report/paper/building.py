@@ -10,23 +10,22 @@ import polars as pl
 from frpbench.commands.explain.parameters import SplitScores
 from frpbench.commands.report.paper import tables
 from frpbench.commands.report.paper.comparison import Comparison, verdict
-from frpbench.commands.report.paper.document import Element, Heading, Inline, PaperTable, Paragraph, Picture, Text
-from frpbench.commands.report.paper.latex import latex_files
 from frpbench.commands.report.paper.methods import methods
-from frpbench.commands.report.paper.references import Bibliography
 from frpbench.commands.report.paper.refitting import NotAtHandError, Refit, curves
 from frpbench.commands.report.paper.request import Request
-from frpbench.commands.report.paper.word import word_file
 from frpbench.core.arrays import Array
 from frpbench.errors import ModelError
 from frpbench.formulas.typeset import symbol_of, unit_text
 from frpbench.output.files import file_name
 from frpbench.output.phrases import listed, name_and_unit
-from frpbench.output.tables import cell, for_excel, number, render
+from frpbench.output.tables import cell, number
 from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.metric_names import CORRELATION, MAPE, RANK_BY
 from frpbench.scoring.model_error import RATIO
 from frpbench.scoring.result_set import ResultSet
+from frpbench.views.document.elements import Element, Heading, Inline, PaperTable, Paragraph, Picture, Text
+from frpbench.views.document.files import NEEDED_FORMATS, document_files
+from frpbench.views.document.references import Bibliography
 from frpbench.views.figures.all_models import split_bars
 from frpbench.views.figures.curves import parameter_sweep, sensitivity_curves
 from frpbench.views.figures.disclosure import PerTest
@@ -44,7 +43,6 @@ from frpbench.views.text.score_table import label_of, shown_metrics
 PLOTTED_METRICS = (MAPE, "rmse", CORRELATION)
 SPLITS = ("training", "validation", "testing", "held-out")
 MOST_BARS = 20
-NEEDED_FORMATS = ("pdf", "png")  # by LaTeX and by Word
 LABELS = f"Mean and CoV are of {RATIO}, on the n tests within the model's validity, or on all if those are too few."
 
 
@@ -58,15 +56,7 @@ def paper_files(
     for name, own in sorted(by_dataset(contests).items()):
         report = DatasetReport(own, name in withheld, request.rank_by, on, request.band, PRINT)
         elements += _SectionWriter(report, own, request, catalogue).elements(sources)
-    references = sources.lines()
-    files: dict[str, str | bytes] = {"paper.docx": word_file(elements, references), "references.bib": sources.bibtex()}
-    files |= latex_files(elements, has_references=bool(references))
-    for element in elements:
-        if isinstance(element, Picture):
-            files |= {f"{element.stem}.{form}": content for form, content in element.files.items()}
-        elif isinstance(element, PaperTable):
-            files[f"{element.table.name}.csv"] = for_excel(render([element.table], "csv"))
-    return files
+    return document_files("paper", elements, sources)
 
 
 class _SectionWriter:

@@ -4,12 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from frpbench.commands.report.paper.document import Text
-from frpbench.commands.report.paper.references import Bibliography
 from frpbench.core.model import is_recalled, verification_words
 from frpbench.output.tables import number
 from frpbench.scoring.metric_names import MAPE
 from frpbench.scoring.ranking import MIN_BOOTSTRAP_GROUPS
+from frpbench.views.document.elements import Text
+from frpbench.views.document.references import Bibliography
 from frpbench.views.figures.view import View
 
 DRAWN = 9  # models, unless the user names them

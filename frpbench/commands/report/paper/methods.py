@@ -6,8 +6,6 @@ from importlib.metadata import version
 import numpy as np
 
 from frpbench.commands.report.paper.comparison import published_models
-from frpbench.commands.report.paper.document import Inline, Text
-from frpbench.commands.report.paper.references import Bibliography
 from frpbench.core.model import is_recalled
 from frpbench.data.protocol import joined_note
 from frpbench.data.specimens import Specimens
@@ -18,6 +16,8 @@ from frpbench.reading.table import rows_text
 from frpbench.scoring.ranking import DRAWS
 from frpbench.scoring.result import Result
 from frpbench.scoring.result_set import ResultSet
+from frpbench.views.document.elements import Inline, Text
+from frpbench.views.document.references import Bibliography
 from frpbench.views.figures.view import View
 from frpbench.views.text.marks import settings_text
 

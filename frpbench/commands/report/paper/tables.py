@@ -5,8 +5,6 @@ from typing import Any
 
 import polars as pl
 
-from frpbench.commands.report.paper.document import Inline, PaperTable, Text, plain_text
-from frpbench.commands.report.paper.references import Bibliography
 from frpbench.core.metric import Metric
 from frpbench.core.model import verification_words
 from frpbench.data.specimens import Specimens
@@ -16,6 +14,8 @@ from frpbench.output.phrases import listed, name_and_unit
 from frpbench.output.tables import Format, Table, decimals, figures, span
 from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.model_error import RATIO
+from frpbench.views.document.elements import Inline, PaperTable, Text, plain_text
+from frpbench.views.document.references import Bibliography
 from frpbench.views.figures.layers import MAX_CATEGORIES, OTHER
 from frpbench.views.figures.tables import SHAPE, STATISTICS, TRIMMED, rank_points, rank_points_notes, statistics
 from frpbench.views.figures.view import PublicData, View

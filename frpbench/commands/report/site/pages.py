@@ -13,7 +13,6 @@ import polars as pl
 import vl_convert
 
 import frpbench
-from frpbench.commands.report.paper.references import Bibliography
 from frpbench.commands.report.site import model_page, tables
 from frpbench.commands.report.site.columns import Columns, as_json
 from frpbench.commands.report.site.items import DOWNLOADS, HtmlTable, PageItem
@@ -24,6 +23,7 @@ from frpbench.output.files import file_name
 from frpbench.output.tables import number
 from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.advice import unknown_in_design
+from frpbench.views.document.references import Bibliography
 from frpbench.views.figures import all_models, gallery
 from frpbench.views.figures.figure import Figure
 from frpbench.views.figures.report import DatasetReport, overall_ranking

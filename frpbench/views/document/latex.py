@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from frpbench.commands.report.paper.document import (
+from frpbench.output.page_fit import GAP, SMALL_POINTS, breakable_latex
+from frpbench.output.tables import cell
+from frpbench.views.document.elements import (
     TEXT_MM,
     Cite,
     Element,
@@ -13,12 +15,9 @@ from frpbench.commands.report.paper.document import (
     Picture,
     Text,
 )
-from frpbench.output.page_fit import GAP, SMALL_POINTS, breakable_latex
-from frpbench.output.tables import cell
 
 LONGEST_WORD = 20  # ems; a longer one may break anywhere
-PREAMBLE = rf"""% Compile with: pdflatex paper, bibtex paper, and pdflatex paper twice more.
-\documentclass{{article}}
+PREAMBLE = rf"""\documentclass{{article}}
 \usepackage[a4paper,textwidth={TEXT_MM}mm,vmargin=20mm]{{geometry}}
 \usepackage{{amsmath,array,booktabs,float,graphicx,longtable}}
 \usepackage[font=small,labelsep=period]{{caption}}
@@ -35,8 +34,8 @@ FITTED = r"""% Mathematics a little too wide for its column is scaled, and what 
   \ifdim\wd0>1.4\linewidth #2\else\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi\fi}}"""
 
 
-def latex_files(elements: Sequence[Element], has_references: bool) -> dict[str, str]:
-    """paper.tex, and a file for each table."""
+def latex_files(stem: str, elements: Sequence[Element], has_references: bool) -> dict[str, str]:
+    """STEM.tex, and a file for each table."""
     files, body = {}, []
     for element in elements:
         if isinstance(element, Heading):
@@ -51,7 +50,8 @@ def latex_files(elements: Sequence[Element], has_references: bool) -> dict[str, 
             body.append(rf"\input{{{element.table.name}}}")
     if has_references:
         body.append("\\raggedright\n\\bibliographystyle{unsrt}\n\\bibliography{references}")
-    return {"paper.tex": "\n\n".join([PREAMBLE, *body, "\\end{document}\n"]), **files}
+    how = f"% Compile with: pdflatex {stem}, bibtex {stem}, and pdflatex {stem} twice more.\n"
+    return {f"{stem}.tex": "\n\n".join([how + PREAMBLE, *body, "\\end{document}\n"]), **files}
 
 
 def _text(text: Text, column: float | None = None) -> str:

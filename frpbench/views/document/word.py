@@ -15,7 +15,10 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 
-from frpbench.commands.report.paper.document import (
+from frpbench.formulas.typeset import PHONE, Typeset
+from frpbench.output.page_fit import GAP, SMALL_POINTS
+from frpbench.output.tables import cell
+from frpbench.views.document.elements import (
     PAGE_MM,
     TEXT_MM,
     Cite,
@@ -26,10 +29,7 @@ from frpbench.commands.report.paper.document import (
     Picture,
     Text,
 )
-from frpbench.commands.report.paper.word_maths import equation
-from frpbench.formulas.typeset import PHONE, Typeset
-from frpbench.output.page_fit import GAP, SMALL_POINTS
-from frpbench.output.tables import cell
+from frpbench.views.document.word_maths import equation
 
 TABLE_TEXT = "Table Text"
 TYPE_SIZES = {"Normal": 10, "Heading 1": 14, "Heading 2": 12, "Caption": 9, TABLE_TEXT: SMALL_POINTS}

@@ -2,13 +2,13 @@
 
 from urllib.parse import quote
 
-from frpbench.commands.report.paper.document import Cite, Text
 from frpbench.core.card import Card
 from frpbench.core.reference import OTHERS, Reference
 from frpbench.output.files import file_name
 from frpbench.output.page_fit import breakable_latex
 from frpbench.output.tables import cell
 from frpbench.scoring.result import ModelInfo
+from frpbench.views.document.elements import Cite, Text
 
 LONGEST_WORD = 50  # ems, which is about a line; a longer one may break anywhere
 

@@ -1,0 +1,1 @@
+"""Headings, text, tables and figures, and their writers for Word and LaTeX."""
