@@ -166,8 +166,10 @@ class Equation(_Described):
 
     @property
     def argument_names(self) -> list[str]:
-        """The arguments of the formula and of its scope."""
-        return list(arguments(self.formula) | (arguments(self.scope.holds) if self.scope else {}))
+        """The arguments of the formula and of its scope, and of the ranges that choose the tests to calibrate it on."""
+        conditions = filter(None, [self.scope, *(self.validity if self.to_calibrate else ())])
+        functions = [self.formula, *(condition.holds for condition in conditions)]
+        return list(dict.fromkeys(name for function in functions for name in arguments(function)))
 
     def covers(self, columns: Arrays) -> Array:
         """Which rows have the required inputs and lie in scope."""

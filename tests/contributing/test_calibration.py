@@ -98,6 +98,14 @@ def test_tests_outside_the_validity_are_predicted_and_not_fitted(cylinders):
     assert np.isfinite(weak.predict(cylinders.columns, found)).all()
 
 
+def test_a_run_keeps_to_a_range_of_an_input_that_the_formula_lacks(cylinders):
+    small = replace(LINEAR, validity=["D < 152"])
+    (result,) = frpbench.run(cylinders, models=[small], repeats=1, jobs=1).contests[0].results
+    for made in result.fits:
+        rows = (result.folds.assignment[0] != made["fold"]) & (cylinders.columns["D"] < 152)
+        assert made["params"]["k"] == pytest.approx(closed_form(cylinders, rows), rel=1e-6)
+
+
 @pytest.mark.parametrize(("ends", "expected"), [((None, 1.2), 1.2), ((0, 1), 1)])
 def test_a_constant_stays_within_its_bounds(cylinders, ends, expected):
     assert calibrated(replace(SCALED, bounds={"k": ends}), cylinders)["k"] == pytest.approx(expected)

@@ -1,6 +1,6 @@
 """What a user asks of a paper."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,6 +22,7 @@ class Request:
     rank_by: Sequence[str] = ()
     band: float = 20.0
     execution: Execution = field(default_factory=Execution)  # of the models that are fitted again
+    note: Callable[[str], None] | None = None  # told of each warning
 
     def sweeps(self) -> Iterator[tuple[str, str, list[Any]]]:
         """Each one's model, parameter and values."""
