@@ -66,10 +66,13 @@ def columns_part(problem: Problem) -> list[str]:
     for assumption in problem.assumptions:
         evidence = [f"{column.meaning}: {holds}" for column, holds in assumption.evidence]
         assumed.append([assumption.text, "\n".join(evidence)])
-    facts = problem_facts(problem) | {"Audit's doubts": "\n".join(doubt.text for doubt in problem.doubts)}
+    facts = problem_facts(problem) | {"Audit's warnings": "\n".join(doubt.text for doubt in problem.doubts)}
     return [
         "## Columns",
-        table(["Column", "Meaning", "Admits", "Required", "Also headed"], map(row, [problem.target, *problem.columns])),
+        table(
+            ["Column", "Meaning", "Allowed values", "Required", "Other headers"],
+            map(row, [problem.target, *problem.columns]),
+        ),
         table(["Assumes", "Must hold, where a file has the column"], assumed),
         fact_list(facts, ("Problem", "Predicts", "Assumes", "Columns")),
     ]
@@ -113,7 +116,7 @@ def problem_page(problem: Problem, catalogue: Catalogue) -> list[str]:
     blocks += [
         "## Equations",
         "These give nominal values, not design values. [How to read them](README.md#equations).",
-        table(["Model", "Family", "Mark"], rows),
+        table(["Model", "Family", "Verification level"], rows),
     ]
     for model in models:
         blocks += model_entry(model, catalogue)
@@ -131,11 +134,11 @@ def index_page(catalogue: Catalogue) -> list[str]:
             facts = model_facts(model, catalogue)
             learners.append([model.name, f"{facts['About']} {facts['Citation']}".strip(), facts["Parameters"]])
     return [
-        table(["Mark", "Meaning"], MARKS.items()),
+        table(["Verification level", "Meaning"], MARKS.items()),
         "## The problems",
         table(["Problem", "What is predicted", "Official datasets"], problems),
         "## Learners",
-        "These serve every problem. [Learners](../learners.md) explains them.",
+        "These serve every problem. [Learners](../methods/learners.md) explains them.",
         table(["Learner", "What it is", "Parameters"], learners),
     ]
 

@@ -1,22 +1,28 @@
-"""Rewrites the tables that the README and the manual quote from the official board.
+"""Rewrites the tables that the README and the manual quote from the leaderboard.
 
-Each stands between `<!-- board: NAME -->` and `<!-- end -->`.
+Each stands between `<!-- leaderboard: NAME -->` and `<!-- end -->`.
 """
 
 import re
+import shutil
+import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+import frpbench
 from frpbench.core.card import Card
+from frpbench.core.model import is_recalled
 from frpbench.output.tables import Format, Table, decimals, render
-from frpbench.views.text.advice import ACCURATE
+from frpbench.scoring.advice import advise
+from frpbench.scoring.store import read_result, result_path
+from frpbench.views.text.advice import ACCURATE, guidance
 
 DOCS = Path(__file__).parent
 BOARD = DOCS.parent / "leaderboard"
-QUOTED = re.compile(r"(<!-- board: ([\w-]+) -->\n).*?(<!-- end -->)", re.S)
+QUOTED = re.compile(r"(<!-- leaderboard: ([\w-]+) -->\n).*?(<!-- end -->)", re.S)
 
 KUMAR_EQUATIONS = (
     "benzaid-2010 kumutha-2007 pham-hadi-2014-circular samaan-1998 wei-wu-2012-ultimate spoelstra-monti-1999 "
@@ -33,7 +39,7 @@ CHANGE = Format(lambda share: f"{share:+.1%}")
 
 
 def official() -> list[Card]:
-    """The official datasets that are on the board: the development part first, and the smallest first in each part."""
+    """The leaderboard's official datasets: the development part first, and the smallest first in each part."""
     cards = [Card.from_file(path) for path in sorted(DOCS.parent.glob("datasets/frpbench_datasets/*/card.toml"))]
     on_board = [card for card in cards if card.official and (BOARD / card.name).is_dir()]
     return sorted(on_board, key=lambda card: (card.part, card.tests))
@@ -59,28 +65,58 @@ def table(rows: list[dict[str, Any]], usual: Format = ONE_PLACE, others: Mapping
 
 
 def headline() -> Table:
-    """The board's advice, which holds no hindsight and rests on nothing that a designer cannot know."""
+    """The leaderboard's advice, for each kind of member that a problem has."""
     advice = pl.read_csv(BOARD / "advice.csv").fill_null("")
+    titles = dict(frpbench.available("problems").select("problem", "title").iter_rows())
     rows = []
     for card in official():
+        if card.based_on:  # its tests are among those of another row
+            continue
         for (kind,), named in advice.filter(dataset=card.name).group_by("kind", maintain_order=True):
-            accurate, *_ = named.to_dicts()
-            by_hand = named.filter(pl.col("role") != ACCURATE).to_dicts()
-            members = kind.partition(" (")[0]
-            members = members[:1].lower() + members[1:]
-            row = {
-                "Dataset": ", ".join(filter(None, (accurate["advised_from"], members))),
-                "Part": card.part,
-                "Tests": accurate["tests"],
-                "Most accurate": _with_error(accurate),
-                "By hand": _with_error(by_hand[0]) if by_hand else "none",
-            }
-            rows.append(row)
+            dataset, tests = named["advised_from"][0], named["tests"][0]
+            kind = kind.partition(" (")[0]
+            kind = kind[:1].lower() + kind[1:]
+            member = f"{titles[card.problem]}: {kind}" if kind else titles[card.problem]
+            rows.append(_advice_row(member, card, dataset, tests, named.select("role", "model", "mape").rows()))
+        if card.doubtful:
+            rows += _without_doubtful(card)
     return table(rows)
 
 
-def _with_error(named: Mapping[str, Any]) -> str:
-    return f"{named['mape']:.1f} {named['model']}"
+def _without_doubtful(card: Card) -> list[dict[str, Any]]:
+    """This needs the dataset's downloaded file, since advice.csv holds the advice on all tests alone."""
+    with tempfile.TemporaryDirectory() as scratch:
+        shutil.copytree(BOARD / card.name / "grouped", Path(scratch, card.name, "grouped"))
+        (result_set,) = frpbench.load_results(scratch).contests
+    rows = []
+    for advice in advise(result_set.without_doubtful):
+        found = guidance(advice, {})
+        member = f"The same, without {result_set.specimens.doubtful.sum()} doubtful tests"
+        named = [(model.role, model.name, model.mape) for model in found.named]
+        rows.append(_advice_row(member, card, card.name, found.tests, named))
+    return rows
+
+
+def _advice_row(
+    member: str, card: Card, dataset: str, tests: int, named: list[tuple[str, str, float]]
+) -> dict[str, Any]:
+    """`named` holds each advised model's role, name and error, the most accurate first."""
+    cells = {role: _with_error(dataset, name, mape) for role, name, mape in named}
+    by_hand = [cell for role, cell in cells.items() if role != ACCURATE]
+    accurate, *_ = cells.values()
+    return {
+        "Member": member,
+        "Dataset": card.part,
+        "Tests": tests,
+        "Most accurate": accurate,
+        "By hand": by_hand[0] if by_hand else "none",
+    }
+
+
+def _with_error(dataset: str, name: str, mape: float) -> str:
+    model = read_result(BOARD / result_path(dataset, "grouped", name)).model
+    recalled = " (recalled)" if is_recalled(model) else ""
+    return f"{mape:.1f}% {model.title}{recalled}"
 
 
 def hybrids() -> Table:

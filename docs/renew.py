@@ -1,4 +1,4 @@
-"""Renews all that is generated: each folds.csv, the board, and the pages and the figure that are made from them."""
+"""Regenerates all folds, the leaderboard, and the pages and the figure that are made from them."""
 
 import argparse
 import runpy
@@ -30,16 +30,16 @@ def renew(docs_only: bool) -> None:
     if not docs_only:
         run_script("datasets/write_folds.py")
         if subprocess.call([sys.executable, "-P", "-m", "frpbench", "leaderboard", "build"], cwd=ROOT):
-            sys.exit("The board was not built, so the docs were left as they are.")
+            sys.exit("The leaderboard was not built, so the docs were left as they are.")
     run_script("docs/generate.py")
     run_script("docs/quote_board.py")
     draw_splits(ROOT / "docs" / "splits.svg")
-    print("Renewed. `git status` shows what changed.")
+    print("Regenerated. `git status` shows what changed.")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python start.py renew", description=__doc__)
-    parser.add_argument("--docs", action="store_true", help="renew the docs alone, from the board as it is")
+    parser.add_argument("--docs", action="store_true", help="regenerate the docs alone")
     try:
         renew(parser.parse_args().docs)
     except frpbench.InputError as error:

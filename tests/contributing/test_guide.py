@@ -1,4 +1,4 @@
-"""The examples of CONTRIBUTING.md and docs/plugins.md, as printed."""
+"""The examples of CONTRIBUTING.md and docs/reference/plugins.md, as printed."""
 
 import json
 import re
@@ -96,7 +96,7 @@ def test_contributing_goes_from_an_empty_folder_to_the_board(write, command, ins
 
 
 def test_the_reference_example_scores_alike_from_a_file_a_package_and_a_notebook(write, command, package, cylinders):
-    source = blocks("docs/plugins.md")[0]["text"]
+    source = blocks("docs/reference/plugins.md")[0]["text"]
     quick = {"folds": 2, "repeats": 1, "trials": 2, "jobs": 1}
 
     def from_command(*more):

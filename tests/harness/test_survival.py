@@ -20,7 +20,7 @@ import frpbench
 from frpbench.engine import origins, reaper
 from frpbench.engine.workers import LocalWorkers
 
-MANUAL = Path(__file__).parents[2] / "docs" / "workers.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "workers.md"
 
 # Each fit leaves a mark, and all but the first two wait while the gate exists.
 PLUGIN = """
@@ -243,7 +243,7 @@ def stop(process):
 
 
 class Cluster:
-    """Started by the commands of docs/workers.md, but on free ports."""
+    """Started by the commands of docs/reference/workers.md, but on free ports."""
 
     def __init__(self, folder, stack):
         self.folder, self.stack = folder, stack

@@ -199,7 +199,7 @@ def test_bare_estimators_get_names_of_their_own():
 
 
 def test_the_example_of_the_manual_runs_and_scores_its_array(capsys):
-    page = (Path(__file__).parents[2] / "docs/scikit-learn.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/scikit-learn.md").read_text("utf-8")
     names = {}
     exec(re.search(r"```python\n(.*?)```", page, re.S)[1], names)
     printed = capsys.readouterr().out
