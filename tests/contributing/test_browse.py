@@ -25,7 +25,7 @@ def listed(command):
 
 def test_show_gives_a_datasets_size_source_and_doubts(shown):
     text = shown("frp-sheet-bond")
-    assert "Problem: sheet-bond Size: 1,539 tests in 54 groups Part: development Source: The workbook" in text
+    assert "Problem: sheet-bond Size: 1,454 tests in 50 groups Part: development Source: The workbook" in text
     assert "Licence: none stated" in text
     assert "The file states no units" in text
     assert "Variant of" not in text

@@ -50,7 +50,8 @@ def test_a_syntax_error_costs_one_built_in_member_and_a_new_folder_is_found(copy
     with (copy_of_members / "confinement/circular_equations.py").open("a") as file:
         file.write("def (")
     add_member(copy_of_members, "rod")
-    code = "from frpbench.registry.discovery import discover; c = discover(); print(*c.problems); print(*c.cautions())"
+    code = "from frpbench.registry.discovery import discover; c = discover()"
+    code += "; print(*c.problems); print(*c.load_warnings())"
     problems, warning = python(code, copy_of_members.parent).splitlines()
     sound = {name for name in discover().problems if not name.startswith("confined")}
     assert set(problems.split()) == {*sound, "rod"}

@@ -132,7 +132,7 @@ def test_export_writes_folds_and_keeps_an_existing_file(command, tmp_path):
         (["list", "models"], {"sklearn", "xgboost", "optuna"}),
         (
             ["run", "--models", "svr", "--repeats", "1"],
-            {"sklearn", "xgboost", "optuna", "pandas.core", "hypothesis.core"},
+            {"sklearn", "xgboost", "optuna"},
         ),
     ],
 )

@@ -40,7 +40,7 @@ def mape(measured_over_predicted):
 
 @pytest.mark.parametrize("name", BEAMS)
 def test_slender_and_deep_beams(installed, dataset, predict, name):
-    tests = dataset("frp-rc-beam-shear")
+    tests = dataset("frp-rc-beam-shear-as-published")
     predicted = predict(name, tests)
     ratio = tests.target / predicted
     is_deep = tests.columns["a_d"] < 2.5
@@ -54,7 +54,7 @@ def test_slender_and_deep_beams(installed, dataset, predict, name):
 
 @pytest.mark.parametrize("name", JOINTS)
 def test_thin_and_thick_frp(dataset, predict, name):
-    tests = dataset("frp-sheet-bond")
+    tests = dataset("frp-sheet-bond-as-published")
     ratio = tests.target / predict(name, tests)
     is_thin = tests.columns["tf"] < 1
     assert (mape(ratio[is_thin]), mape(ratio[~is_thin])) == JOINTS[name]
@@ -62,7 +62,7 @@ def test_thin_and_thick_frp(dataset, predict, name):
 
 @pytest.mark.parametrize(("name", "error", "mean"), [("maeda-1997", 34.94, 0.852), ("lu-2005", 27.95, 1.054)])
 def test_joints_on_weak_concrete(dataset, predict, name, error, mean):
-    tests = dataset("frp-sheet-bond")
+    tests = dataset("frp-sheet-bond-as-published")
     ratio = (tests.target / predict(name, tests))[tests.columns["fc"] < 20]
     assert (len(ratio), mape(ratio), ratio.mean()) == (55, error, approx(mean, abs=5e-4))
 
@@ -70,10 +70,10 @@ def test_joints_on_weak_concrete(dataset, predict, name, error, mean):
 @pytest.mark.parametrize(
     ("data", "name", "params", "error"),
     [
-        ("frp-rc-beam-shear", "hoult-2008", {"ag": 10}, 35.05),
-        ("frp-rc-beam-shear", "hoult-2008", {"ag": 25}, 33.24),
-        ("frp-rc-beam-shear", "en-1992-2023-shear", {"d_lower": 8}, 38.56),
-        ("frp-rc-beam-shear", "en-1992-2023-shear", {"d_lower": 24}, 33.89),
+        ("frp-rc-beam-shear-as-published", "hoult-2008", {"ag": 10}, 35.05),
+        ("frp-rc-beam-shear-as-published", "hoult-2008", {"ag": 25}, 33.24),
+        ("frp-rc-beam-shear-as-published", "en-1992-2023-shear", {"d_lower": 8}, 38.56),
+        ("frp-rc-beam-shear-as-published", "en-1992-2023-shear", {"d_lower": 24}, 33.89),
         ("gfrp-cylinders", "aci-440-2r-17", {"strain_limit": False}, 13.86),
     ],
 )

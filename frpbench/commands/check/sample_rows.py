@@ -12,8 +12,7 @@ from frpbench.core.card import Card
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
 from frpbench.data.faults import dtype_of
-from frpbench.data.schema import find_faults
-from frpbench.data.specimens import Specimens, build
+from frpbench.data.specimens import Specimens, build, checked
 from frpbench.errors import InputError
 from frpbench.reading.loading import load_dataset
 from frpbench.registry.catalogue import Catalogue
@@ -46,7 +45,8 @@ def varied_examples(problem: Problem) -> Specimens:
             continue  # a label or a count
         own = generator.uniform(1 - SPREAD, 1 + SPREAD, len(rows))
         rows = rows.with_columns(rows[name] * np.where(together, by_unit.setdefault(column.unit, own), own))
-    broken = [fault.row for fault in find_faults(problem, rows) if fault.value is not None]
+    _, faults = checked(problem, rows, with_target=True)
+    broken = [fault.row for fault in faults]
     rows = pl.concat([exact, rows.filter(~pl.int_range(pl.len()).is_in(broken))])
     return build(card, problem, rows.with_columns(study=(pl.int_range(pl.len()) // len(exact) % STUDIES)))
 

@@ -149,7 +149,7 @@ def card_facts(card: Card) -> dict[str, str]:
         "About": card.title,
         "Problem": card.problem,
         "Variant of": card.variant_of,
-        "Earlier version of": card.earlier_version_of,
+        "Corrected as": card.earlier_version_of,
         "Size": f"{card.tests:,} tests in {card.groups} groups" if card.tests and card.groups else "",
         "Part": card.part,
         "Source": card.source,

@@ -230,5 +230,6 @@ PROBLEM = Problem(
         {**EXAMPLE, "fibre": "CFRP", "V": 190},
         {**EXAMPLE, "scheme": "U", "rho_s": 0, "fys": 0, "beta": 45, "z_top": 80, "V": 150},
         {**EXAMPLE, "scheme": "wrap", "beta": 60, "V": 230},
+        {**EXAMPLE, "scheme": "U", "V": 200},
     ],
 )
