@@ -8,7 +8,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, Self
 
@@ -22,6 +22,8 @@ class Choice:
 
     meaning: str
     options: Mapping[str, Any]
+    columns: Sequence[str] = field(default=(), compare=False)  # the letters of the file's columns that it is about
+    argument: str = ""  # what to give in place of the command's argument, where the way on is no option
 
 
 def as_keywords(options: Mapping[str, Any]) -> str:
@@ -29,7 +31,8 @@ def as_keywords(options: Mapping[str, Any]) -> str:
 
 
 def with_choices(text: str, choices: Sequence[Choice], word: Callable[[Mapping[str, Any]], str] = as_keywords) -> str:
-    return "\n".join([text, *(f"  {choice.meaning}: {word(choice.options)}" for choice in choices)])
+    lines = [f"  {choice.meaning}: {choice.argument or word(choice.options)}" for choice in choices]
+    return "\n".join([text, *lines])
 
 
 class InputError(Exception):
@@ -37,6 +40,8 @@ class InputError(Exception):
 
     `option` is the keyword whose value is at fault, if one is. An ambiguity carries its `choices`.
     """
+
+    sheets: Sequence[Any] = ()  # of an error in reading a file: the SheetLayout of its sheet, or of each that may be it
 
     def __init__(self, message: str, *choices: Choice, option: str = "") -> None:
         super().__init__(message)

@@ -124,7 +124,7 @@ def _check_type(key: str, value: Any, default: Any) -> None:
         wanted = 'a list of texts, such as ["a", "b"]'
     elif isinstance(default, dict):
         fits = isinstance(value, Mapping)
-        if fits and key in ("map", "unit", "studies", "confirmed"):
+        if fits and key in ("map", "unit", "label", "studies", "confirmed"):
             fits = all(isinstance(item, str) for item in value.values())
         wanted = 'a table, such as { "a" = "b" }'
     else:

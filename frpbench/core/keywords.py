@@ -49,6 +49,8 @@ class ReadingKeywords(TypedDict, total=False):
     """Keep the rows that meet a condition, such as \"fco < 60\"."""
     skip_bad_rows: bool
     """Leave out the tests that have bad cells, and name them."""
+    label: Mapping[str, str]
+    """What a cell's text means, such as a mode of failure."""
     reading: Reading
     """All the options for reading, as one object."""
 

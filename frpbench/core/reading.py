@@ -25,6 +25,7 @@ class Reading:
     encoding: str | None = option(None, "NAME", "A text file's encoding, such as cp1253, if it is misjudged.")
     where: str | None = option(None, "SQL", 'Keep the rows that meet a condition, such as "fco < 60".')
     skip_bad_rows: bool = option(False, "", "Leave out the tests that have bad cells, and name them.")
+    label: Mapping[str, str] = option({}, "TEXT=LABEL", "What a cell's text means, such as a mode of failure.")
 
     def __post_init__(self) -> None:
         for own in fields(self):  # study="Author,Year", as on the command line

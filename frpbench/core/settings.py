@@ -8,6 +8,7 @@ After a change to one, run `python docs/write_keywords.py`.
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -27,6 +28,11 @@ Params: TypeAlias = Mapping[str, Mapping[str, Any]]  # model -> parameter -> val
 def _require(holds: bool, option: str, rule: str) -> None:
     if not holds:
         raise InputError(rule, option=option)
+
+
+def _require_whole(options: object, *names: str) -> None:
+    for name in names:
+        _require(isinstance(getattr(options, name), Integral), name, "must be a whole number.")
 
 
 def as_list(items: Any) -> list[Any]:
@@ -54,6 +60,7 @@ class Protocol:
     own: int = USUAL_OWN  # under own-tests: how many tests each held-out study reveals
 
     def __post_init__(self) -> None:
+        _require_whole(self, "folds", "repeats", "seed", "own")
         if self.name not in PROTOCOLS:
             raise unknown("protocol", self.name, PROTOCOLS)
         _require(self.folds >= 2, "folds", "must be at least 2.")
@@ -117,6 +124,7 @@ class TuningOptions:
     inner_folds: int = option(3, "N", "Folds on which trials are judged.")
 
     def __post_init__(self) -> None:
+        _require_whole(self, "trials", "inner_folds")
         _require(self.trials >= 1, "trials", "must be at least 1.")
         _require(self.inner_folds >= 2, "inner_folds", "must be at least 2.")
 

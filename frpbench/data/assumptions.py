@@ -1,6 +1,7 @@
 """Tests that break what their problem takes for granted, and the ways on."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
 
 import polars as pl
 
@@ -61,7 +62,7 @@ def refuse_broken_assumptions(
     where: str | None,
     installed: Collection[str],
     row_numbers: Sequence[int] = (),
-    if_misread: Mapping[str, Choice] | None = None,
+    if_misread: Mapping[str, Sequence[Choice]] | None = None,
 ) -> None:
     """Rows from a file are named by their `row_numbers`, and each of its columns may have been misread."""
     noun, places = ("rows", pl.Series(row_numbers)) if row_numbers else ("specimens", rows["specimen"])
@@ -81,9 +82,10 @@ def refuse_broken_assumptions(
             misread[column.name] = if_misread[column.name]
     if not lines:
         return
-    choices = [*other_problems(broken, installed), *misread.values()]
+    choices = [*other_problems(broken, installed), *chain(*misread.values())]
     if rows.filter(*map(pl.sql_expr, conditions)).height:
         choices.insert(0, Choice("To leave those tests out", narrowed(where, *conditions)))
+    choices.sort(key=lambda choice: "label" not in choice.options)  # a test that is only spelt otherwise should stay
     raise InputError("\n".join(lines), *choices)
 
 

@@ -1,8 +1,9 @@
 """What a problem admits in a frame's columns, and a cell that breaks it."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,11 @@ import polars as pl
 
 from frpbench.core.arrays import Array
 from frpbench.core.problem import Column, Rule
+from frpbench.core.specimen_numbers import ranges_text
 from frpbench.errors import Choice, InputError, counted
+
+MAX_ALIKE_SHOWN = 50  # faults of one column and rule; the rest are given by row number alone
+MAX_VALUE_SHOWN = 60
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,37 @@ class BadCell:
     column: str  # the header
     value: Any  # as it stands there; None for a blank
     rule: str
+    text: str = field(default="", compare=False)  # the value as the sheet shows it, such as 1.74%
+    read_as: float | None = None  # the value in the problem's unit, where that is another
+
+    @property
+    def label(self) -> str:
+        if not self.letter:
+            return self.column
+        return f'column {self.letter} "{self.column}"' if self.column else f"column {self.letter}"
+
+    @property
+    def shown(self) -> str:
+        value = "(blank)" if self.value is None else (self.text or str(self.value))[:MAX_VALUE_SHOWN]
+        return value if self.read_as is None else f"{value} (read as {self.read_as:g})"
+
+
+def cell_lines(cells: Sequence[BadCell], one_mistake: Collection[str] = (), noun: str = "row") -> list[str]:
+    """A line for each cell, and one for the rest of many that are alike.
+
+    `one_mistake` labels the columns that are wrong as a whole, as by their unit. They must not bury the others.
+    """
+    alike = Counter[tuple[str, str]]()
+    lines, unlisted = [], defaultdict(list)
+    for cell in cells:
+        alike[cell.label, cell.rule] += 1
+        if alike[cell.label, cell.rule] > (3 if cell.label in one_mistake else MAX_ALIKE_SHOWN):
+            unlisted[cell.label, cell.rule].append(cell.row)
+        else:
+            lines.append(f"  {noun} {cell.row}, {cell.label} = {cell.shown}: {cell.rule}")
+    for (label, rule), rows in unlisted.items():
+        lines.append(f"  likewise {label} in {noun}s {ranges_text(rows)}: {rule}")
+    return lines
 
 
 class BadCellsError(InputError):

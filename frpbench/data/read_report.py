@@ -36,12 +36,31 @@ class SkippedCell:
 
 
 @dataclass(frozen=True)
+class SheetColumn:
+    letter: str
+    header: str
+    address: str  # what an option calls it: the header, or the letter where that is blank or repeated
+    samples: Sequence[str]  # its first few distinct values
+
+
+@dataclass(frozen=True, repr=False)
+class SheetLayout:
+    """A sheet as the user knows it, and where the reader found its table."""
+
+    name: str  # empty for a text file or a frame
+    rows: Sequence[Sequence[str | float]]  # all of them, even outside a range; each ends at its last filled cell
+    header: int  # the row of names, from 0
+    columns: Sequence[SheetColumn]
+
+
+@dataclass(frozen=True)
 class ReadReport:
     heading: str = ""  # which rows of which sheet
     columns: Sequence[ColumnRead] = ()
     unused: Sequence[str] = ()  # the other columns' headers
     notes: Sequence[str] = ()
     skipped: Sequence[SkippedCell] = ()  # in the file's order; one of the notes says the same in words
+    sheets: Sequence[SheetLayout] = ()  # the one that was read, if the tests came from a file or a frame
 
     def worded(self) -> tuple[str, ...]:
         lines = [self.heading] if self.heading else []

@@ -18,15 +18,13 @@ from frpbench.core.settings import SplitOptions
 from frpbench.core.signatures import with_keywords
 from frpbench.data.assumptions import broken_assumptions, refuse_broken_assumptions
 from frpbench.data.design_matrix import Register, Splitter, design_matrix
-from frpbench.data.faults import BadCell, BadCellsError, Fault, dtype_of, to_arrays
+from frpbench.data.faults import BadCell, BadCellsError, Fault, cell_lines, dtype_of, to_arrays
 from frpbench.data.protocol import make_folds
 from frpbench.data.read_report import ReadReport
 from frpbench.data.repeats.records import Records
 from frpbench.data.repeats.search import Repeat, find_repeats
 from frpbench.errors import InputError
 from frpbench.registry.corrections import among
-
-MAX_FAULTS_SHOWN = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,10 +180,7 @@ def build(
     frame, faults = checked(problem, rows, with_target)
     if faults:
         cells = [BadCell(rows["specimen"][fault.row], "", fault.column, fault.value, fault.rule) for fault in faults]
-        lines = [f"  specimen {cell.row}, {cell.column} = {cell.value}: {cell.rule}" for cell in cells]
-        if len(lines) > MAX_FAULTS_SHOWN:
-            lines[MAX_FAULTS_SHOWN:] = [f"  ... and {len(lines) - MAX_FAULTS_SHOWN} more"]
-        raise BadCellsError.listing(card.name, cells, lines)
+        raise BadCellsError.listing(card.name, cells, cell_lines(cells, noun="specimen"))
     return from_checked(card, problem, rows, frame)
 
 

@@ -15,7 +15,7 @@ from frpbench.core.reading import Reading
 from frpbench.data.assumptions import breaches, refuse_broken_assumptions
 from frpbench.data.faults import BadCellsError, Fault
 from frpbench.data.specimens import Specimens, checked, from_checked
-from frpbench.errors import Choice, InputError
+from frpbench.errors import Choice, InputError, Note
 from frpbench.reading.bad_cells import BadCells
 from frpbench.reading.cells import Cells, corrected, read_cells
 from frpbench.reading.estimates import sized_like_estimates
@@ -26,9 +26,19 @@ from frpbench.reading.layout import STUDY
 from frpbench.reading.lookalikes import ask_of_lookalikes
 from frpbench.reading.matching import ignore_column
 from frpbench.reading.missing_columns import ask_for_lacking, refuse_ratio_for_its_part
-from frpbench.reading.plan import Plan, SelectedRows, for_learners, plan_own_table, plan_problem, which_problem
+from frpbench.reading.plan import (
+    Plan,
+    SelectedRows,
+    find_table,
+    for_learners,
+    plan_own_table,
+    plan_problem,
+    which_problem,
+)
 from frpbench.reading.report import assumed_units, report_of, scoring_notes, unread_inputs
 from frpbench.reading.row_selection import kept_rows
+from frpbench.reading.suggestions import label_choices
+from frpbench.reading.table import FileTable
 from frpbench.reading.unread import refuse_informative_columns
 from frpbench.registry.catalogue import Catalogue
 
@@ -51,13 +61,33 @@ def read_specimens(
     if problem is None and (name := card.read.problem or card.problem):
         problem = catalogue.problem(name)
     known_names = KnownNames(catalogue)
+    installed = known_names.datasets_from(source) if with_target and not card.file else []
+    table = None
     try:
-        plan = _plan(source, card.read, problem, known_names, with_target)
+        table = find_table(source, card.read, problem, known_names)
+        plan = _plan(table, card.read, problem, known_names, with_target)
+        specimens = _specimens(plan, card, catalogue, known_names, with_target, to_score)
     except InputError as error:
-        if with_target and not card.file and (names := known_names.datasets_from(source)):
-            hint = f"This is the source file of {' and of '.join(names)}. Give that name in place of the file."
-            raise InputError(f"{error.message}\n{hint}", *error.choices, option=error.option) from None
+        error.sheets = table.sheets if table else error.sheets
+        if installed:
+            known = _source_file_note(installed)
+            error.message, error.choices = f"{known.text}\n{error.message}", (*known.choices, *error.choices)
         raise
+    if not installed:
+        return specimens
+    notes = (_source_file_note(installed), *specimens.report.notes)
+    return replace(specimens, report=replace(specimens.report, notes=notes))
+
+
+def _source_file_note(cards: Sequence[Card]) -> Note:
+    names = " and of ".join(card.name for card in cards)
+    choices = [Choice("To use that dataset in place of the file", {"dataset": c.name}, argument=c.name) for c in cards]
+    return Note(f"This is the source file of {names}, which adds the studies and any corrections.", *choices)
+
+
+def _specimens(
+    plan: Plan, card: Card, catalogue: Catalogue, known_names: KnownNames, with_target: bool, to_score: bool
+) -> Specimens:
     cells = read_cells(plan)
     if card.errata:
         cells = corrected(cells, card.errata)
@@ -102,16 +132,17 @@ def _own_label(plan: Plan, kept: SelectedRows) -> dict[str, Array]:
     return {"label": np.array([texts[position] or "" for position in kept.positions])}
 
 
-def _plan(source: Any, reading: Reading, problem: Problem | None, known_names: KnownNames, with_target: bool) -> Plan:
+def _plan(
+    table: FileTable, reading: Reading, problem: Problem | None, known_names: KnownNames, with_target: bool
+) -> Plan:
     if problem is None and reading.target:
-        return plan_own_table(source, reading, known_names)
+        return plan_own_table(table, reading, known_names)
     if problem is None:
-        raise which_problem(source, reading, known_names)
-    plan = plan_problem(source, reading, problem, with_target)
+        raise which_problem(table, known_names)
+    plan = plan_problem(table, reading, problem, with_target)
     refuse_ratio_for_its_part(plan, [plan.name_of(name, "unit") for name in reading.unit])
-    lacking = (
-        ask_for_lacking(plan, known_names) if with_target else None
-    )  # a prediction needs only what its model reads
+    # A prediction needs only what its model reads.
+    lacking = ask_for_lacking(plan, known_names) if with_target else None
     if asked := [question for question in (*plan.questions, lacking, ask_of_lookalikes(plan)) if question]:
         choices = [choice for question in asked for choice in question.choices]  # one more command can answer all
         raise InputError("\n".join(question.message for question in asked), *choices)
@@ -122,7 +153,7 @@ def _refuse_other_members(name: str, rows: pl.DataFrame, bad: BadCells, catalogu
     """Tests that break an assumption, together with the bad cells of the rest: one more command can answer both."""
     kept, plan = bad.kept, bad.kept.plan
     try:
-        misread = _if_misread(plan)
+        misread = _if_misread(plan, rows)
         refuse_broken_assumptions(plan.problem, rows, plan.reading.where, catalogue.problems, kept.row_numbers, misread)
     except InputError as broken:
         breaking = any_of(breaches(plan.problem, rows).values(), rows.height)
@@ -134,12 +165,13 @@ def _refuse_other_members(name: str, rows: pl.DataFrame, bad: BadCells, catalogu
         raise BadCellsError(message, *broken.choices, *error.choices, cells=error.cells) from None
 
 
-def _if_misread(plan: Plan) -> dict[str, Choice]:
-    columns = plan.vocabulary.columns
-    return {
-        name: ignore_column(plan.table, source, f"If {source.label} is not the {columns[name].meaning}")
-        for name, source in plan.sources.items()
-    }
+def _if_misread(plan: Plan, rows: pl.DataFrame) -> dict[str, list[Choice]]:
+    choices = {}
+    for name, source in plan.sources.items():
+        column = plan.vocabulary.columns[name]
+        ignoring = ignore_column(plan.table, source, f"If {source.label} is not the {column.meaning}")
+        choices[name] = [*label_choices(source, column, rows[name]), ignoring]
+    return choices
 
 
 def _all_faults(kept: SelectedRows, cells: Cells, invalid: Sequence[Fault], judged_by: set[str]) -> list[Fault]:

@@ -1,24 +1,23 @@
 """Bad cells by the row, letter and header that the user sees, with their likely causes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import polars as pl
 
-from frpbench.data.faults import BadCell, BadCellsError, Fault
+from frpbench.data.faults import BadCell, BadCellsError, Fault, cell_lines
 from frpbench.data.read_report import SkippedCell
 from frpbench.errors import Choice, Note, counted, warning
 from frpbench.reading.grid import text_of
 from frpbench.reading.layout import STUDY
 from frpbench.reading.matching import ignore_column
 from frpbench.reading.plan import Plan, SelectedRows
-from frpbench.reading.table import FileColumn, spans
+from frpbench.reading.suggestions import label_choices
+from frpbench.reading.table import FileColumn
 from frpbench.reading.values import Values, unit_advice
 
-MAX_ALIKE_SHOWN = 50  # faults of one column and rule; the rest are given by row number alone
-MAX_VALUE_SHOWN = 60
 MIN_FOR_ONE_MISTAKE = 10
 
 
@@ -55,6 +54,7 @@ class BadCells:
         notes = dict.fromkeys([*(fault.rule for fault in self.faults), *self._advice.values()])
         choices = [choice for note in notes if isinstance(note, Note) for choice in note.choices]
         choices += self._ignoring_columns()
+        choices += self._label_choices()
         choices += _ending_sooner(plan, self.values, self.faults)
         lines = self._lines()
         if self.can_be_skipped:
@@ -71,6 +71,12 @@ class BadCells:
 
     def warning(self) -> Note:
         return warning("\n".join([f"Left out, for bad cells: {self._share}.", *self._lines()]))
+
+    def _label_choices(self) -> Iterator[Choice]:
+        plan = self.kept.plan
+        for name, source in plan.sources.items():
+            refused = [fault.value for fault in self.faults if fault.column == name]
+            yield from label_choices(source, plan.vocabulary.columns[name], refused)
 
     def _ignoring_columns(self) -> list[Choice]:
         plan = self.kept.plan
@@ -99,29 +105,26 @@ class BadCells:
     def _cells(self) -> list[tuple[Fault, BadCell]]:
         sources = _sources(self.kept.plan)
         faults = sorted(self.faults, key=lambda f: (f.row, sources[f.column].index if f.column in sources else -1))
-        return [(fault, _cell(self.kept.plan, sources.get(fault.column), fault)) for fault in faults]
+        return [(fault, self._cell(sources.get(fault.column), fault)) for fault in faults]
+
+    def _cell(self, source: FileColumn | None, fault: Fault) -> BadCell:
+        row, rule = self.kept.plan.table.rows[fault.row], _text(fault.rule)
+        cell = bad_cell(row, source, fault.row, rule) if source else BadCell(row, "", fault.column, fault.value, rule)
+        if isinstance(fault.value, float) and fault.column in self.values and self.values[fault.column].scale != 1:
+            return replace(cell, read_as=fault.value)
+        return cell
 
     def _lines(self) -> list[str]:
-        sources, values = _sources(self.kept.plan), self.values
-        faults_of = Counter(fault.column for fault in self.faults)
-        alike = Counter[tuple[str, str]]()
-        lines, unlisted = [], defaultdict(list)
-        for fault, cell in self._cells:
-            label = sources[fault.column].label if fault.column in sources else fault.column
-            alike[label, fault.rule] += 1
-            # A whole column in the wrong unit, or of another meaning, is one mistake, and must not bury the others.
-            has_other_unit = fault.column in self._advice and faults_of[fault.column] > MIN_FOR_ONE_MISTAKE
-            is_one_mistake = has_other_unit or fault.column in self._mostly_bad
-            if alike[label, fault.rule] > (3 if is_one_mistake else MAX_ALIKE_SHOWN):
-                unlisted[label, cell.rule].append(cell.row)
-                continue
-            shown = "(blank)" if cell.value is None else text_of(cell.value)[:MAX_VALUE_SHOWN]
-            if isinstance(fault.value, float) and fault.column in values and values[fault.column].scale != 1:
-                shown += f" (read as {fault.value:g})"
-            lines.append(f"  row {cell.row}, {label} = {shown}: {cell.rule}")
-        for (label, rule), rows in unlisted.items():
-            lines.append(f"  likewise {label} in rows {spans(rows, None)}: {rule}")
+        counts = Counter(fault.column for fault in self.faults)
+        in_other_unit = {name for name in self._advice if counts[name] > MIN_FOR_ONE_MISTAKE}
+        one_mistake = {cell.label for fault, cell in self._cells if fault.column in in_other_unit | self._mostly_bad}
+        lines = cell_lines([cell for _, cell in self._cells], one_mistake)
         return [*lines, *(note.text for note in self._advice.values())]
+
+
+def bad_cell(row: int, source: FileColumn, position: int, rule: str) -> BadCell:
+    value = source.cells[position]
+    return BadCell(row, source.letter, source.text, None if value == "" else value, rule, text_of(value))
 
 
 def _text(note: str) -> str:
@@ -139,20 +142,15 @@ def _sources(plan: Plan) -> dict[str, FileColumn]:
     return sources
 
 
-def _cell(plan: Plan, source: FileColumn | None, fault: Fault) -> BadCell:
-    row, rule = plan.table.rows[fault.row], _text(fault.rule)
-    if source is None:
-        return BadCell(row, "", fault.column, fault.value, rule)
-    value = source.cells[fault.row]
-    return BadCell(row, source.letter, source.text, None if value == "" else value, rule)
-
-
 def _unit_advice(plan: Plan, values: Mapping[str, Values], faults: Sequence[Fault]) -> dict[str, Note]:
     refused = defaultdict(list)
     for fault in faults:
-        if fault.column in values and values[fault.column].series.dtype != pl.String:
+        if fault.column in plan.sources and values[fault.column].series.dtype != pl.String:
             refused[fault.column].append(fault.row)
-    advice = {name: unit_advice(values[name], plan.vocabulary.columns[name], rows) for name, rows in refused.items()}
+    columns = plan.vocabulary.columns
+    advice = {
+        name: unit_advice(values[name], plan.sources[name], columns[name], rows) for name, rows in refused.items()
+    }
     return {name: text for name, text in advice.items() if text}
 
 

@@ -61,7 +61,8 @@ def sort_rows(
         elif not numbers[row] and sum(not is_missing(cell) for cell in values) <= stray_cells:
             left_out[row] = "as it holds no number"
             if position + 1 < len(rows):
-                _hand_down(grid.rows[row], grid.rows[rows[position + 1]], studies)
+                below = rows[position + 1]
+                grid.rows[below] = _handed_down(grid.rows[row], grid.rows[below], studies)
     return [row for row in rows if row not in left_out], left_out
 
 
@@ -87,10 +88,12 @@ def _folded(cells: Sequence[Cell]) -> list[str]:
     return [text_of(cell).casefold() for cell in cells]
 
 
-def _hand_down(row: Sequence[Cell], below: list[Cell], studies: Sequence[int]) -> None:
+def _handed_down(row: Sequence[Cell], below: Sequence[Cell], studies: Sequence[int]) -> list[Cell]:
+    below = list(below)
     for index in studies:
         if cell_at(below, index) == "":
             put(below, index, cell_at(row, index))
+    return below
 
 
 def _sums_up(grid: Grid, rows: Sequence[int], telling: Sequence[int]) -> bool:

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from frpbench.core.errata import DROP, ERRATA_FILE, Erratum
+from frpbench.core.problem import Column
 from frpbench.data.faults import Fault
-from frpbench.errors import Choice, InputError, Note, counted
-from frpbench.reading.grid import Measure
-from frpbench.reading.headers import Header
+from frpbench.errors import Choice, InputError, Note, counted, unknown
+from frpbench.reading.grid import Cell, Measure, text_of
+from frpbench.reading.headers import Header, key
+from frpbench.reading.labels import labels_by_key
 from frpbench.reading.layout import STUDY
 from frpbench.reading.plan import Plan
 from frpbench.reading.studies import read_studies
@@ -45,8 +47,9 @@ def read_cells(plan: Plan) -> Cells:
     if idle := [name for name in told_units if name in columns and name not in plan.sources]:
         raise InputError(f"No column of the file was read as {idle[0]}.", option="unit")
     absent = FileColumn(-1, "", Header(""), [""] * len(table.rows))
+    sources = {**plan.sources, **_relabelled(plan)}
     values = {
-        name: read_values(table, plan.sources.get(name, absent), columns[name], told_units.get(name), fills.get(name))
+        name: read_values(table, sources.get(name, absent), columns[name], told_units.get(name), fills.get(name))
         for name in dict.fromkeys([*plan.sources, *fills])
         if name in columns
     }
@@ -55,6 +58,8 @@ def read_cells(plan: Plan) -> Cells:
     series = {"specimen": pl.Series(ids), **{name: read.series for name, read in every.items()}}
     faults = [fault for read in every.values() for fault in read.faults]
     notes: list[str] = [note for read in values.values() for note in read.notes]
+    if meanings := [f'"{text}" as {label}' for text, label in plan.reading.label.items()]:
+        notes.append(f"Read {', '.join(meanings)}.")
     if plan.studies:
         labels, study_notes = read_studies(table, plan.studies, fills.get(STUDY))
         notes += study_notes
@@ -63,6 +68,37 @@ def read_cells(plan: Plan) -> Cells:
             faults += [Fault(row, STUDY, None, NO_STUDY) for row, label in enumerate(labels) if label is None]
     units = {name: told_units.get(name) or _unit_shown(source) for name, source in plan.sources.items()}
     return Cells(pl.DataFrame(series), values, units, faults, notes)
+
+
+def _relabelled(plan: Plan) -> dict[str, FileColumn]:
+    """The columns of labels that hold a text whose meaning the user gave."""
+    changed: dict[str, FileColumn] = {}
+    for text, label in plan.reading.label.items():
+        holders = [name for name in plan.sources if _holds_label(plan, name, text)]
+        if not holders:
+            raise InputError(f'no column of labels that is read holds "{text}".', option="label")
+        fitting = [name for name in holders if _admits_label(plan.vocabulary.columns[name], label)]
+        if not fitting:
+            known = plan.vocabulary.columns[holders[0]].categories or ()
+            raise InputError(unknown(f"label of {holders[0]}:", label, known).message, option="label")
+        for name in fitting:
+            source = changed.get(name, plan.sources[name])
+            pairs = zip(plan.sources[name].cells, source.cells, strict=True)
+            changed[name] = replace(source, cells=[label if _is_text(own, text) else cell for own, cell in pairs])
+    return changed
+
+
+def _is_text(cell: Cell, text: str) -> bool:
+    return text_of(cell).casefold() == text_of(text).casefold()
+
+
+def _holds_label(plan: Plan, name: str, text: str) -> bool:
+    has_labels = plan.vocabulary.columns[name].categories is not None
+    return has_labels and any(_is_text(cell, text) for cell in set(plan.sources[name].cells))
+
+
+def _admits_label(column: Column, label: str) -> bool:
+    return not column.categories or key(label) in labels_by_key(column.categories)
 
 
 def corrected(cells: Cells, errata: Sequence[Erratum]) -> Cells:

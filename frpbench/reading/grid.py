@@ -37,6 +37,9 @@ class Measure(float):
         measure.unit = unit
         return measure
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Measure, (float(self), self.unit)
+
 
 class Date(str):
     """A cell that holds a date."""

@@ -105,7 +105,7 @@ def _given_away(
     lines.append("Name the inputs, which must be known before the test.")
     if not others:
         return InputError("\n".join(lines), NAME_INPUTS)
-    names = [table.address(column) if "," in table.names[column] else table.names[column] for column in others]
+    names = [table.by_letter(column) if "," in table.names[column] else table.names[column] for column in others]
     return InputError("\n".join(lines), Choice("If all the other columns are", {"inputs": names}))
 
 

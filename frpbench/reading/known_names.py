@@ -1,10 +1,12 @@
 """What the installed problems and models call things: a hint of what a column holds, where no problem reads it."""
 
 import hashlib
+import re
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
+from frpbench.core.card import Card
 from frpbench.core.model import Learner, Model
 from frpbench.reading.grid import MAX_FILE_MB
 from frpbench.reading.headers import key, words
@@ -16,6 +18,8 @@ MIN_LETTERS = 4  # Ma, Wu and Lu are symbols as well as surnames
 MAX_NEAREST = 3
 # A column of text whose header has one of these words describes the member.
 PROPERTIES = {"type", "kind", "shape", "material", "fibre", "fiber", "surface", "bar", "bars", "reinforcement"}
+# A bar, or a number of bars, or a section: "8 No. 8", "#4", "3-10 mm", "8 mm", "4Ø12", "200x300".
+SIZE = re.compile(r"(\d+ ?)?(No\.? ?|[#Øøφϕ⌀] ?)\d[\d.]*|(\d+ ?[-x×] ?)?\d[\d.]* ?mm|\d+ ?[x×] ?\d+", re.I)
 
 
 class KnownNames:
@@ -45,7 +49,7 @@ class KnownNames:
                 fits[vocabulary.problem.name] = len(found & set(vocabulary.problem.quantities))
         return sorted(fits, key=fits.__getitem__, reverse=True)[:MAX_NEAREST]
 
-    def datasets_from(self, source: object) -> list[str]:
+    def datasets_from(self, source: object) -> list[Card]:
         """The installed datasets that are read from this very file."""
         if not (isinstance(source, str | Path) and Path(source).is_file()):
             return []
@@ -53,7 +57,7 @@ class KnownNames:
             return []
         digest = hashlib.sha256(Path(source).read_bytes()).hexdigest()
         cards = [dataset.card for dataset in self._catalogue.datasets.values()]
-        return [card.name for card in cards if card.sha256 == digest and not (card.based_on or card.earlier_version_of)]
+        return [card for card in cards if card.sha256 == digest and not (card.based_on or card.earlier_version_of)]
 
     def is_input(self, source: FileColumn) -> bool:
         """Whether the header is that of a measured input, such as a width."""
@@ -65,7 +69,8 @@ class KnownNames:
 
     def describes_member(self, source: FileColumn) -> bool:
         """Whether a column of text is a property of the member, by its header or by its labels."""
-        return self.is_input(source) or bool(words(source.header.name) & PROPERTIES) or self._holds_categories(source)
+        by_header = self.is_input(source) or bool(words(source.header.name) & PROPERTIES)
+        return by_header or self._holds_categories(source) or _holds_sizes(source)
 
     def _holds_categories(self, source: FileColumn) -> bool:
         """Whether most of a column's labels are a problem's own, such as fibres or shapes."""
@@ -89,6 +94,11 @@ class KnownNames:
             if len(joined) >= MIN_LETTERS and (header.issuperset(authors) or joined in header):
                 return True
         return False
+
+
+def _holds_sizes(source: FileColumn) -> bool:
+    labels = {text for text in source.texts if text}
+    return 2 * sum(bool(SIZE.fullmatch(label)) for label in labels) > len(labels)
 
 
 def _authors(model: Model) -> list[str]:

@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from frpbench.core.reading import Reading
+from frpbench.data.read_report import SheetLayout
 from frpbench.errors import Choice, InputError, Note, counted, warning
 from frpbench.reading.body import looks_like_test, sort_rows
 from frpbench.reading.formats import open_grids
-from frpbench.reading.grid import MAX_CELLS, MAX_ROWS, MAX_TEXT, Cell, Grid, cell_at, letter
-from frpbench.reading.heading import HeaderRows, Recognise, read_heading
+from frpbench.reading.grid import MAX_CELLS, MAX_ROWS, MAX_TEXT, Cell, Grid, cell_at, letter, text_of
+from frpbench.reading.headers import split_header
+from frpbench.reading.heading import HEADER_WITHIN, HeaderRows, Recognise, header_row, read_heading
 from frpbench.reading.marks import carry_dittos, without_estimates
 from frpbench.reading.numbers import OTHER_MARK, mostly_numbers, roughly
 from frpbench.reading.sheets import choose_sheet
@@ -26,7 +29,38 @@ def read_table(source: Any, reading: Reading, recognise: Recognise, all_numbers_
     if reading.decimal not in (None, *OTHER_MARK):
         raise InputError(f"The decimal mark is . or , and not {reading.decimal!r}.", option="decimal")
     sheets = open_grids(source, reading)
-    grid, notes = choose_sheet(sheets, reading, recognise, name)
+    try:
+        grid, notes = choose_sheet(sheets, reading, recognise, name)
+    except InputError as error:
+        error.sheets = [_rough_layout(sheet, sheet, recognise) for sheet in sheets if sheet.filled]
+        raise
+    whole = next(sheet for sheet in sheets if sheet.sheet == grid.sheet)
+    try:
+        return _table_in(grid, whole, reading, recognise, all_numbers_count, name, notes)
+    except InputError as error:
+        error.sheets = [_rough_layout(grid, whole, recognise)]
+        raise
+
+
+def _rough_layout(grid: Grid, whole: Grid, recognise: Recognise) -> SheetLayout:
+    """Of a sheet in which no table was found: its likeliest header, and the first rows below it."""
+    header = header_row(grid, recognise)
+    below = [row for row in grid.filled if row > header][:HEADER_WITHIN]
+    texts = map(text_of, grid.rows[header])
+    columns = [FileColumn(at, text, split_header(text), grid.column(at, below)) for at, text in enumerate(texts)]
+    return FileTable([column for column in columns if column.text], below).layout(whole, header)
+
+
+def _table_in(
+    grid: Grid,
+    whole: Grid,
+    reading: Reading,
+    recognise: Recognise,
+    all_numbers_count: bool,
+    name: str,
+    notes: list[Note],
+) -> FileTable:
+    """`grid` is the part of the `whole` sheet that is within the range."""
     heading = read_heading(grid, recognise)
     meanings = [recognise(text) if text else None for text in heading.texts]
     below = [row for row in grid.filled if row >= heading.span.stop]
@@ -44,6 +78,7 @@ def read_table(source: Any, reading: Reading, recognise: Recognise, all_numbers_
     studies = [index for index in inside if meanings[index] == STUDY]
     tests, left_out = below, dict[int, str]()
     if not grid.is_frame:
+        grid = replace(grid, rows=list(grid.rows))  # a heading's study is handed down, but not in the whole sheet
         tests, left_out = sort_rows(grid, range(heading.row, heading.span.stop), inside, telling, studies)
     _check_tests(grid, heading, tests, known, name)
 
@@ -59,14 +94,14 @@ def read_table(source: Any, reading: Reading, recognise: Recognise, all_numbers_
 
     _check_texts(columns, tests, name)
 
-    whole = next(sheet for sheet in sheets if sheet.sheet == grid.sheet)
     notes = [_place(grid, heading, tests), *notes, *_unread_rows(whole, grid, heading, tests, left_out)]
     if beside:
         notes.append(warning(f"Not read, as another table beside the tests: columns {', '.join(map(letter, beside))}."))
     notes += _unseen(grid, tests, columns)
     numbers = tests if grid.is_frame else [row + 1 for row in tests]
     usual_decimal = "." if grid.is_frame or grid.delimiter == "," else None
-    return FileTable(without_estimates(columns), numbers, notes, reading.decimal, usual_decimal, grid.encoding)
+    table = FileTable(without_estimates(columns), numbers, notes, reading.decimal, usual_decimal, grid.encoding)
+    return replace(table, sheets=[table.layout(whole, heading.row)])
 
 
 def _beside(grid: Grid, texts: Sequence[str], meanings: Sequence[str | None], below: Sequence[int]) -> list[int]:

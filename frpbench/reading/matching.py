@@ -32,7 +32,7 @@ def _has_prime(spelling: str) -> bool:
 
 
 def read_as(table: FileTable, source: FileColumn, name: object, meaning: str) -> Choice:
-    return Choice(meaning, {"map": {table.address(source): name}})
+    return Choice(meaning, {"map": {table.address(source): name}}, [source.letter])
 
 
 def ignore_column(table: FileTable, source: FileColumn, meaning: str) -> Choice:
@@ -89,6 +89,14 @@ class Vocabulary:
             raise InputError(error.message, option=option)
         return found[0]
 
+    def total_among(self, meanings: Sequence[str]) -> tuple[str, list[str]] | None:
+        """Where a header may be a total or one part of it, as t or t_ply: the total, and the counts that link them."""
+        for estimate in self.problem.estimates:
+            factors = list(arguments(estimate.formula))
+            if estimate.exact and estimate.column in meanings and set(meanings) <= {estimate.column, *factors}:
+                return estimate.column, [name for name in factors if name not in meanings]
+        return None
+
     def missing(self, present: Iterable[str], with_target: bool = True) -> list[Column]:
         have = set(present)
         for estimate in self.problem.estimates:
@@ -126,14 +134,14 @@ def match_columns(
     # Headers with one meaning go first, then those that are a column's own name: what they take, the rest cannot be.
     for column in sorted(senses, key=lambda c: (len(senses[c]), c.header.name not in senses[c])):
         free = [name for name in senses[column] if name not in claims] or senses[column][:1]
-        name = free[0] if len(free) == 1 else _settle(table, vocabulary, column, free, claims)
+        name = free[0] if len(free) == 1 else _choose_meaning(table, vocabulary, column, free, claims)
         claims[name].append(column)
     rivals = {name: _rivals(vocabulary.columns[name], columns) for name, columns in claims.items()}
     questions = [_which(table, vocabulary.columns[name], found) for name, found in rivals.items() if len(found) > 1]
     return {name: columns[0] for name, columns in rivals.items()}, questions
 
 
-def _settle(
+def _choose_meaning(
     table: FileTable,
     vocabulary: Vocabulary,
     column: FileColumn,
@@ -141,15 +149,14 @@ def _settle(
     claims: Mapping[str, list[FileColumn]],
 ) -> str:
     """A total and its part, such as a thickness and that of one ply, can be confused only beside a count."""
-    for estimate in vocabulary.problem.estimates:
-        factors = list(arguments(estimate.formula))
-        if estimate.exact and estimate.column in names and set(names) <= {estimate.column, *factors}:
-            counts = [claims[name][0] for name in factors if name not in names and name in claims]
-            if all(set(count.texts) <= {"1", None} for count in counts):
-                return estimate.column
-            is_our_wording = column.header.name == estimate.column and all(c.header.name in factors for c in counts)
-            if is_our_wording and not any(_is_per_item(column, count) for count in counts):
-                return estimate.column
+    if found := vocabulary.total_among(names):
+        total, count_names = found
+        counts = [claims[name][0] for name in count_names if name in claims]
+        if all(set(count.texts) <= {"1", None} for count in counts):
+            return total
+        is_our_wording = column.header.name == total and all(count.header.name in count_names for count in counts)
+        if is_our_wording and not any(_is_per_item(column, count) for count in counts):
+            return total
     choices = [read_as(table, column, name, f"If it is the {vocabulary.columns[name].meaning}") for name in names]
     raise InputError(f"In this table, {column.label} has more than one meaning.", *choices)
 

@@ -53,7 +53,7 @@ def refuse_ratio_for_its_part(plan: Plan, told_units: Collection[str]) -> None:
             raise InputError(
                 f"{source.label} is in {unit}, which does not convert to {described(column)}.",
                 *choices,
-                Choice("If its unit is another", {"unit": {name: ...}}),
+                Choice(f"If {source.label} is in another unit", {"unit": {name: ...}}, [source.letter]),
             )
 
 
@@ -62,7 +62,7 @@ def _ways_to_supply(plan: Plan, column: Column) -> Iterator[Choice]:
     spare = [source for source in _spare(plan) if source not in passed_over]
     ways = suggestions(plan.problem, column, plan.supplied, spare)
     yield from (choice_of(plan.table, *way) for way in ways)
-    if not ways and column.name != plan.problem.target.name:
+    if column.name != plan.problem.target.name:
         labels = f" ({', '.join(column.categories)})" if column.categories else ""
         yield Choice(f"If all the tests have the same {column.name}{labels}", {"missing": {column.name: ...}})
 

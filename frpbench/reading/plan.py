@@ -86,8 +86,15 @@ class SelectedRows:
         return [self.plan.table.rows[position] for position in self.positions]
 
 
-def plan_own_table(source: Any, reading: Reading, known_names: KnownNames) -> Plan:
-    table = read_table(source, reading, recogniser(reading), all_numbers_count=True)
+def find_table(source: Any, reading: Reading, problem: Problem | None, known_names: KnownNames) -> FileTable:
+    """By the headers of the problem; or else by those that the user named, with a target; or else of any problem."""
+    if problem is None and reading.target:
+        return read_table(source, reading, recogniser(reading), all_numbers_count=True)
+    vocabularies = [Vocabulary(problem)] if problem else known_names.vocabularies
+    return read_table(source, reading, recogniser(reading, vocabularies))
+
+
+def plan_own_table(table: FileTable, reading: Reading, known_names: KnownNames) -> Plan:
     mapped = _mapped(table, reading)
     passed_over = [column for column, name in mapped.items() if name in UNUSED]
     table = _renamed(table, {column: name for column, name in mapped.items() if name not in (STUDY, *UNUSED)})
@@ -102,10 +109,8 @@ def plan_own_table(source: Any, reading: Reading, known_names: KnownNames) -> Pl
     return Plan(table, reading, problem, sources, studies, [*guess_notes, *notes])
 
 
-def plan_problem(source: Any, reading: Reading, problem: Problem, with_target: bool) -> Plan:
-    vocabulary = Vocabulary(problem)
-    table = read_table(source, reading, recogniser(reading, [vocabulary]))
-    return _matched(table, _rejoined(table, reading), vocabulary, with_target)
+def plan_problem(table: FileTable, reading: Reading, problem: Problem, with_target: bool) -> Plan:
+    return _matched(table, _rejoined(table, reading), Vocabulary(problem), with_target)
 
 
 def for_learners(plan: Plan, known_names: KnownNames) -> Plan:
@@ -118,7 +123,8 @@ def for_learners(plan: Plan, known_names: KnownNames) -> Plan:
 
 
 def recogniser(reading: Reading, vocabularies: Sequence[Vocabulary] = ()) -> Recognise:
-    named = {key(name): name for name in (*reading.inputs, *reading.map, reading.target or "")}
+    mapped = [header for header, name in reading.map.items() if name not in UNUSED]
+    named = {key(name): name for name in (*reading.inputs, *mapped, reading.target or "")}
     named |= {key(name): STUDY for name in _study_names(reading)}
     named.pop("", None)
 
@@ -241,8 +247,8 @@ def _remark_as_unit(plan: Plan, name: str) -> str:
         raise InputError(
             f'{source.label} looks like {name} ({column.meaning}), but "{source.header.remark}" is no unit that '
             "frpbench knows.",
-            Choice(f"If it is {name}, in {source.header.unit or column.unit}", {"map": mapping}),
-            Choice("If it is in another unit", {"map": mapping, "unit": {name: ...}}),
+            read_as(plan.table, source, name, f"If {source.label} is {name}, in {source.header.unit or column.unit}"),
+            Choice(f"If {source.label} is in another unit", {"map": mapping, "unit": {name: ...}}, [source.letter]),
             ignore_column(plan.table, source, "If it is something else"),
         )
     return source.header.remark
@@ -299,9 +305,8 @@ def headers_of(source: Any, reading: Reading, known_names: KnownNames) -> list[s
     return [mapped.get(column, column.text) for column in table.columns]
 
 
-def which_problem(source: Any, reading: Reading, known_names: KnownNames) -> InputError:
+def which_problem(table: FileTable, known_names: KnownNames) -> InputError:
     """The error for a file that comes with neither a problem nor a target."""
-    table = read_table(source, reading, recogniser(reading, known_names.vocabularies))
     choices = [Choice("The headers seem to fit", {"problem": name}) for name in known_names.fitting(table)]
     if not choices:
         choices = [Choice("The headers come near", {"problem": name}) for name in known_names.nearest(table)]

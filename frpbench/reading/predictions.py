@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,10 +12,11 @@ import numpy as np
 from frpbench.core.arrays import Array
 from frpbench.core.problem import Column
 from frpbench.core.reading import Reading
+from frpbench.data.faults import BadCell, BadCellsError, cell_lines
 from frpbench.data.protocol import PARTS, Folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import Choice, InputError, Note, warning
-from frpbench.reading.grid import text_of
+from frpbench.reading.bad_cells import bad_cell
 from frpbench.reading.headers import key, split_header
 from frpbench.reading.layout import read_table
 from frpbench.reading.table import FileColumn, FileTable, rows_text, spans
@@ -38,10 +39,16 @@ class Predictions:
             if repeat <= len(folds.assignment) and not np.array_equal(theirs, folds.assignment[repeat - 1]):
                 raise InputError(
                     f"The file's folds for repeat {repeat} are not those being scored ({folds.describe()}).",
-                    Choice(
-                        "Give those that the export had", dict.fromkeys(("protocol", "folds", "seed", "where"), ...)
-                    ),
+                    Choice("If the export had other folds", {**_protocol_shown(theirs, folds), "seed": ...}),
+                    Choice("If it kept only some tests", {"where": ...}),
+                    Choice("If it had another protocol", {"protocol": ...}),
                 )
+
+
+def _protocol_shown(theirs: Array, folds: Folds) -> dict[str, Any]:
+    """The number of folds, where the file shows another than that being scored."""
+    count = len(np.unique(theirs))
+    return {} if folds.protocol.name == "holdout" or count == folds.assignment.max() else {"folds": count}
 
 
 def _recognise(header: str) -> str | None:
@@ -60,7 +67,8 @@ def read_predictions(
     target = specimens.problem.target
     measured = keys.get(key(target.name))
     columns = _prediction_columns(table, keys["specimen"], measured)
-    faults: list[str] = []
+    bad: list[BadCell] = []
+    faults: list[str] = []  # of the specimens and repeats
     choices: dict[str, Choice] = {}
 
     def numbers(column: FileColumn, unit: str = "") -> Array:
@@ -71,7 +79,7 @@ def read_predictions(
             if isinstance(rule, Note):
                 choices.update({choice.meaning: choice for choice in rule.choices})
                 rule = rule.text
-            faults.append(f"row {table.rows[row]}, {column.label} = {text_of(column.cells[row]) or '(blank)'}: {rule}")
+            bad.append(bad_cell(table.rows[row], column, row, rule))
         return read.series.to_numpy()
 
     ids = numbers(keys["specimen"])
@@ -79,8 +87,9 @@ def read_predictions(
     is_long = "repeat" in keys and len(columns) == 1
     repeats = numbers(keys["repeat"]) if is_long else np.ones(len(ids))
     order = _order(table, specimens, ids, repeats, faults)
-    if faults:
-        raise _conflict(specimens, faults, choices.values())
+    if faults or bad:
+        lines = [f"The predictions do not fit {specimens.name}:", *_first(faults), *cell_lines(bad)]
+        raise BadCellsError("\n".join(lines), *choices.values(), cells=bad)
 
     predicted = values[0][order] if is_long else values[:, order[0]]
     divisors = [_divisor(column, specimens) for column in columns]
@@ -128,11 +137,9 @@ def _table(source: Any, sheet: str | None, decimal: str | None) -> FileTable:
     return replace(table, notes=[Note(note.text, warns=note.warns) for note in table.notes])
 
 
-def _conflict(specimens: Specimens, faults: list[str], choices: Iterable[Choice]) -> InputError:
-    lines = [f"The predictions do not fit {specimens.name}:", *faults[:MAX_FAULTS_SHOWN]]
-    if len(faults) > MAX_FAULTS_SHOWN:
-        lines.append(f"... and {len(faults) - MAX_FAULTS_SHOWN} more")
-    return InputError("\n  ".join(lines), *choices)
+def _first(faults: Sequence[str]) -> list[str]:
+    more = [f"... and {len(faults) - MAX_FAULTS_SHOWN} more"] if faults[MAX_FAULTS_SHOWN:] else []
+    return [f"  {line}" for line in (*faults[:MAX_FAULTS_SHOWN], *more)]
 
 
 def _may_have_moved(specimens: Specimens) -> bool:

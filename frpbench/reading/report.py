@@ -29,7 +29,7 @@ def report_of(
     used = [read[source] for source in table.columns if source in read]
     unused = [table.names[source] for source in table.columns if source not in read]
     first, *others = table.notes
-    return ReadReport(f"{name}: {first}", (*used, *supplied), tuple(unused), (*others, *notes))
+    return ReadReport(f"{name}: {first}", (*used, *supplied), tuple(unused), (*others, *notes), sheets=table.sheets)
 
 
 def scoring_notes(specimens: Specimens, plan: Plan) -> Iterator[str]:

@@ -47,7 +47,8 @@ def study_in_blocks(
     texts = [column for column in spare if not column.is_numeric and not describes_test(column)]
     in_blocks = [column for column in texts if _runs_in_blocks(column, TEXT_IN_BLOCKS)]
     found = [column for column in in_blocks if not known_names.describes_member(column)]
-    studies = _one_of(table, found, Choice("If none is", {"map": {table.address(column): "-" for column in found}}))
+    ignoring = {"map": {table.address(column): "-" for column in found}}
+    studies = _one_of(table, found, Choice("If no column names the study", ignoring))
     if not studies:
         return [], []
     note = warning(
@@ -66,15 +67,15 @@ def possible_studies(table: FileTable, spare: Sequence[FileColumn]) -> list[Choi
 
 
 def _as_study(table: FileTable, column: FileColumn) -> Choice:
-    return Choice(f"If the study is in {column.label}", {"study": [table.address(column)]})
+    return Choice(f"If the study is in {column.label}", {"study": [table.address(column)]}, [column.letter])
 
 
-def _one_of(table: FileTable, found: Sequence[FileColumn], *other_choices: Choice) -> list[FileColumn]:
+def _one_of(table: FileTable, found: Sequence[FileColumn], *first_choices: Choice) -> list[FileColumn]:
     if len({_grouping(_filled_down(column)) for column in found}) > 1:
         raise InputError(
             f"The study could be {' or '.join(column.label for column in found)}, which group the tests differently.",
+            *first_choices,
             *(_as_study(table, column) for column in found),
-            *other_choices,
         )
     return list(found[:1])
 

@@ -4,7 +4,7 @@ A column is judged by how near its header is to one of the problem's spellings, 
 """
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -24,6 +24,8 @@ ALIKE = 0.6
 MIN_POSSIBLE = 0.8  # of a column's values, since some cells may be bad
 USUAL_WITHIN = 3.0  # a factor from the typical value, for a column whose header gives no hint
 MAX_OFFERED = 3
+MAX_LABELS = 20
+MAX_ABBREVIATION = 3  # letters
 MERIT_WITHIN = 1.0  # of the best: beside a header that all but says so, a column of the right size is noise
 FILLERS = {"of", "the", "to", "in", "at", "a", "over", "and", "s"}
 QUALIFIERS = ("min", "max", "avg", "mean", "nom", "eff", "clear", "top", "bot", "side")
@@ -67,7 +69,32 @@ def choice_of(table: FileTable, *candidates: Candidate) -> Choice:
     options = {"map": {table.address(own.source): own.column.name for own in candidates}}
     if units := {own.column.name: own.unit for own in candidates if own.unit}:
         options["unit"] = units
-    return Choice(f"If {' and '.join(own.words for own in candidates)}", options)
+    letters = [own.source.letter for own in candidates]
+    return Choice(f"If {' and '.join(own.words for own in candidates)}", options, letters)
+
+
+def label_choices(source: FileColumn, column: Column, labels: Iterable[object]) -> list[Choice]:
+    """For a column's labels that the problem does not know: the meanings that their words suggest, or a blank."""
+    known = column.categories or {}
+    unknown = [text for text in dict.fromkeys(labels) if known and isinstance(text, str) and text not in known]
+    guesses = {text: _label_within(text, known) for text in unknown[:MAX_LABELS]}
+    choices = []
+    if likely := {text: label for text, label in guesses.items() if label}:
+        meanings = ", and ".join(f'"{text}" means {label}' for text, label in likely.items())
+        choices.append(Choice(f"If {meanings}", {"label": likely}, [source.letter]))
+    for text in [text for text in guesses if text not in likely][:MAX_OFFERED]:
+        choices.append(Choice(f'If "{text}" means one of {", ".join(known)}', {"label": {text: ...}}, [source.letter]))
+    return choices
+
+
+def _label_within(text: str, known: Mapping[str, Iterable[str]]) -> str | None:
+    """The one label of which a text holds a spelling, as "Concrete splitting failure" holds "splitting"."""
+    found = set()
+    for label, others in known.items():
+        spellings = [words(spelling) for spelling in (label, *others) if len(spelling) > MAX_ABBREVIATION]
+        if any(spelling and spelling <= words(text) for spelling in spellings):
+            found.add(label)
+    return found.pop() if len(found) == 1 else None
 
 
 def derivations(problem: Problem, name: str, present: Collection[str]) -> list[list[Column]]:

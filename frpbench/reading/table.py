@@ -5,13 +5,17 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
+from frpbench.data.read_report import SheetColumn, SheetLayout
 from frpbench.errors import Choice, InputError, Note, unknown
-from frpbench.reading.grid import Cell, Measure, index_of, letter, text_of
+from frpbench.reading.grid import Cell, Grid, Measure, index_of, letter, text_of
 from frpbench.reading.headers import Header, key, symbol
 from frpbench.reading.numbers import is_missing, is_missing_label, marks_shown, mostly_numbers, roughly
 
 PAIRED_OPTIONS = ("map", "unit", "missing")
+MAX_SAMPLES = 4
+HARD_TO_TYPE = set('"$`!')  # no one way to quote these serves every shell
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +72,7 @@ class FileTable:
     decimal: str | None = None  # as the user named it
     usual_decimal: str | None = None  # that of the file's kind, where no cell shows one
     encoding: str = ""  # where it is a guess
+    sheets: Sequence[SheetLayout] = ()
 
     @property
     def encoding_choices(self) -> list[Choice]:
@@ -142,7 +147,7 @@ class FileTable:
             choices = []
             for column in found:
                 value = {self.address(column): ...} if option in PAIRED_OPTIONS else self.address(column)
-                choices.append(Choice(f"For {column.label}", {option: value}))
+                choices.append(Choice(f"For {column.label}", {option: value}, [column.letter]))
             raise InputError(f"{len(found)} columns have the header {name}. Use a letter.", *choices, option=option)
         return found[0]
 
@@ -151,8 +156,24 @@ class FileTable:
         return next((str(value) for name, value in option.items() if column in self.matching(name)), None)
 
     def address(self, column: FileColumn) -> str:
-        """How an option can name a column by its letter: D, or D:D where a header is also D."""
+        """What an option can call a column. Its header still holds when columns are moved, so that comes first."""
+        is_plain = column.text.isprintable() and HARD_TO_TYPE.isdisjoint(column.text)
+        if column.text and is_plain and self.matching(column.text) == [column]:
+            return column.text
+        return self.by_letter(column)
+
+    def by_letter(self, column: FileColumn) -> str:
+        """D, or D:D where a header is also D."""
         return column.letter if self.matching(column.letter) == [column] else f"{column.letter}:{column.letter}"
+
+    def layout(self, sheet: Grid, header: int) -> SheetLayout:
+        columns = [SheetColumn(own.letter, own.text, self.address(own), _samples(own)) for own in self.columns]
+        return SheetLayout(sheet.sheet, sheet.rows, header, columns)
+
+
+def _samples(column: FileColumn) -> list[str]:
+    distinct = islice(filter(None, map(text_of, dict.fromkeys(column.cells))), MAX_SAMPLES)
+    return list(distinct)
 
 
 def spans(numbers: Sequence[int], most: int | None = 12) -> str:

@@ -111,7 +111,7 @@ def _choices(plan: Plan, links: Sequence[Link], installed: Collection[str]) -> I
     if presence := next((link for link in links if link.sides), None):
         for side, condition in presence.sides.items():
             meaning = f"If {problem.name} covers only the tests where column {presence.source.letter} is {side}"
-            yield Choice(meaning, narrowed(plan.reading.where, condition))
+            yield Choice(meaning, narrowed(plan.reading.where, condition), [presence.source.letter])
         yield from other_problems(problem.assumptions, installed)
     yield read_as(table, links[0].source, ..., f"If it is another of the columns of {problem.name}")
     yield Choice("If none of this applies", {"map": {table.address(link.source): "-" for link in links}})

@@ -63,8 +63,8 @@ def _numbers(table: FileTable, source: FileColumn, column: Column, cells: Sequen
         raise InputError(
             f"{source.label} is read as {column.name} ({column.meaning}), and its unit, {unit}, does not convert to "
             f"{column.unit or 'a pure number'}.",
-            Choice("To give its unit", {"unit": {column.name: ...}}),
-            Choice("To pass over the column", {"map": {table.address(source): "-"}}),
+            Choice(f"To give the unit of {source.label}", {"unit": {column.name: ...}}, [source.letter]),
+            Choice("To ignore the column", {"map": {table.address(source): "-"}}, [source.letter]),
         )
     mark = table.mark_of(source)
     numbers: list[float | None] = []
@@ -110,11 +110,15 @@ def _converted(number: float, scale: float, column: Column) -> float:
 
 def _refuse_bare_among(units: set[str], source: FileColumn, column: Column) -> None:
     if others := sorted(unit for unit in units if factor(unit, column.unit) != 1):
-        choices = [Choice(f"If they are in {u}", {"unit": {column.name: u}}) for u in (column.unit, *others) if u]
+        choices = [_in_unit(source, column, unit) for unit in (column.unit, *others) if unit]
         raise InputError(f"Some cells of {source.label} are in {others[0]}, and others have no unit.", *choices)
 
 
-def unit_advice(values: Values, column: Column, refused: list[int]) -> Note | None:
+def _in_unit(source: FileColumn, column: Column, unit: str) -> Choice:
+    return Choice(f"If {source.label} is in {unit}", {"unit": {column.name: unit}}, [source.letter])
+
+
+def unit_advice(values: Values, source: FileColumn, column: Column, refused: list[int]) -> Note | None:
     """The unit in which a column's refused cells would be possible."""
     numbers = values.series.to_numpy() / values.scale
     is_telling = ~np.isnan(numbers) & (numbers != 0)
@@ -130,7 +134,7 @@ def unit_advice(values: Values, column: Column, refused: list[int]) -> Note | No
     best = max(fit.values(), default=0)
     if best >= 0.9 and best > column.admits(known * values.scale).mean() and 5 * len(bad) >= len(known):
         fitting = [unit for unit in fit if fit[unit] == best][:3]
-        choices = [Choice(f"If {column.name} is in {unit}", {"unit": {column.name: unit}}) for unit in fitting]
+        choices = [_in_unit(source, column, unit) for unit in fitting]
         return Note(f"{column.name} looks as if it is in {' or '.join(fitting)}. Say so in its header.", *choices)
     if likely := [unit for unit, scale in scales.items() if column.admits(bad * scale).all()]:
         return Note(f"{column.name}: the refused values would be possible in {likely[0]}. Does the column mix units?")

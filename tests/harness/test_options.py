@@ -103,6 +103,7 @@ PROBES = {
     "--map": Probe("fco=D"),
     "--unit": Probe("fcc=ksi"),
     "--categorical": Probe("D"),
+    "--label": Probe("BFRP=GFRP"),
     "--missing": Probe("eps_h=0.02"),
     "--decimal": Probe(","),
     "--encoding": Probe("utf-16"),

@@ -163,7 +163,7 @@ def test_citations_are_the_studies_under_any_header(load):
 
 def test_a_broken_assumption_names_the_column_that_may_have_been_misread(refusal, load):
     tests = table("column-axial", {"ρs (%)": 1.5})
-    assert 'If column J "ρs (%)" is not the ratio of longitudinal steel: --map J=-' in refusal(
+    assert 'If column J "ρs (%)" is not the ratio of longitudinal steel: --map "ρs (%)=-"' in refusal(
         tests, problem="column-axial"
     )
     assert len(load(tests, problem="column-axial", map={"J": "-"})) == 24
@@ -171,7 +171,7 @@ def test_a_broken_assumption_names_the_column_that_may_have_been_misread(refusal
 
 def test_a_missing_column_is_looked_for_among_the_words_of_other_headers(refusal):
     tests = table(PRISMS).rename({"rc": "Rounding of edges, rc (mm)"})
-    assert "is r (corner radius): --map D=r" in refusal(tests, problem=PRISMS)
+    assert 'is r (corner radius): --map "Rounding of edges, rc (mm)=r"' in refusal(tests, problem=PRISMS)
 
 
 def test_a_fibre_may_be_named_with_its_form(load):

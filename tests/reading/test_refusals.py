@@ -109,15 +109,15 @@ def test_range_keeps_the_sheets_row_numbers(rows, save, load):
 
 def test_two_columns_for_one_quantity(rows, save, choices, load, cylinders):
     path = save(with_column(rows, "f'cc", lambda n, row: row[7] + 1))
-    assert choices(path) == [{"map": {"H": "fcc"}}, {"map": {"I": "fcc"}}]
-    assert load(path, map={"H": "fcc"}).digest == cylinders.digest
+    assert choices(path) == [{"map": {"fcc": "fcc"}}, {"map": {"f'cc": "fcc"}}]
+    assert load(path, map={"fcc": "fcc"}).digest == cylinders.digest
 
 
 @pytest.mark.parametrize(("thickness", "count"), [("tf", "n"), ("t", "plies"), ("Thickness (mm)", "Layers")])
 def test_a_thickness_beside_a_ply_count(thickness, count, rows, save, choices, load):
     rows = with_column(rows, count, lambda n, row: 1 + n % 3)
     rows[0][2] = thickness
-    assert choices(save(rows)) == [{"map": {"C": "t"}}, {"map": {"C": "t_ply"}}]
+    assert choices(save(rows)) == [{"map": {thickness: "t"}}, {"map": {thickness: "t_ply"}}]
     assert load(save(rows), map={"C": "t_ply"}).columns["t"][:3].tolist() == [1.42, 2.84, 4.26]
 
 
@@ -129,7 +129,7 @@ def test_depth_and_height_differ_by_case(refusal, load):
         100,
         150,
     )
-    assert "--map A=h" in refusal(pl.DataFrame({"H": [200], **known}), problem="confined-rectangular")
+    assert "--map H=h" in refusal(pl.DataFrame({"H": [200], **known}), problem="confined-rectangular")
 
 
 def test_a_broken_assumption_suggests_a_where_that_works(rows, save, refusal, load):
@@ -275,7 +275,7 @@ def test_a_number_of_the_problem_cannot_be_called_a_label(rows, save, refusal):
 def test_all_questions_about_headers_come_at_once(rows, save, choices):
     rows[0][1] = "Diametre (mm)"
     offered = choices(save(with_column(rows, "f'cc", lambda n, row: row[7] + 1)))
-    assert offered[:3] == [{"map": {"H": "fcc"}}, {"map": {"I": "fcc"}}, {"map": {"B": "D"}}]
+    assert offered[:3] == [{"map": {"fcc": "fcc"}}, {"map": {"f'cc": "fcc"}}, {"map": {"Diametre (mm)": "D"}}]
 
 
 def test_a_column_that_needs_only_its_decimal_mark_is_not_offered_to_be_ignored(rows, save, choices):

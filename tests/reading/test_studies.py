@@ -65,12 +65,12 @@ def test_two_columns_in_blocks_are_asked_about(choices):
     tests = beams(Forscher=in_blocks(NAMES), Serie=in_blocks("abcdefgh", 2))
     offered = choices(tests, problem=None, target="Mu")
     read = [frpbench.load(tests, target="Mu", **options) for options in offered]
-    assert [len(set(one.groups)) if one.has_studies else None for one in read] == [4, 8, None]
+    assert [len(set(one.groups)) if one.has_studies else None for one in read] == [None, 4, 8]
 
 
 def test_numbers_in_blocks_are_only_offered(rows, save, load):
     rows = [["Nr. der Arbeit", *rows[0][1:]], *([int(row[0][4:]), *row[1:]] for row in rows[1:])]
-    assert load(save(rows)).notes[-1].choices[0].options == {"study": ["A"]}
+    assert load(save(rows)).notes[-1].choices[0].options == {"study": ["Nr. der Arbeit"]}
 
 
 @pytest.mark.parametrize(

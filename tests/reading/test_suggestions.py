@@ -42,15 +42,18 @@ def together(*offered):
 def test_a_size_and_a_length_are_suggested_for_a_diameter_and_a_ratio(bars, choices, load):
     table = bars.rename({"db": "Bar size", "lb": "Embedment lengths (mm)"})
     offered = choices(table, **BOND)
-    assert offered[0] == {"map": {"B": "db"}}
-    assert {"map": {"C:C": "lb"}} in offered
+    assert offered[0] == {"map": {"Bar size": "db"}}
+    assert {"map": {"Embedment lengths (mm)": "lb"}} in offered
     assert not any("l_db" in one.get("map", {}).values() for one in offered)
-    assert load(table, **BOND, **together(offered[0], {"map": {"C:C": "lb"}})).digest == load(bars, **BOND).digest
+    assert (
+        load(table, **BOND, **together(offered[0], {"map": {"Embedment lengths (mm)": "lb"}})).digest
+        == load(bars, **BOND).digest
+    )
 
 
 def test_a_length_that_is_given_as_the_ratio_is_pointed_to_the_length(bars, choices):
     table = bars.rename({"lb": "Verbund (mm)"})
-    assert choices(table, **BOND, map={"Verbund": "l_db"})[0] == {"map": {"C:C": "lb"}}
+    assert choices(table, **BOND, map={"Verbund": "l_db"})[0] == {"map": {"Verbund (mm)": "lb"}}
 
 
 @pytest.mark.parametrize(
@@ -83,7 +86,7 @@ def test_a_column_of_the_wrong_unit_or_size_is_not_suggested(header, value, beam
 def test_two_columns_that_give_a_third_are_suggested_together(rows, save, choices, load, cylinders):
     rows = [[*rows[0], "Layer count"], *([*row[:2], row[2] / 2, *row[3:], 2] for row in rows[1:])]
     rows[0][2] = "Ply thicknes (mm)"
-    both = {"map": {"C": "t_ply", "I": "plies"}}
+    both = {"map": {"Ply thicknes (mm)": "t_ply", "Layer count": "plies"}}
     assert both in choices(save(rows))
     assert load(save(rows), **both).columns["t"] == pytest.approx(cylinders.columns["t"])
 
@@ -104,7 +107,7 @@ def test_a_cover_is_not_taken_as_ample_while_it_lies_unread(header, values, bars
 def test_a_length_that_the_tests_do_not_bear_out_as_the_cover_is_only_named(bars, load):
     ample = bars.with_columns(tau=0.083 * pl.col("fc").sqrt() * (15 + 100 * pl.col("db") / pl.col("lb")))
     (note,) = [note for note in load(ample.rename({"c": "Korn (mm)"}), **BOND).notes if "unit and size" in note]
-    assert note.choices[0].options == {"map": {"D": "c"}}
+    assert note.choices[0].options == {"map": {"Korn (mm)": "c"}}
 
 
 def test_nothing_is_asked_once_the_cover_is_known(bars, load):
@@ -157,3 +160,35 @@ def test_a_matlab_file_is_told_from_text(tmp_path, refusal):
 
     savemat(path := tmp_path / "tests.mat", {"X": np.ones((3, 3))})
     assert "writetable" in refusal(path)
+
+
+MODES = ["Pull-out", "Concrete splitting failure", "Pull-out failure of the bar", "Typ 3"]
+
+
+def test_an_unknown_mode_of_failure_leads_to_its_meaning(bars, load, choices):
+    table = bars.with_columns(pl.Series("Failure mode", MODES * 6))
+    likely = {"label": {MODES[1]: "splitting", MODES[2]: "pull-out"}}
+    assert choices(table, **BOND)[:2] == [likely, {"label": {"Typ 3": ...}}]
+    assert choices(table, **BOND, **likely)[0] == {"label": {"Typ 3": ...}}
+    assert len(load(table, **BOND, **together(likely, {"label": {"typ 3": "slip"}}))) == 24
+
+
+def test_a_label_that_is_explained_is_still_checked(bars, refusal):
+    table = bars.with_columns(pl.Series("Failure mode", ["Pull-out", "Typ 3"] * 12))
+    assert "12 of 24 tests break this" in refusal(table, **BOND, label={"Typ 3": "rupture"})
+    assert "--label: Unknown label of failure: 'fine'" in refusal(table, **BOND, label={"Typ 3": "fine"})
+    assert 'holds "Typ 4"' in refusal(table, **BOND, label={"Typ 4": "splitting"})
+
+
+def test_an_unknown_label_of_an_input_leads_to_its_meaning(rows, save, choices, load, cylinders):
+    for row in rows[1:4]:
+        row[6] = "Woven glass cloth"
+    offered = choices(save(rows))[0]
+    assert offered == {"label": {"Woven glass cloth": "GFRP"}}
+    assert load(save(rows), **offered).digest == cylinders.digest
+
+
+def test_one_value_can_fill_a_lacking_column_beside_any_suggestion(bars, choices, load):
+    table = bars.rename({"db": "Bar size"})
+    assert {"missing": {"db": ...}} in choices(table, **BOND)
+    assert set(load(table, **BOND, missing={"db": "12"}, map={"Bar size": "-"}).columns["db"]) == {12}

@@ -54,8 +54,8 @@ def test_the_question_gives_the_size_of_the_effect(beams, refusal):
 def test_a_ply_count_under_any_header_leads_to_the_whole_thickness(rows, save, choices, load, cylinders):
     rows = [[*rows[0], "Lagen"], *([*r[:2], r[2] / (1 + n % 3), *r[3:], 1 + n % 3] for n, r in enumerate(rows[1:]))]
     path = save(rows)
-    assert choices(path)[0] == {"map": {"I": "plies"}}
-    assert {"map": {"C": "t_ply"}} in choices(path, map={"I": "plies"})
+    assert choices(path)[0] == {"map": {"Lagen": "plies"}}
+    assert {"map": {"t": "t_ply"}} in choices(path, map={"Lagen": "plies"})
     assert load(path, map={"I": "plies", "C": "t_ply"}).columns["t"] == pytest.approx(cylinders.columns["t"])
 
 
