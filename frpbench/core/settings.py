@@ -7,7 +7,7 @@ After a change to one, run `python docs/write_keywords.py`.
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -114,6 +114,13 @@ class SplitOptions:
                 Choice("For the same folds and fits, with no update", {"protocol": "grouped"}),
                 option="protocol",
             )
+
+
+def options_of(protocol: str) -> list[str]:
+    """The fields of SplitOptions that a protocol uses."""
+    unused = ("protocol", "folds", "repeats") if protocol == "holdout" else ("protocol",)
+    names = [own.name for own in fields(SplitOptions) if own.name not in unused]
+    return [name for name in names if PROTOCOL_OF_OPTION.get(name, protocol) == protocol]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from frpbench.core.card import Card
 from frpbench.errors import InputError, UnavailableError
-from frpbench.output.files import cache_folder
+from frpbench.output.files import cache_folder, write_atomically
 
 TIMEOUT_SECONDS = 20
 
@@ -46,7 +46,7 @@ def fetch(card: Card, download: bool = True, progress: Progress | None = None) -
         if not _is_intact(placed, card):
             raise _unavailable(card, f"{placed} has another SHA-256 than {card.sha256}, and was left alone", placed)
         return placed
-    cached = cache_folder() / "data" / card.file
+    cached = _cached(card)
     if cached.is_file() and _is_intact(cached, card):
         return cached
     if not download:
@@ -63,6 +63,15 @@ def fetch(card: Card, download: bool = True, progress: Progress | None = None) -
     except ValueError:
         raise _unavailable(card, f"the download had another SHA-256 than {card.sha256}", cached) from None
     return cached
+
+
+def keep(card: Card, copy: Path) -> None:
+    """Keeps a user's own copy of the card's file, so that it needs no download. `fetch` checks it as any other."""
+    write_atomically(_cached(card), copy.read_bytes())
+
+
+def _cached(card: Card) -> Path:
+    return cache_folder() / "data" / Path(card.file).name
 
 
 def _is_intact(path: Path, card: Card) -> bool:

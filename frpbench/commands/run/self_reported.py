@@ -49,12 +49,22 @@ def score(
     tests = context.load(dataset)
     check_selection(catalogue, [tests.problem.name], wanted, settings.params)
     name = _model_name(name, predictions, catalogue.models_of(tests.problem.name))
-    theirs = read_predictions(as_table(predictions, tests), tests, predictions_sheet, settings.reading.decimal)
-    experiment = Experiment(catalogue, tests, _with_repeats(settings, len(theirs.values)))
+    values, experiment, notes = checked_predictions(
+        Experiment(catalogue, tests, settings), predictions, predictions_sheet
+    )
+    settings.notify(*notes)
+    return run_experiments([experiment], wanted, [_result(name, values, experiment)])
+
+
+def checked_predictions(asked: Experiment, predictions: Any, sheet: str | None) -> tuple[Array, Experiment, list[Note]]:
+    """The values, repeats x tests; the experiment on as many repeats as they cover; and notes on how they were read."""
+    tests, settings = asked.tests, asked.settings
+    settings.splitting.refuse_own_tests()
+    theirs = read_predictions(as_table(predictions, tests), tests, sheet, settings.reading.decimal)
+    experiment = replace(asked, settings=_with_repeats(settings, len(theirs.values)))
     notes = _repeat_notes(len(theirs.values), experiment.folds)
     theirs.check_folds(experiment.folds)
-    settings.notify(*theirs.notes, *notes)
-    return run_experiments([experiment], wanted, [_result(name, theirs.values, experiment)])
+    return theirs.values, experiment, [*theirs.notes, *notes]
 
 
 def _with_repeats(settings: Settings, covered: int) -> Settings:
