@@ -63,7 +63,7 @@ def _size(name: str, value: float, equation: Equation) -> float:
     return max(abs(value), abs(arguments(equation.formula)[name])) or 1
 
 
-def doubts(model: str, sets: Sequence[Sequence[str]]) -> Iterator[Note]:
+def warnings_of(model: str, sets: Sequence[Sequence[str]]) -> Iterator[Note]:
     for names in sets:
         if len(names) == 1:
             yield warning(f"In {model}, {names[0]} changes no prediction for these tests, so its value means nothing.")
@@ -83,15 +83,15 @@ def constants_table(fitted: Fitted, experiment: Experiment, sets: Sequence[Seque
     for name, value in values.items():
         assert isinstance(equation, Equation)
         if name in loose:
-            rows.append((name, _to_figures(value, 4), None, None, False))
+            rows.append((name, to_figures(value, 4), None, None, False))
             continue
         interval = intervals.get(name)
         if reason := _why_undetermined(name, value, interval, equation):
             experiment.settings.notify(warning(f"In {equation.name}, {name} is not determined: {reason}."))
         if interval is None:
-            rows.append((name, _to_figures(value, 4), None, None, False if reason else None))
+            rows.append((name, to_figures(value, 4), None, None, False if reason else None))
         elif reason:
-            rows.append((name, _to_figures(value, 4), _to_figures(interval[0], 2), _to_figures(interval[1], 2), False))
+            rows.append((name, to_figures(value, 4), to_figures(interval[0], 2), to_figures(interval[1], 2), False))
         else:
             rows.append((name, *_rounded(value, *interval), True))
     schema = {"constant": pl.String, "value": pl.Float64, "low": pl.Float64, "high": pl.Float64}
@@ -112,11 +112,11 @@ def _why_undetermined(name: str, value: float, interval: tuple[float, float] | N
     if low <= 0 <= high:
         return "its interval includes zero, so the tests do not fix even its sign"
     if max(low / high, high / low) > WIDEST_RATIO:
-        return f"the ends of its interval differ by a factor of over {WIDEST_RATIO}. Give it a fixed value, or drop it"
+        return f"the ends of its interval differ by a factor of over {WIDEST_RATIO}"
     return ""
 
 
-def _to_figures(value: float, figures: int) -> float:
+def to_figures(value: float, figures: int) -> float:
     return float(f"{value:.{figures}g}")
 
 

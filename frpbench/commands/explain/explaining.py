@@ -128,7 +128,7 @@ def _explanation(subjects: Sequence[Subject], topics: Sequence[str], curves: Cur
     if {"parameters", "constants", "formula"} & set(topics):
         for subject in subjects:
             sets = subject.read(constants.undetermined, subject.experiment)
-            subject.experiment.settings.notify(*constants.doubts(subject.model.name, sets))
+            subject.experiment.settings.notify(*constants.warnings_of(subject.model.name, sets))
     for topic in topics:
         if topic == "formula":
             written = {subject.model.name: subject.read(formulas.formula, problem, learnt) for subject in subjects}

@@ -42,6 +42,13 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Display:
+    """A formula on lines of its own."""
+
+    lines: Sequence[Typeset]
+
+
+@dataclass(frozen=True)
 class Picture:
     """`stem` is the path of its files in the paper's folder."""
 
@@ -103,4 +110,4 @@ class PaperTable:
         return fit(needs, table.numeric, TEXT_MM * POINTS_IN_MM / SMALL_POINTS)
 
 
-Element: TypeAlias = Heading | Paragraph | PaperTable | Picture
+Element: TypeAlias = Heading | Paragraph | Display | PaperTable | Picture

@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
+from frpbench.formulas.typeset import latex_block
 from frpbench.output.page_fit import GAP, SMALL_POINTS, breakable_latex
 from frpbench.output.tables import cell
 from frpbench.views.document.elements import (
     TEXT_MM,
     Cite,
+    Display,
     Element,
     Heading,
     PaperTable,
@@ -43,6 +45,8 @@ def latex_files(stem: str, elements: Sequence[Element], has_references: bool) ->
             body.append(rf"\{command}{{{_text([element.text])}}}")
         elif isinstance(element, Paragraph):
             body.append(_text(element.text))
+        elif isinstance(element, Display):
+            body.append(latex_block(element.lines))
         elif isinstance(element, Picture):
             body.append(_figure(element))
         else:

@@ -19,10 +19,11 @@ class Bibliography:
     def __init__(self) -> None:
         self._keys: dict[Reference, str] = {}
 
-    def of_dataset(self, card: Card) -> Text:
+    def of_dataset(self, card: Card, is_whole: bool = True) -> Text:
+        """A card's title counts its tests, so it is left out unless all of them are used."""
         note = " ".join(filter(None, (card.source, card.credit)))
         # A card's DOI is that of its source, which has another title.
-        title = card.title if note and not card.doi else ""
+        title = card.title if note and is_whole and not card.doi else ""
         return self._cite(card.variant_of or card.name, Reference(title=title, note=note, doi=card.doi))
 
     def of_model(self, model: ModelInfo) -> Text:

@@ -22,6 +22,7 @@ from frpbench.views.document.elements import (
     PAGE_MM,
     TEXT_MM,
     Cite,
+    Display,
     Element,
     Heading,
     PaperTable,
@@ -97,6 +98,11 @@ class _Writer:
             self._write(self.document.add_heading(level=element.level), [element.text])
         elif isinstance(element, Paragraph):
             self._write(self.document.add_paragraph(), element.text)
+        elif isinstance(element, Display):
+            for line in element.lines:
+                paragraph = self.document.add_paragraph()
+                paragraph.alignment = ALIGN.CENTER
+                self._write(paragraph, [line])
         elif isinstance(element, Picture):
             self._picture(element)
         else:
@@ -178,6 +184,8 @@ class _Writer:
         paragraph.alignment = side
         if side == ALIGN.LEFT:
             paragraph.paragraph_format.right_indent = Pt(GAP * SMALL_POINTS)
+        elif is_header:  # in a wide font it then wraps, and does not touch its neighbour
+            paragraph.paragraph_format.left_indent = Pt(GAP * SMALL_POINTS / 2)
         self._write(paragraph, text)
         if is_header:
             paragraph.paragraph_format.keep_with_next = True

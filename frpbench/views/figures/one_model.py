@@ -95,14 +95,14 @@ def _parity_caption(view: View) -> str:
     return f"Above the solid line a model is unsafe. Dashed lines are {view.band:g}% off the measured value.{shown}"
 
 
-def _ratio_axis(view: View, models: Sequence[str], most: float) -> Axis:
+def ratio_axis(view: View, models: Sequence[str], most: float) -> Axis:
     ends = np.array([view.ratios(model).axis("").ends for model in models])
     return Axis.linear(RATIO.capitalize(), min(ends.min(), 0.8), float(np.clip(ends.max(), 1.2, most)))
 
 
 def ratio_densities(view: View, models: Sequence[str]) -> Spec:
     """A frequency polygon of measured/predicted for each model."""
-    axis = _ratio_axis(view, models, MAX_DENSITY_RATIO)
+    axis = ratio_axis(view, models, MAX_DENSITY_RATIO)
     names = [view.marked(model) for model in models]
     count = min(view.ratios(model).count for model in models)
     classes = np.linspace(axis.edges[0], axis.edges[-1], int(np.clip(2 * np.sqrt(count), 6, CLASSES)) + 1)
@@ -121,7 +121,7 @@ def ratio_densities(view: View, models: Sequence[str]) -> Spec:
 def ratio_distribution(view: View, model: str) -> Figure:
     """The cumulative distribution of measured/predicted, from which a fractile can be read."""
     ratios, fractile = view.ratios(model), view.scored[model][FRACTILE]
-    axis = _ratio_axis(view, [model], MAX_CUMULATIVE_RATIO)
+    axis = ratio_axis(view, [model], MAX_CUMULATIVE_RATIO)
     steps = np.linspace(axis.edges[0], axis.edges[-1], 121)
     cuts, counts = ratios.bins(np.r_[-np.inf, steps, np.inf])
     curves = {"Tests": (steps[cuts[1:-1] - 1], np.cumsum(counts)[:-1] / ratios.count)}

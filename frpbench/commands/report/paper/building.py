@@ -8,9 +8,11 @@ import numpy as np
 import polars as pl
 
 from frpbench.commands.explain.parameters import SplitScores
+from frpbench.commands.reliability.by_kind import factors_by_kind
 from frpbench.commands.report.paper import tables
 from frpbench.commands.report.paper.comparison import Comparison, verdict
 from frpbench.commands.report.paper.methods import methods
+from frpbench.commands.report.paper.proposal import Calibration, proposal
 from frpbench.commands.report.paper.refitting import NotAtHandError, Refit, curves
 from frpbench.commands.report.paper.request import Request
 from frpbench.core.arrays import Array
@@ -29,6 +31,7 @@ from frpbench.views.document.references import Bibliography
 from frpbench.views.figures.all_models import split_bars
 from frpbench.views.figures.curves import parameter_sweep, sensitivity_curves
 from frpbench.views.figures.disclosure import PerTest
+from frpbench.views.figures.error_slopes import ErrorSlopes, ratios_against_inputs
 from frpbench.views.figures.figure import Spec
 from frpbench.views.figures.files import printed
 from frpbench.views.figures.one_model import ParityPanel, parity_plot, ratio_densities
@@ -39,11 +42,16 @@ from frpbench.views.figures.variables import target_against_inputs
 from frpbench.views.figures.view import RatioStatistics, View
 from frpbench.views.text.rankings import by_dataset
 from frpbench.views.text.score_table import label_of, shown_metrics
+from frpbench.views.text.titles import dataset_title
 
 PLOTTED_METRICS = (MAPE, "rmse", CORRELATION)
 SPLITS = ("training", "validation", "testing", "held-out")
 MOST_BARS = 20
 LABELS = f"Mean and CoV are of {RATIO}, on the n tests within the model's validity, or on all if those are too few."
+SLOPE_LINES = (
+    " A line shows the slope with the other inputs held, and its band the 95% interval. Where inputs vary together, "
+    "it need not follow the points."
+)
 
 
 def paper_files(
@@ -56,7 +64,7 @@ def paper_files(
     for name, own in sorted(by_dataset(contests).items()):
         report = DatasetReport(own, name in withheld, request.rank_by, on, request.band, PRINT)
         elements += _SectionWriter(report, own, request, catalogue).elements(sources)
-    return document_files("paper", elements, sources)
+    return document_files("paper", elements, sources, request.note)
 
 
 class _SectionWriter:
@@ -75,7 +83,7 @@ class _SectionWriter:
 
     def elements(self, sources: Bibliography) -> Iterator[Element]:
         tests, first = self._tests, self._views[0]
-        yield Heading(tests.card.title or tests.card.name)
+        yield Heading(dataset_title(tests.card, tests.count))
         for view in self._views:
             result_set, comparison = self._whole[view.protocol], self._comparison(view)
             yield Heading(f"Methods and results: {view.protocol} protocol", 2)
@@ -89,13 +97,17 @@ class _SectionWriter:
                 shown = shown_metrics(result_set, view.rank_by, self._request.metrics or RANK_BY)
                 yield self._placed(tables.metrics(view, shown), view)
                 yield from self._results(view, comparison.drawn)
+        calibrations = self._calibrations(first)
+        yield from self._proposals(first, calibrations)
+        yield from self._errors_against_inputs(first)
+        yield from self._factors(first)
         yield Heading("The tests and the models", 2)
         yield self._placed(tables.variables(tests))
         caption = ["The target, ", symbol_of(tests.problem.target), ", against each input.", *self._counted()]
         yield from self._pictures("inputs", target_against_inputs(tests), caption)
         if first.scored:
-            yield self._placed(tables.formulas(first, self._whole[first.protocol].specimens, self._catalogue, sources))
-            yield from self._constants(first)
+            fitted = {model: own.constants for model, own in calibrations.items()}
+            yield self._placed(tables.formulas(first, fitted, sources))
             yield from self._sensitivity(first)
         if not self._request.sweep:
             self._leave_out("Metrics against a swept parameter", "no sweep was asked for")
@@ -187,16 +199,61 @@ class _SectionWriter:
             )
             yield from self._pictures(f"sweep-{file_name(f'{model}-{parameter}')}", specs, [caption], view)
 
-    def _constants(self, view: View) -> Iterator[PaperTable]:
-        frames, notes = {}, []
+    def _calibrations(self, view: View) -> dict[str, Calibration]:
+        found = {}
         for model, row in view.scored.items():
-            name = view.names[model]
             if row["kind"] == "calibrated":
-                with self._attempt(f"The intervals of the constants of {name}"):
-                    frames[name], doubts = self._refit(view, model).constants(name)
-                    notes += doubts
+                found[model] = view.summary(model, Calibration.as_saved)
+                with self._attempt(f"The constants of {view.names[model]} on all tests, with their intervals"):
+                    found[model] = Calibration.on_all_tests(self._refit(view, model))
+        return found
+
+    def _proposals(self, view: View, calibrations: Mapping[str, Calibration]) -> Iterator[Element]:
+        frames, notes = {}, list[str]()
+        for model in self._comparison(view).proposed:
+            calibration = calibrations.get(model)
+            yield Heading(f"Equation: {view.names[model]}", 2)
+            yield from proposal(view.results[model].model, calibration)
+            if calibration and calibration.intervals is not None:
+                frames[view.names[model]] = calibration.intervals
+                notes += calibration.warnings
         if frames:
             yield self._placed(tables.constants(frames, notes))
+
+    def _errors_against_inputs(self, view: View) -> Iterator[Element]:
+        models = [model for model in self._comparison(view).examined if view.bias_and_cov(model)[0] > 0]
+        if not models or not self._tests.inputs:
+            return
+        found = {model: view.summary(model, ErrorSlopes.of) for model in models}
+        yield Heading("Errors against each input", 2)
+        if sloped := {model: slopes for model, slopes in found.items() if slopes.by_input}:
+            yield self._placed(tables.slopes(view, sloped))
+        for model, slopes in found.items():
+            if slopes.fault:
+                self._leave_out(f"The slopes of the errors of {view.names[model]}", slopes.fault)
+            repeat = ", in the first repeat" if view.repeats > 1 else ""
+            caption = [
+                f"{RATIO.capitalize()} by {view.marked(model, in_full=True)} against each input, for "
+                f"{slopes.tests:,} tests{repeat}. Below 1 a prediction is unsafe. "
+                "Ratios beyond the axis are drawn at its end.",
+                SLOPE_LINES if slopes.by_input else "",
+                *self._counted(),
+            ]
+            pages = ratios_against_inputs(view, model, slopes, models)
+            yield from self._pictures(f"errors-{file_name(model)}", pages, caption)
+
+    def _factors(self, view: View) -> Iterator[Element]:
+        found = {}
+        for model in self._comparison(view).examined:
+            table = view.summary(model, factors_by_kind)
+            if table.frame.is_empty():
+                why = " ".join(table.captions).removeprefix("No factor: ")
+                self._leave_out(f"The resistance factors of {view.names[model]}", why)
+            else:
+                found[model] = table
+        if found:
+            yield Heading("Resistance factors", 2)
+            yield self._placed(tables.factors(view, found))
 
     def _sensitivity(self, view: View) -> Iterator[Picture]:
         if self._tests.withheld:

@@ -36,6 +36,22 @@ class Comparison:
         named = [model for model in ordered if model in self.wanted]
         return named or ordered[:DRAWN]
 
+    @cached_property
+    def proposed(self) -> list[str]:
+        """The equations that are set out in the text: the one that was asked for, and all that were calibrated."""
+        kinds = {model: row["kind"] for model, row in self.view.scored.items()}
+        asked = [self.asked] if self.asked and kinds.get(self.asked) in ("equation", "calibrated") else []
+        return list(dict.fromkeys([*asked, *(model for model, kind in kinds.items() if kind == "calibrated")]))
+
+    @cached_property
+    def examined(self) -> list[str]:
+        """Whose errors and resistance factors are given: the chosen model, its rival, and the design codes."""
+        if self.wanted:
+            return self.drawn
+        codes = [model for model, row in self.view.scored.items() if row["family"] == "guide"]
+        ordered = dict.fromkeys([self.chosen, self.rival, *codes])
+        return [model for model in ordered if model]
+
 
 def published_models(view: View) -> list[str]:
     """The ranked equations that have a source and ran as it gives them, the most accurate first."""

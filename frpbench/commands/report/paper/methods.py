@@ -20,6 +20,7 @@ from frpbench.views.document.elements import Inline, Text
 from frpbench.views.document.references import Bibliography
 from frpbench.views.figures.view import View
 from frpbench.views.text.marks import settings_text
+from frpbench.views.text.titles import grouping_text, is_whole
 
 KINDS = {
     "equation": "fixed equation",
@@ -56,7 +57,8 @@ def methods(view: View, whole: ResultSet, sources: Bibliography) -> Text:
 
 def _data(tests: Specimens, view: View, sources: Bibliography) -> Text:
     card, target, groups = view.tests.card, tests.problem.target, len(np.unique(tests.groups))
-    text: list[Inline] = [f"The dataset {card.name}", *sources.of_dataset(card), f" supplied {len(tests):,} tests"]
+    source = sources.of_dataset(card, is_whole(card, len(tests)))
+    text: list[Inline] = [f"The dataset {card.name}", *source, f" supplied {len(tests):,} tests"]
     if card.read.where:
         text.append(f", selected where {card.read.where}")
     text += [". The quantity to predict was ", symbol_of(target)]
@@ -68,8 +70,8 @@ def _data(tests: Specimens, view: View, sources: Bibliography) -> Text:
         text.append(f"The tests were grouped by study, into {counted(groups, 'group')}. ")
     else:
         text.append(f"No studies were named, so tests with equal inputs were grouped, into {groups:,} groups. ")
-    if card.grouping:
-        text.append(_sentence(f"Grouping: {card.grouping}"))
+    if grouping := grouping_text(card, len(tests)):
+        text.append(_sentence(f"Grouping: {grouping}"))
     for name, cells in tests.estimated.items():
         count = view.tests.count_text(int(cells.sum()))
         text += ["The value of ", symbol_of(tests.problem.quantities[name]), f" was estimated for {count} tests. "]

@@ -6,14 +6,15 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from frpbench.commands.explain.constants import constants_table, doubts, undetermined
+from frpbench.commands.explain.constants import constants_table, undetermined, warnings_of
 from frpbench.commands.explain.curves import Curves, trace, typical_test
 from frpbench.commands.explain.parameters import SplitScores, at_each_value, split_scores
 from frpbench.commands.explain.probing import inputs_of
 from frpbench.commands.predict.applicability import predictable
-from frpbench.core.model import Model
+from frpbench.core.model import Equation, Model
 from frpbench.core.settings import Execution, Settings, SplitOptions, TuningOptions
 from frpbench.data.protocol import Folds
 from frpbench.data.specimens import Specimens
@@ -21,8 +22,11 @@ from frpbench.engine.experiment import Experiment
 from frpbench.errors import InputError
 from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.result import Result
+from frpbench.training.calibration import calibrate, calibration_rows
 from frpbench.training.fit import Fitted
 from frpbench.training.parameters import with_params
+
+SAME_FIT = 1e-3  # of a prediction; a search ends a little differently on another processor
 
 
 class NotAtHandError(Exception):
@@ -67,7 +71,19 @@ class Refit:
         now = experiment.entry(model).provenance
         if any(now[key] != result.provenance.get(key) for key in ("source", "inputs")):
             raise NotAtHandError("its code or inputs have changed since the run")
-        return cls(model, experiment)
+        refit = cls(model, experiment)
+        if isinstance(model, Equation) and model.to_calibrate and not refit._calibrates_as_in(result):
+            raise NotAtHandError("it is now calibrated in another way than in the run. Run it again")
+        return refit
+
+    def _calibrates_as_in(self, result: Result) -> bool:
+        """A result does not hold its objective or its bounds, so its first fit is made again."""
+        assert isinstance(self.model, Equation)
+        saved, sample = result.fits[0], self.experiment.whole_fit(self.model).sample
+        training = sample.take(result.folds.split(saved["repeat"], saved["fold"])[0])
+        now, then = calibrate(self.model, training), saved["params"]
+        columns = calibration_rows(self.model, training).columns
+        return np.allclose(self.model.predict(columns, now), self.model.predict(columns, then), rtol=SAME_FIT)
 
     def scores(self, metrics: Sequence[str]) -> SplitScores:
         return split_scores([self.model], self.experiment, metrics)[0]
@@ -79,14 +95,14 @@ class Refit:
     def fit(self) -> Fitted:
         return self.experiment.fit(self.model)
 
-    def constants(self, name: str) -> tuple[pl.DataFrame, list[str]]:
-        """A calibrated equation's constants with their intervals, and what is doubtful about them."""
+    def constants(self) -> tuple[pl.DataFrame, list[str]]:
+        """A calibrated equation's constants with their intervals, and the warnings about them."""
         notes: list[str] = []
         experiment = replace(self.experiment, settings=replace(self.experiment.settings, note=notes.append))
         fitted = self.fit()
         sets = undetermined(fitted, experiment)
         table = constants_table(fitted, experiment, sets)
-        return table, [*doubts(name, sets), *notes]
+        return table, [*warnings_of(self.model.name, sets), *notes]
 
 
 def curves(fits: Sequence[Fitted], tests: Specimens) -> tuple[dict[str, pl.DataFrame], dict[str, Any]]:

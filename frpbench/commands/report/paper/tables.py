@@ -7,15 +7,13 @@ import polars as pl
 
 from frpbench.core.metric import Metric
 from frpbench.core.model import verification_words
-from frpbench.data.specimens import Specimens
 from frpbench.formulas.typeset import Term, formula_of, legend_of, steps_of, symbol_of, unit_text
-from frpbench.formulas.worked_example import working_of
 from frpbench.output.phrases import listed, name_and_unit
 from frpbench.output.tables import Format, Table, decimals, figures, span
-from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.model_error import RATIO
 from frpbench.views.document.elements import Inline, PaperTable, Text, plain_text
 from frpbench.views.document.references import Bibliography
+from frpbench.views.figures.error_slopes import ErrorSlopes
 from frpbench.views.figures.layers import MAX_CATEGORIES, OTHER
 from frpbench.views.figures.tables import SHAPE, STATISTICS, TRIMMED, rank_points, rank_points_notes, statistics
 from frpbench.views.figures.view import PublicData, View
@@ -24,6 +22,7 @@ from frpbench.views.text.score_table import INTERVAL, label_of, score_table
 
 RECALLED = " (recalled)"  # in words, as a table may be read without its notes
 SHORT_PARTS = {"training": "Train", "validation": "Val.", "testing": "Test", "all": "All"}
+OF_ONE_FIT = "^φ by the .*$"  # columns that a paper leaves out, since the lower of the two is the factor
 MARKS = {
     "*": "Rests on an estimated input.",
     "+": "Self-reported: its predictions were made elsewhere.",
@@ -46,18 +45,18 @@ def variables(tests: PublicData) -> PaperTable:
     return PaperTable(table, typeset={"Variable": [[symbol_of(quantity)] for quantity in quantities]})
 
 
-def formulas(view: View, tests: Specimens, catalogue: Catalogue, sources: Bibliography) -> PaperTable:
-    """A row for each line, so that a long formula breaks across pages. A model with none is described in words."""
+def formulas(view: View, fitted: Mapping[str, Mapping[str, float]], sources: Bibliography) -> PaperTable:
+    """A row for each line, so that a long formula breaks across pages. A model with none is described in words.
+
+    `fitted` holds each calibrated equation's constants.
+    """
     models = [view.results[model].model for model in view.scored]
     rows = []
     typeset: dict[str, list[Text]] = {"Model": [], "Formula": []}
     for model in models:
-        working = working_of(view.results[model.name], tests, catalogue)
-        lines: list[Text] = [[line] for line in formula_of(model, working.constants)]
+        lines: list[Text] = [[line] for line in formula_of(model, fitted.get(model.name))]
         if own := steps_of(model):
-            lines.append(_explained(own))
-        if working.constants:
-            lines.append([working.fitted_on])
+            lines.append(explained(own))
         lines = lines or [[model.description]]
         if words := verification_words(model):
             lines.append([f"This formula is {words}."])
@@ -67,26 +66,62 @@ def formulas(view: View, tests: Specimens, catalogue: Catalogue, sources: Biblio
         typeset["Formula"] += lines
     terms = {term.name: term for model in models for term in legend_of(model) if term.meaning}
     table = Table(pl.DataFrame(rows), "The models and their formulas.", name="formulas")
-    return PaperTable(table, typeset=typeset, legend=_explained(terms.values()))
+    return PaperTable(table, typeset=typeset, legend=explained(terms.values()))
 
 
-def _explained(terms: Iterable[Term]) -> list[Inline]:
+def explained(terms: Iterable[Term]) -> list[Inline]:
     return [part for term in terms for part in (term.symbol, f": {name_and_unit(term.meaning, term.unit)}. ")]
 
 
 def constants(frames: Mapping[str, pl.DataFrame], notes: Sequence[str]) -> PaperTable:
     """`frames` holds each calibrated equation's constants, by its name."""
     ends = pl.when(pl.col("low").is_not_null()).then(pl.concat_list("low", "high")).alias("95% interval")
-    frame = pl.concat(
-        own.select(
-            pl.lit(name).alias("Model"), pl.col("constant").alias("Constant"), pl.col("value").alias("Value"), ends
-        )
-        for name, own in frames.items()
-    )
-    title = "Constants calibrated on all tests, with intervals from resampling whole groups."
-    formats = {"Value": Format(), "95% interval": span(Format())}
+    verdict = pl.col("determined").replace_strict({True: "yes", False: "no"}).alias("Determined")
+    columns = [pl.col("constant").alias("Constant"), pl.col("value").alias("Value"), ends, verdict]
+    frame = pl.concat(own.select(pl.lit(name).alias("Model"), *columns) for name, own in frames.items())
+    title = "The calibrated constants, with intervals from resampling whole groups."
+    formats = {"Value": Format("{:.12g}".format), "Determined": Format(), "95% interval": span(Format())}
     table = Table(frame, title, notes=list(dict.fromkeys(notes)), formats=formats, name="constants")
     return PaperTable(table, typeset={"Constant": [[symbol_of(name)] for name in frame["Constant"]]})
+
+
+def slopes(view: View, found: Mapping[str, ErrorSlopes]) -> PaperTable:
+    """Of the models in `found`, each of which has some."""
+    columns: dict[str, Any] = {"Model": [_signed_name(view, model) for model in found]}
+    columns["Tests"] = [own.tests for own in found.values()]
+    formats, groups = {}, {}
+    for name in view.tests.inputs:
+        of_input = [own.by_input.get(name) for own in found.values()]
+        if not any(of_input):
+            continue
+        symbol = symbol_of(view.tests.quantity(name)).text
+        slope, interval = f"Slope with {name}", f"Slope with {name}, 95% interval"
+        columns[slope] = [own and own.value for own in of_input]
+        columns[interval] = [own and [own.low, own.high] for own in of_input]
+        formats |= {slope: decimals(2), interval: span(decimals(2))}
+        groups |= {slope: (symbol, "Slope"), interval: (symbol, "95% interval")}
+    title = f"Slopes of ln({RATIO}) with the logarithm of each input, the others being held."
+    meaning = (
+        f"A slope of s means that doubling the input multiplies {RATIO} by 2 to the power s. Below zero, the model "
+        "grows less safe as the input grows. Where the interval includes zero, the tests show no trend. The slopes are "
+        "from a Gaussian-process regression of the held-out errors, which allows for a bias in each study. Tests "
+        "within a model's validity count, if they are enough."
+    )
+    notes = [meaning, *_sign_notes(view, list(found))]
+    return PaperTable(Table(pl.DataFrame(columns), title, notes=notes, formats=formats, name="slopes"), groups)
+
+
+def factors(view: View, found: Mapping[str, Table]) -> PaperTable:
+    """`found` holds the `factors_by_kind` of each model that has any. Each begins with the same caption."""
+    frames, remarks = [], []
+    for model, own in found.items():
+        frames.append(own.frame.select(pl.lit(_signed_name(view, model)).alias("Model"), pl.exclude(OF_ONE_FIT)))
+        remarks += [f"{view.names[model]}: {remark}" for remark in own.captions[1:]]
+    frame, first = pl.concat(frames, how="vertical_relaxed"), next(iter(found.values()))
+    if frame["Members"].n_unique() == 1:
+        frame = frame.drop("Members")
+    notes = [" ".join([first.captions[0], *first.notes]), *remarks, *_sign_notes(view, list(found))]
+    return PaperTable(Table(frame, "Resistance factors.", notes=notes, formats=first.formats, name="factors"))
 
 
 def metrics(view: View, shown: Sequence[Metric]) -> PaperTable:
@@ -143,9 +178,13 @@ def _signed_name(view: View, model: str) -> str:
     return view.names[model] + "".join(_signs(view, model))
 
 
-def _remarks(view: View, models: Sequence[str]) -> list[str]:
+def _sign_notes(view: View, models: Sequence[str]) -> list[str]:
     signs = {sign for model in models for sign in _signs(view, model)}
-    remarks = [f"{sign.strip()} {meaning}" for sign, meaning in MARKS.items() if sign in signs]
+    return [f"{sign.strip()} {meaning}" for sign, meaning in MARKS.items() if sign in signs]
+
+
+def _remarks(view: View, models: Sequence[str]) -> list[str]:
+    remarks = _sign_notes(view, models)
     unranked: dict[str, list[str]] = {}
     for model, row in view.rows().items():
         if row["status"] != "ok":
