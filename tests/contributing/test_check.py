@@ -107,11 +107,11 @@ def faulty_offers():
         (Equation("in-place", in_place), "unchanged", "changes fco"),
         (Learner("overwrites", Overwrites), "unchanged", "x of fit"),
         (Learner("spoils-folds", SpoilsFolds, space=sizes), "unchanged", "fold of tune"),
-        (Equation("kilopascals", lambda fco: 1000 * fco), "units", "in MPa"),
-        (Equation("ksi", lambda fco, fl_actual: sound(fco, fl_actual) / 6.895), "units", "0.14"),
-        (Equation("gain", lambda fco, fl_actual: 1 + 3 * fl_actual / fco), "units", "return fcc"),
-        (Equation("one-branch", lambda fco: np.where(fco > 45, 1000, 1) * fco), "units", "of 114"),
-        (Learner("newtons", Newtons, sees="frame"), "units", "in MPa"),
+        (Equation("kilopascals", lambda fco: 1000 * fco), "magnitude", "in MPa"),
+        (Equation("ksi", lambda fco, fl_actual: sound(fco, fl_actual) / 6.895), "magnitude", "0.14"),
+        (Equation("gain", lambda fco, fl_actual: 1 + 3 * fl_actual / fco), "magnitude", "return fcc"),
+        (Equation("one-branch", lambda fco: np.where(fco > 45, 1000, 1) * fco), "magnitude", "of 114"),
+        (Learner("newtons", Newtons, sees="frame"), "magnitude", "in MPa"),
         (Metric("per-row", lambda y, p: p - y, 0), "output", "TypeError"),
         (Metric("undefined", lambda y, p: np.log(-y.sum()), 0), "output", "not finite"),
         (Metric("noisy", lambda y, p: np.abs(p - y).sum() * np.random.default_rng().random(), 0), "repeatable", "seed"),
@@ -126,6 +126,23 @@ FAULTY = faulty_offers()
 def verdicts(private_cache):
     table = frpbench.check(*(offer for offer, _, _ in FAULTY), jobs=1).table()
     return [row for row in table.to_dicts() if not row["subject"].startswith("plugin ")]
+
+
+def test_a_pass_says_nothing_of_units_that_were_not_checked():
+    mixed = Equation("mixed", lambda fco, t, Ef: fco + t + Ef / 2)
+    text = repr(frpbench.check(mixed, jobs=1))
+    (passed,) = [line for line in text.splitlines() if "independent" in line]
+    assert "passed" in passed and "magnitude" in passed and "units" not in passed
+    assert "Not checked: whether the units" in text
+
+
+def test_an_equation_with_no_valid_rows_to_calibrate_on_is_not_failed():
+    def strong(fco, k=1.0):
+        return k * fco
+
+    model = Equation("strong", strong, free=["k"], validity=["fco > 900"])
+    table = frpbench.check(model, jobs=1).table().filter(check="output")
+    assert table["status"].item() == "not-made" and "within its validity" in table["message"].item()
 
 
 @pytest.mark.parametrize(("offer", "check", "words"), FAULTY, ids=[offer.name for offer, _, _ in FAULTY])
@@ -183,7 +200,7 @@ def test_a_problem_with_no_dataset_is_checked_on_its_examples():
     good = Equation("good", lambda b, h: b * h / 500, problem="plates")
     report = frpbench.check(plates(), good, Equation("newtons", lambda b, h: 2 * b * h, problem="plates"), jobs=1)
     assert [(v.subject, v.check, v.on) for v in report.verdicts if v.status != "passed"] == [
-        ("newtons (plates)", "units", "the examples of plates")
+        ("newtons (plates)", "magnitude", "the examples of plates")
     ]
 
 
@@ -274,4 +291,4 @@ def test_every_built_in_model_problem_and_metric_passes(monkeypatch):
     ours = [plugin.name for plugin in discover().plugins if not plugin.part_of]
     report = frpbench.check(*(name for name in ours if name != "datasets"))  # datasets would download
     assert [verdict for verdict in report.verdicts if verdict.status != "passed"] == []
-    assert report.table().filter(check="units").height == frpbench.available("models").height
+    assert report.table().filter(check="magnitude").height == frpbench.available("models").height

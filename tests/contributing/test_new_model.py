@@ -14,7 +14,7 @@ def test_an_equation_for_every_problem_passes_the_check_unedited(tmp_path, monke
     written = [frpbench.new_model(f"new-{problem}", tmp_path, problem=problem) for problem in problems]
     report = frpbench.check(*written, jobs=1)
     assert report.ok, str(report)
-    assert report.table().filter(check="units").height == len(problems)
+    assert report.table().filter(check="magnitude").height == len(problems)
 
 
 def test_a_packaged_learner_passes_the_check_and_appears_in_a_run(write, command, install):

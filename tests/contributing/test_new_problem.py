@@ -51,7 +51,7 @@ def test_an_outsiders_problem_passes_the_check_unedited_and_runs_as_a_file_and_a
     check, run = suggested(command("new", "problem", "my-block"))
     checked = command(*check, "--jobs", 1)
     assert checked.returncode == 0, checked.stdout
-    for part in ("problem my-block", "dataset my-block-tests", "no tests yet", "values", "units"):
+    for part in ("problem my-block", "dataset my-block-tests", "no tests yet", "values", "magnitude"):
         assert part in checked.stdout
     assert "holds no tests" in command(*run).stderr
 

@@ -23,12 +23,14 @@ from frpbench.data.specimens import Specimens
 from frpbench.engine.applicability import argument_fault, obstacle
 from frpbench.engine.dispatch import run_tasks
 from frpbench.engine.jobs import problem_for, sample_for
-from frpbench.errors import Choice, InputError, unknown
+from frpbench.errors import Choice, InputError, explain_error, unknown
 from frpbench.reading.loading import Source, load_source
 from frpbench.registry.catalogue import Catalogue, Plugin, matches
 from frpbench.registry.dataset import Dataset
+from frpbench.training.calibration import calibration_rows
 from frpbench.training.fold_assignment import assign_folds
 from frpbench.training.job import Job
+from frpbench.training.training_set import Sample
 
 EFFORT = TuningOptions(trials=3, inner_folds=2)
 NAME_TESTS = Choice("To try the models on a file", {"dataset": ...})
@@ -150,6 +152,13 @@ def _why_not_checked(model: Model, tests: Specimens) -> tuple[str, str]:
     covered = model.covers(tests.columns).sum() if isinstance(model, Equation) else len(tests)
     if covered < MIN_ROWS:
         return "not-applicable", f"it covers fewer than {MIN_ROWS} rows"
+    if isinstance(model, Equation) and model.to_calibrate:
+        try:
+            valid = calibration_rows(model, Sample(tests.columns, tests.target, tests.groups, tests.groups))
+        except (Exception, SystemExit) as error:
+            return "failed", f"its validity range raised {explain_error(error)}"
+        if len(valid.target) < MIN_ROWS:
+            return "not-applicable", f"fewer than {MIN_ROWS} rows lie within its validity, to calibrate it on"
     return "ok", ""
 
 

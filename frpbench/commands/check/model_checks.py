@@ -36,7 +36,7 @@ class ModelChecks:
     measured: Array  # of the rows to predict
     target: str  # in words, with its unit
 
-    NAMES = ("output", "repeatable", "independent", "unchanged", "units")
+    NAMES = ("output", "repeatable", "independent", "unchanged", "magnitude")
 
     def faults(self) -> dict[str, str]:
         fitted = self._fit(self.job.model)
@@ -58,7 +58,7 @@ class ModelChecks:
             "repeatable": f"two runs with one seed differ {gap}; {seeding}" if gap else "",
             "independent": _dependence(fitted, self.job.columns, predicted),
             "unchanged": f"it changes {', '.join(sorted(changed))} in place; work on a copy" if changed else "",
-            "units": _unit_fault(predicted, self.measured, self.target),
+            "magnitude": _magnitude_fault(predicted, self.measured, self.target),
         }
 
     def _fit(self, model: Model) -> Fitted:
@@ -143,7 +143,7 @@ def _dependence(fitted: Fitted, columns: Arrays, predicted: Array) -> str:
     return ""
 
 
-def _unit_fault(predicted: Array, measured: Array, target: str) -> str:
+def _magnitude_fault(predicted: Array, measured: Array, target: str) -> str:
     ratios = (predicted / measured)[~np.isnan(predicted)]
     median = float(np.median(ratios))
     wild = (ratios > WILD_FACTOR) | ((ratios > 0) & (ratios < 1 / WILD_FACTOR))

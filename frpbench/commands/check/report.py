@@ -11,6 +11,10 @@ import polars as pl
 from frpbench.output.terminal import printable, wrapped
 
 LABELS = {"passed": "passed", "failed": "FAILED", "not-made": "NOT MADE"}
+NOT_CHECKED = (
+    "Not checked: whether the units of a formula's terms agree. The magnitude check only compares the size of the "
+    "predictions with the measured values, and calibration can hide a wrong unit from it."
+)
 
 
 @dataclass(frozen=True)
@@ -57,5 +61,7 @@ class CheckReport:
                 checks = ", ".join(verdict.check for verdict in alike)
                 lines.append(wrapped(f"{checks}: {message}" if message else checks, f"  {LABELS[status]:<9}", " " * 11))
         count = Counter(verdict.status for verdict in self.verdicts)
+        if any((verdict.check, verdict.status) == ("magnitude", "passed") for verdict in self.verdicts):
+            lines += ["", wrapped(NOT_CHECKED)]
         lines += ["", f"{count['passed']} passed, {count['failed']} failed, {count['not-made']} not made."]
         return printable("\n".join(lines))
