@@ -8,6 +8,8 @@ import frpbench
 from frpbench.data.protocol import make_folds
 from frpbench.registry.discovery import discover
 from frpbench.scoring.result import ModelInfo
+from frpbench.views.figures.figure import Rows, amount, layer, panel
+from frpbench.views.figures.files import FORMATS, printed
 
 
 @pytest.fixture(scope="session")
@@ -34,3 +36,12 @@ def contest_of(rows):
         return frpbench.ResultSet(tests, folds, results, discover().metrics)
 
     return make
+
+
+@pytest.fixture(scope="module")
+def blank_pictures():
+    """Drawing takes most of a paper's time, and test_files.py checks it."""
+    blank = printed(panel([layer(Rows(x=[1]), {"type": "circle"}, x=amount("x"))], 20, 5), FORMATS)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("frpbench.commands.report.paper.building.printed", lambda spec, formats: blank)
+        yield

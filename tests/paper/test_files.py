@@ -109,9 +109,10 @@ def test_constants_that_cannot_be_told_apart_get_no_interval(private_cache):
     mine = frpbench.Equation("mine", strength, "confined-circular", free=["k", "m"])
     (result_set,) = frpbench.run(models=[mine], test_size=0.3, jobs=1).contests
     refit = Refit.of(result_set.results[0], result_set.specimens, catalogue_with((), [mine]), Execution(jobs=1))
-    frame, notes = refit.constants("Mine")
+    frame, notes = refit.constants()
     table = constants({"Mine": frame}, notes).table
     assert table.texts("Constant") == ["k", "m"] and table.texts("95% interval") == ["-", "-"]
+    assert table.texts("Determined") == ["no", "no"]
     assert "k and m cannot be told apart" in table.notes[0]
 
 
@@ -127,14 +128,23 @@ def test_every_figure_is_one_or_two_columns_wide(paper):
         kind = path.stem.removeprefix("gfrp-cylinders-").removeprefix("holdout-")
         widths[kind] = float(re.search(r'width="([\d.]+)mm"', path.read_text("utf-8"))[1])
     double = ["predicted", "splits", "bars", "taylor", "inputs", "sensitivity", "sweep-ridge-alpha"]
+    double += [f"errors-{model}" for model in ("ridge", "aci-440-2r-17", "lam-teng-2003")]
     assert widths == {"ratios": 90} | dict.fromkeys(double, 190)
     assert "Mean 0.80, CoV 0.00" in next(paper.glob("figures/*predicted.svg")).read_text("utf-8")
+
+
+def test_no_figure_has_type_under_seven_points(paper):
+    for path in paper.glob("figures/*.svg"):
+        drawn = path.read_text("utf-8")
+        millimetres, pixels = re.search(r'width="([\d.]+)mm".*?viewBox="\S+ \S+ (\S+)', drawn).groups()
+        least = min(map(float, re.findall(r'font-size="([\d.]+)px"', drawn)))
+        assert least * float(millimetres) / float(pixels) * 72 / 25.4 >= 7, path.name
 
 
 def test_word_has_tables_pictures_equations_and_references(paper):
     document = docx.Document(paper / "paper.docx")
     text = [paragraph.text for paragraph in document.paragraphs]
-    assert len(document.inline_shapes) == 8
+    assert len(document.inline_shapes) == 11
     assert AWKWARD in [cell.text for cell in document.tables[0].columns[0].cells]
     assert all(sum(column.width.mm for column in table.columns) < 190.1 for table in document.tables)
     assert document.element.xpath("//w:tc//m:oMath//m:f")
@@ -189,7 +199,7 @@ def test_a_published_paper_shows_no_single_test(command, rows, tmp_path):
     assert list(table_of(paper, "statistics")["span"])[4:] == ["Range", "Mean", "SD"]
     text = "".join(path.read_text("utf-8") for path in paper.rglob("*") if path.suffix in (".tex", ".csv", ".svg"))
     assert not [value for value in (*rows["span"], *rows["load"]) if f"{value:.4f}" in text]
-    for kind in ("inputs", "predicted", "splits"):
+    for kind in ("inputs", "errors-linear", "predicted", "splits"):
         drawn = next(paper.glob(f"figures/*{kind}.svg")).read_text("utf-8")
         assert "mark-rect role-mark" in drawn and "mark-symbol role-mark" not in drawn
     assert "Sensitivity curves: they go through a single test" in text

@@ -9,7 +9,6 @@ from frpbench.commands.report.paper import tables
 from frpbench.commands.report.paper.comparison import Comparison, verdict
 from frpbench.commands.report.paper.methods import methods
 from frpbench.core.errata import Erratum
-from frpbench.registry.discovery import discover
 from frpbench.scoring.own_protocol import with_own_tests
 from frpbench.views.document.elements import plain_text
 from frpbench.views.document.references import Bibliography
@@ -82,7 +81,7 @@ def test_a_recalled_formula_is_called_so_beside_each_of_its_numbers(contest_of):
     assert "The formula of code was written from recall" in paragraph
     assert "(MAPE 20.00%; formula recalled, not checked against the standard)" in sentence
     view = view_of(result_set)
-    lines = tables.formulas(view, result_set.specimens, discover(), Bibliography()).table.frame.rows()
+    lines = tables.formulas(view, {}, Bibliography()).table.frame.rows()
     assert ("code", "This formula is recalled, not checked against the standard.") in lines
     metrics = tables.metrics(view, result_set.metrics_named(["mape"])).table
     assert metrics.frame["Model"].to_list() == ["mine", "code (recalled)", "seen"]

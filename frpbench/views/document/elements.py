@@ -15,6 +15,7 @@ TEXT_MM = 190  # a journal's double column, so that figures appear at their true
 PLAIN_ROOM, TYPESET_ROOM = 1.2, 1.4
 SHORT_ROWS = 15
 POINTS_IN_MM = 72 / 25.4
+TEXT_EMS = TEXT_MM * POINTS_IN_MM / SMALL_POINTS
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class PaperTable:
     # By column: cells with mathematics or citations, which take the place of the plain ones.
     typeset: Mapping[str, Sequence[Text]] = field(default_factory=dict)
     legend: Text = ()  # what its symbols mean
+    widest: str = ""  # a column that takes all the room that the others can spare, since a formula cannot wrap
 
     @property
     def headers(self) -> list[tuple[str, str]]:
@@ -106,8 +108,11 @@ class PaperTable:
         for name, (group, header), is_numeric in zip(table.frame.columns, self.headers, table.numeric, strict=True):
             need = Need.of(header, self.texts(name), is_numeric, group)
             room = TYPESET_ROOM if name in self.typeset else PLAIN_ROOM
-            needs.append(replace(need, most=need.most * room))
-        return fit(needs, table.numeric, TEXT_MM * POINTS_IN_MM / SMALL_POINTS)
+            most = need.most * room
+            if self.widest:
+                most = TEXT_EMS if name == self.widest else need.least
+            needs.append(replace(need, most=most))
+        return fit(needs, table.numeric, TEXT_EMS)
 
 
 Element: TypeAlias = Heading | Paragraph | Display | PaperTable | Picture

@@ -64,7 +64,7 @@ def ratios_against_inputs(view: View, model: str, slopes: ErrorSlopes, beside: S
         if (slope := slopes.by_input.get(name)) and (span := values.span(tests.axes[name])):
             layers += _slope_layers(slopes, name, span, tests.axes[name], up)
             value, low, high = (number(end, 2).replace("-", "−") for end in slope)
-            notes.append(f"Slope {value} ({low} to {high})")
+            notes += [f"Slope {value}", f"({low} to {high})"]
         panels.append(tests.style.panel(layers, len(tests.inputs), (230, 170), "", *notes))
     return tests.style.pages(panels)
 

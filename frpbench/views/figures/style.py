@@ -56,6 +56,7 @@ THEME: dict[str, Any] = {
 MOST_PANELS = 16  # on one page
 PANEL_SIDES = {1: 270, 2: 300, 3: 180, 4: 125}  # by the number of columns
 LETTER_PIXELS = 6
+OVERHANG = 30  # pixels of a heading beyond its panel; more would shrink the whole figure
 LINE_COLOURS = [INK, VERMILION, BLUE, GREEN, PURPLE, ORANGE]
 DASHES = [[1, 0], [8, 3], [2, 2], [8, 3, 2, 3], [4, 5], [12, 2, 2, 2, 2, 2]]
 MOST_SERIES = len(DASHES)
@@ -110,7 +111,7 @@ class Style:
         chart = panel(layers, side, side, title, *lines)
         if title:
             wrapped = textwrap.wrap(title, side // LETTER_PIXELS, max_lines=3, placeholder="…")
-            chart["title"] |= {"text": wrapped, "fontSize": 11}
+            chart["title"] |= {"text": wrapped, "fontSize": 11, "limit": side + OVERHANG}
         return chart
 
     def pages(self, panels: Sequence[Spec], columns: int = 3) -> list[Spec]:

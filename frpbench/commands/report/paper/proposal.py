@@ -11,16 +11,18 @@ import polars as pl
 from frpbench.commands.explain.constants import calibrated, calibration_tests, to_figures
 from frpbench.commands.report.paper.refitting import Refit
 from frpbench.commands.report.paper.tables import explained
+from frpbench.core.condition import Range
 from frpbench.core.model import OBJECTIVES, Equation
 from frpbench.data.specimens import Specimens
-from frpbench.errors import counted
-from frpbench.formulas.text import as_text, parse
+from frpbench.errors import InputError, counted
+from frpbench.formulas.layout import Setter
+from frpbench.formulas.text import as_text, expression, parse
 from frpbench.formulas.tree import UnprintableError, literal
 from frpbench.formulas.typeset import Typeset, formula_of, legend_of, spellings_of, steps_of, typeset
 from frpbench.formulas.worked_example import working_of
 from frpbench.output.phrases import listed
 from frpbench.scoring.result import ModelInfo, Result
-from frpbench.views.document.elements import Display, Element, Paragraph
+from frpbench.views.document.elements import Display, Element, Inline, Paragraph, Text
 
 ROUNDING = 0.005  # the most by which the printed constants may change a prediction
 FIGURES = range(3, 18)  # the last holds every digit of a float
@@ -78,15 +80,26 @@ def proposal(model: ModelInfo, calibration: Calibration | None) -> Iterator[Elem
     terms = [term for term in (*legend_of(model), *steps_of(model)) if term.meaning and term.name not in model.free]
     if terms:
         yield Paragraph(explained(terms))
-    sentences = []
-    if model.scope:
-        sentences.append(f"Its scope is {model.scope}.")
-    if model.validity:
-        sentences.append(f"It is valid for {listed(model.validity)}.")
+    text: list[Inline] = []
+    for opening, conditions in (("Its scope is ", [model.scope]), ("It is valid for ", model.validity)):
+        for index, condition in enumerate(filter(None, conditions)):
+            text += ["; and " if index else opening, *_condition(condition, model)]
+        if any(conditions):
+            text.append(". ")
     if calibration:
-        sentences += [calibration.method, HELD_OUT]
-    if sentences:
-        yield Paragraph([" ".join(sentences)])
+        text.append(f"{calibration.method} {HELD_OUT}")
+    if text:
+        yield Paragraph(text)
+
+
+def _condition(text: str, model: ModelInfo) -> Text:
+    """A comparison as mathematics, after any remark. Words stay words."""
+    try:
+        condition = Range(text)
+        maths = Setter(spellings_of(model)).set(expression(condition.statement.replace("^", "**")))
+    except (InputError, UnprintableError):
+        return [text]
+    return [f"{condition.remark}: " if condition.remark else "", Typeset(condition.statement, maths)]
 
 
 def with_numbers(model: ModelInfo, constants: Mapping[str, float]) -> list[Typeset]:

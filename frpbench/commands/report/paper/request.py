@@ -9,6 +9,7 @@ from frpbench.commands.report.paper.refitting import NotAtHandError, Refit
 from frpbench.core.settings import Execution
 from frpbench.errors import Choice, InputError, unknown
 from frpbench.registry.catalogue import Catalogue
+from frpbench.scoring.metric_names import RANK_BY
 from frpbench.scoring.result_set import ResultSet
 
 
@@ -19,7 +20,7 @@ class Request:
     metrics: Sequence[str] = ()
     sweep: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # "MODEL.PARAMETER" -> its values
     formats: Sequence[str] = ()
-    rank_by: Sequence[str] = ()
+    rank_by: Sequence[str] = RANK_BY
     band: float = 20.0
     execution: Execution = field(default_factory=Execution)  # of the models that are fitted again
     note: Callable[[str], None] | None = None  # told of each warning

@@ -66,7 +66,7 @@ def formulas(view: View, fitted: Mapping[str, Mapping[str, float]], sources: Bib
         typeset["Formula"] += lines
     terms = {term.name: term for model in models for term in legend_of(model) if term.meaning}
     table = Table(pl.DataFrame(rows), "The models and their formulas.", name="formulas")
-    return PaperTable(table, typeset=typeset, legend=explained(terms.values()))
+    return PaperTable(table, typeset=typeset, legend=explained(terms.values()), widest="Formula")
 
 
 def explained(terms: Iterable[Term]) -> list[Inline]:
@@ -86,20 +86,18 @@ def constants(frames: Mapping[str, pl.DataFrame], notes: Sequence[str]) -> Paper
 
 
 def slopes(view: View, found: Mapping[str, ErrorSlopes]) -> PaperTable:
-    """Of the models in `found`, each of which has some."""
-    columns: dict[str, Any] = {"Model": [_signed_name(view, model) for model in found]}
-    columns["Tests"] = [own.tests for own in found.values()]
+    """A row for each input. Each model of `found` has some slopes."""
+    inputs = list(dict.fromkeys(name for own in found.values() for name in own.by_input))
+    columns: dict[str, Any] = {"Input": inputs}
     formats, groups = {}, {}
-    for name in view.tests.inputs:
-        of_input = [own.by_input.get(name) for own in found.values()]
-        if not any(of_input):
-            continue
-        symbol = symbol_of(view.tests.quantity(name)).text
-        slope, interval = f"Slope with {name}", f"Slope with {name}, 95% interval"
-        columns[slope] = [own and own.value for own in of_input]
-        columns[interval] = [own and [own.low, own.high] for own in of_input]
+    for model, own in found.items():
+        of_inputs = [own.by_input.get(name) for name in inputs]
+        name = _signed_name(view, model)
+        slope, interval = f"{name}, slope", f"{name}, 95% interval"
+        columns[slope] = [one and one.value for one in of_inputs]
+        columns[interval] = [one and [one.low, one.high] for one in of_inputs]
         formats |= {slope: decimals(2), interval: span(decimals(2))}
-        groups |= {slope: (symbol, "Slope"), interval: (symbol, "95% interval")}
+        groups |= {slope: (name, "Slope"), interval: (name, "95% interval")}
     title = f"Slopes of ln({RATIO}) with the logarithm of each input, the others being held."
     meaning = (
         f"A slope of s means that doubling the input multiplies {RATIO} by 2 to the power s. Below zero, the model "
@@ -108,7 +106,8 @@ def slopes(view: View, found: Mapping[str, ErrorSlopes]) -> PaperTable:
         "within a model's validity count, if they are enough."
     )
     notes = [meaning, *_sign_notes(view, list(found))]
-    return PaperTable(Table(pl.DataFrame(columns), title, notes=notes, formats=formats, name="slopes"), groups)
+    table = Table(pl.DataFrame(columns), title, notes=notes, formats=formats, name="slopes")
+    return PaperTable(table, groups, {"Input": [[symbol_of(view.tests.quantity(name))] for name in inputs]})
 
 
 def factors(view: View, found: Mapping[str, Table]) -> PaperTable:
@@ -185,6 +184,9 @@ def _sign_notes(view: View, models: Sequence[str]) -> list[str]:
 
 def _remarks(view: View, models: Sequence[str]) -> list[str]:
     remarks = _sign_notes(view, models)
+    outside = {view.names[model]: len(view.results[model].invalid) for model in models}
+    if counts := [f"{view.tests.count_text(count)} for {name}" for name, count in outside.items() if count]:
+        remarks.append(f"The metrics include tests outside a model's validity: {listed(counts)}.")
     unranked: dict[str, list[str]] = {}
     for model, row in view.rows().items():
         if row["status"] != "ok":
