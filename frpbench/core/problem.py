@@ -185,6 +185,10 @@ class Problem:
     def learner_inputs(self) -> list[str]:
         return list(self.inputs) or [column.name for column in self.columns]
 
+    def estimate_note(self, column: str) -> str:
+        """How a column is estimated where it is missing."""
+        return " Or as ".join(own.note for own in self.estimates if own.column == column and not own.exact)
+
     def measured_behind(self, names: Iterable[str]) -> list[str]:
         """The columns from which the named quantities come."""
         formulas = {quantity.name: quantity.formula for quantity in self.derived}

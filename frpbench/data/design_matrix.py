@@ -188,7 +188,7 @@ def _dealt(blocks: Array, protocol: Protocol) -> Folds:
 
 
 def _splits(folds: Folds) -> Iterator[tuple[Array, Array]]:
-    scored = folds.parts()[folds.ranked_part]
+    scored = folds.held_out
     for place in folds.places():
         training, predicted = folds.split(*place)
         yield np.flatnonzero(training), np.flatnonzero(predicted & scored)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MIN_GROUPS = 3
 MIN_ROWS = 10
+MIN_ROWS_UNFITTED = 3  # of two tests, every equation has a correlation of 1 or -1
 MAX_NAMED = 5
 AT_RANDOM = Choice("To split at random, which gives optimistic scores", {"protocol": "random"})
 
@@ -64,6 +65,16 @@ class Folds:
         return {**present, "all": everything}
 
     @property
+    def held_out(self) -> Array:
+        """The rows on which models are ranked."""
+        return self.parts()[self.ranked_part]
+
+    @property
+    def allow_fits(self) -> bool:
+        """False where the tests are too few to split. They are then one fold, which scores fixed equations alone."""
+        return bool(self.assignment.max() > 1)
+
+    @property
     def ranked_part(self) -> str:
         return "testing" if self.protocol.name == "holdout" else "held-out"
 
@@ -73,6 +84,8 @@ class Folds:
 
     def describe(self) -> str:
         protocol = self.protocol
+        if not self.allow_fits:
+            return "no folds"
         if protocol.name == "holdout":
             sizes = [f"{(self.assignment == n).sum()} {part}" for part, n in PARTS.items() if n in self.assignment]
             drawn = f"by {protocol.split}" if protocol.split else f"seed {protocol.seed}"
@@ -138,22 +151,50 @@ def _first_few(texts: Sequence[str]) -> str:
     return "; ".join([*texts[:MAX_NAMED], *(["..."] if texts[MAX_NAMED:] else [])])
 
 
-def make_folds(specimens: Specimens, protocol: Protocol) -> Folds:
+def why_no_fits(specimens: Specimens, protocol: Protocol) -> str:
+    """Why these tests are too few to fit a model on some and score it on the rest; empty if they are not."""
+    name, count = specimens.name, len(np.unique(blocks_of(specimens, protocol)))
     if len(specimens) < MIN_ROWS:
-        raise InputError(f"{specimens.name} has {len(specimens)} tests; scoring needs at least {MIN_ROWS}.")
-    if np.ptp(specimens.target) == 0:
+        return f"{name} has {counted(len(specimens), 'test')}; scoring a fitted model needs at least {MIN_ROWS}"
+    if count >= MIN_GROUPS:
+        return ""
+    if protocol.holds_out_studies:
+        studies = counted(count, "study", "studies")
+        return f"{name} has {studies}; scoring a fitted model on unseen studies needs at least {MIN_GROUPS}"
+    return f"{name} has {counted(count, 'distinct set')} of inputs; scoring a fitted model needs at least {MIN_GROUPS}"
+
+
+def folds_for_ranking(specimens: Specimens, protocol: Protocol) -> Folds:
+    """As `make_folds`. But an equation with nothing to fit needs no split, so too few tests are one fold."""
+    _refuse_unsuited(specimens, protocol)
+    if protocol.name not in ("grouped", "random") or not why_no_fits(specimens, protocol):
+        return make_folds(specimens, protocol)
+    if len(specimens) < MIN_ROWS_UNFITTED:
+        raise InputError(
+            f"{specimens.name} has {counted(len(specimens), 'test')}; a ranking needs at least {MIN_ROWS_UNFITTED}. "
+            "`predict` compares any number of tests with the equations."
+        )
+    return Folds(protocol, np.ones((1, len(specimens)), dtype=int))
+
+
+def _refuse_unsuited(specimens: Specimens, protocol: Protocol) -> None:
+    if len(specimens) > 1 and np.ptp(specimens.target) == 0:
         raise InputError(f"{specimens.problem.target.name} is the same in every row, so there is nothing to predict.")
     if protocol.holds_out_studies and not specimens.has_studies:
         raise InputError(f"{specimens.name} has no study column.", Choice("If there is one", {"study": ...}), AT_RANDOM)
+
+
+def random_split_choices(specimens: Specimens, protocol: Protocol) -> list[Choice]:
+    """Where only the studies are too few."""
+    return [AT_RANDOM] if protocol.holds_out_studies and len(specimens) >= MIN_ROWS else []
+
+
+def make_folds(specimens: Specimens, protocol: Protocol) -> Folds:
+    _refuse_unsuited(specimens, protocol)
+    if reason := why_no_fits(specimens, protocol):
+        message = f"{reason}. {joined_note(specimens, protocol)}".rstrip()
+        raise InputError(message, *random_split_choices(specimens, protocol))
     blocks = blocks_of(specimens, protocol)
-    if (count := len(np.unique(blocks))) < MIN_GROUPS:
-        if protocol.holds_out_studies:
-            raise InputError(
-                f"{specimens.name} has {count} {'study' if count == 1 else 'studies'}; scoring on unseen studies needs "
-                f"at least {MIN_GROUPS}. {joined_note(specimens, protocol)}".rstrip(),
-                AT_RANDOM,
-            )
-        raise InputError(f"{specimens.name} has {count} distinct sets of inputs; scoring needs at least {MIN_GROUPS}.")
     if protocol.name == "holdout":
         parts = _named_parts(specimens, protocol.split) if protocol.split else _drawn_parts(blocks, protocol)
         if (parts == PARTS["training"]).sum() < MIN_GROUPS or PARTS["testing"] not in parts:

@@ -1,13 +1,14 @@
 """One model entered on one dataset: its job on each fold, and the result that they make."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from frpbench.core.arrays import Array, any_of, portable, take
 from frpbench.core.model import Equation
-from frpbench.data.protocol import Folds
+from frpbench.data.protocol import Folds, why_no_fits
 from frpbench.engine.applicability import why_uncovered
 from frpbench.engine.jobs import ALL_ROWS, FoldId, JobSet, digest_of_arrays, names_seen, problem_for
 from frpbench.errors import explain_error
@@ -23,6 +24,12 @@ class CrossValidation(JobSet):
     origin: str = ""
     in_sample: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def obstacle(self) -> tuple[Status, str] | None:
+        if needs_fitting(self.model) and not self.folds.allow_fits:
+            return "not-applicable", why_no_fits(self.specimens, self.protocol)
+        return super().obstacle
 
     def places(self) -> list[FoldId]:
         """The (repeat, fold) of each job. An equation with nothing to fit has one job, for all rows."""

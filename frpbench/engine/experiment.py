@@ -1,14 +1,14 @@
 """Tests with their settings: the one way to a model's entries, held-out result and fit."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 from frpbench.core.model import Model
 from frpbench.core.plugin_output import prints_to_stderr
 from frpbench.core.settings import Protocol, Settings
-from frpbench.data.protocol import Folds, make_folds
+from frpbench.data.protocol import Folds, folds_for_ranking, make_folds
 from frpbench.data.specimens import Specimens
 from frpbench.engine.applicability import obstacle
 from frpbench.engine.cross_validation import CrossValidation
@@ -30,6 +30,8 @@ class Experiment:
     catalogue: Catalogue
     tests: Specimens
     settings: Settings
+    # If not, tests that are too few to split still score the equations that have nothing to fit.
+    needs_fits: bool = field(default=True, kw_only=True)
 
     @cached_property
     def protocol(self) -> Protocol:
@@ -37,7 +39,8 @@ class Experiment:
 
     @cached_property
     def folds(self) -> Folds:
-        return make_folds(self.tests, self.protocol)
+        split = make_folds if self.needs_fits else folds_for_ranking
+        return split(self.tests, self.protocol)
 
     @cached_property
     def _data_digests(self) -> dict[Any, str]:

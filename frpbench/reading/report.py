@@ -46,7 +46,7 @@ def scoring_notes(specimens: Specimens, plan: Plan) -> Iterator[str]:
             Choice("To give a value instead", {"missing": {next(iter(gaps)): ...}}),
         )
     for name, cells in specimens.estimated.items():
-        how = " Or as ".join(e.note for e in problem.estimates if e.column == name and not e.exact)
+        how = problem.estimate_note(name)
         yield warning(f"{name} is estimated in {cells.sum()} of {len(cells)} tests, as {how}")
     for column in _lacking_labels(specimens):
         example = {"missing": {column.name: next(iter(column.categories or ()))}}

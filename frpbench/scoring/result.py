@@ -79,6 +79,17 @@ class Result:
         return ~np.isin(self.specimens, self.invalid)
 
     @property
+    def covered(self) -> Array:
+        """The tests that have a prediction in every repeat."""
+        return np.asarray(np.isfinite(self.predictions).all(axis=0))
+
+    @property
+    def distinct_repeats(self) -> Array:
+        """The predictions, repeats x tests. A fixed equation's repeats are equal, and count as one."""
+        are_equal = np.array_equal(self.predictions[1:], self.predictions[:-1], equal_nan=True)
+        return self.predictions[:1] if are_equal else self.predictions
+
+    @property
     def has_predictions(self) -> bool:
         return self.status not in ("failed", "not-applicable")
 

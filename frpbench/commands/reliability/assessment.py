@@ -100,7 +100,7 @@ def _why_not_held_out(result: Result, tests: Specimens) -> str:
 
 
 def _splits_studies(folds: Folds, tests: Specimens) -> bool:
-    scored = folds.parts()[folds.ranked_part]
+    scored = folds.held_out
     for place in folds.places():
         training, predicting = folds.split(*place)
         if np.isin(tests.groups[predicting & scored], tests.groups[training]).any():

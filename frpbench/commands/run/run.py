@@ -13,12 +13,12 @@ from frpbench.core.keywords import RunKeywords
 from frpbench.core.model import Model
 from frpbench.core.settings import Settings, as_list
 from frpbench.core.signatures import with_keywords
-from frpbench.data.protocol import joined_note
+from frpbench.data.protocol import joined_note, random_split_choices, why_no_fits
 from frpbench.data.specimens import Specimens
 from frpbench.engine.dispatch import execute
 from frpbench.engine.experiment import Experiment
 from frpbench.engine.selection import check_selection, select
-from frpbench.errors import InputError, UnavailableError, notify, warning
+from frpbench.errors import InputError, Note, UnavailableError, notify, warning
 from frpbench.reading.loading import Source, load_source
 from frpbench.registry.catalogue import Catalogue
 from frpbench.registry.dataset import Dataset
@@ -29,6 +29,7 @@ from frpbench.scoring.result import Result
 from frpbench.scoring.result_set import ResultSet, check_scoring
 from frpbench.scoring.saving import Planned, check_saving, save_results
 from frpbench.scoring.store import RankingOptions, load_ranking, load_result_sets, table_path
+from frpbench.training.fit import needs_fitting
 from frpbench.views.text.score_table import summarise
 
 
@@ -84,7 +85,10 @@ def run(
     check_selection(catalogue, problems, wanted, settings.params)
     for tests in loaded:
         settings.notify(*tests.notes)
-    experiments = [context.experiment(tests) for tests in loaded if select(catalogue, tests.problem.name, wanted)]
+    experiments = []
+    for tests in loaded:
+        if chosen := select(catalogue, tests.problem.name, wanted):
+            experiments.append(Experiment(catalogue, tests, settings, needs_fits=all(map(needs_fitting, chosen))))
     if not experiments:
         raise UnavailableError("\n".join(unavailable.values()))
     finished = run_experiments(experiments, wanted)
@@ -111,6 +115,8 @@ def run_experiments(
         check_scoring(experiment.tests.problem, experiment.catalogue.metrics, rank_by, score_on)
         if joined := joined_note(experiment.tests, experiment.protocol):
             settings.notify(warning(joined))
+        if not experiment.folds.allow_fits:
+            settings.notify(_too_few_to_split(experiment))
         if out is not None:
             planned = [Planned(entry.description, entry.settings, entry.provenance) for entry in entries]
             check_saving(out, experiment.tests, experiment.folds, [*planned, *reported], may_replace)
@@ -129,10 +135,20 @@ def run_experiments(
     return Run(contests, rank_by=rank_by, score_on=score_on)
 
 
+def _too_few_to_split(experiment: Experiment) -> Note:
+    tests, protocol = experiment.tests, experiment.protocol
+    return warning(
+        f"Only equations with nothing to fit are ranked, since {why_no_fits(tests, protocol)}. The order holds for "
+        "these tests alone: there are no intervals, ties or 5% fractiles, and no model is advised. `predict` compares "
+        "the tests with learners that were fitted on the official ones.",
+        *random_split_choices(tests, protocol),
+    )
+
+
 def _caveats(result_set: ResultSet) -> Iterator[str]:
     """What a printed table says in its heading and footnotes, and a frame of scores would leave unsaid."""
     tests = result_set.specimens
-    if tests.has_studies and not result_set.folds.protocol.holds_out_studies:
+    if tests.has_studies and result_set.folds.allow_fits and not result_set.folds.protocol.holds_out_studies:
         yield warning(f"The studies of {tests.name} are split, so the scores of fitted models are optimistic.")
     for result in result_set.results:
         if result.status == "failed":
