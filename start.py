@@ -1,7 +1,7 @@
 """Set frpbench up in .venv, the first time, and run it. Needs only Python 3.11 or newer.
 
 python start.py run      any frpbench command, with its options
-python start.py test     the tests, with any pytest options
+python start.py test     the quick tests, with any pytest options; with --all, the slow ones too
 python start.py renew    the folds, the board and the generated docs; with --docs, the docs alone
 """
 
@@ -52,10 +52,10 @@ def main(arguments: list[str]) -> int:
     command = arguments[0] if arguments else ""
     set_up(command if command in EXTRAS else "")
     if command == "test":
-        return subprocess.call(
-            [str(PYTHON), "-m", "pytest", "-n", "auto", "--maxprocesses=4", "--dist=worksteal", *arguments[1:]],
-            cwd=ROOT,
-        )
+        options = [word for word in arguments[1:] if word != "--all"]
+        selection = [] if "--all" in arguments else ["-m", "not slow"]
+        workers = ["-n", "auto", "--maxprocesses=4", "--dist=worksteal"]
+        return subprocess.call([str(PYTHON), "-m", "pytest", *workers, *selection, *options], cwd=ROOT)
     if command == "renew":
         return subprocess.call([str(PYTHON), str(ROOT / "docs" / "renew.py"), *arguments[1:]], cwd=ROOT)
     # -P keeps the working directory's files from being imported.

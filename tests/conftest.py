@@ -28,6 +28,7 @@ DOWNLOADED_DATA = os.environ.get("FRPBENCH_DATA")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "downloaded_data: sees FRPBENCH_DATA, and must pass or skip without it")
+    config.addinivalue_line("markers", "slow: takes over 3 s, so `python start.py test` leaves it to .ci/run")
 
 
 def pytest_collectstart():

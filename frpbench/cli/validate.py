@@ -11,7 +11,6 @@ from frpbench.cli import options
 from frpbench.cli.options import Format
 from frpbench.cli.output import note
 from frpbench.core.reading import Reading
-from frpbench.errors import Note
 
 app = typer.Typer()
 new = typer.Typer()
@@ -40,7 +39,7 @@ def validate(
     audit = frpbench.validate(dataset, against=against, **keywords)
     print(audit.render(form, [table.value for table in ([only] if only else AuditTable)]), end="")
     if audit.obstacle:
-        note(Note(f"Not ready to score: {audit.obstacle.text}", *audit.obstacle.choices))
+        note(audit.obstacle)
 
 
 @new.command()

@@ -23,7 +23,7 @@ from frpbench.core.keywords import LoadKeywords
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Settings, SplitOptions
 from frpbench.core.signatures import with_keywords
-from frpbench.data.protocol import make_folds
+from frpbench.data.protocol import folds_for_ranking, make_folds, random_split_choices, why_no_fits
 from frpbench.data.specimens import Specimens
 from frpbench.errors import InputError, Note, counted
 from frpbench.output.tables import Table, decimals, figures, render
@@ -55,7 +55,7 @@ NO_OBSTACLE = Note("")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit:
-    """Findings only flag: every test is kept. `obstacle` says why the tests cannot be scored, if they cannot."""
+    """Findings only flag: every test is kept. `obstacle` says why the tests cannot score every model, if so."""
 
     specimens: Specimens
     findings: pl.DataFrame
@@ -169,11 +169,16 @@ def _load_both(
 
 
 def _obstacle(specimens: Specimens) -> Note:
+    protocol = SplitOptions(repeats=1).settle(specimens.has_studies)
+    split = folds_for_ranking if specimens.problem.priors else make_folds
     try:
-        make_folds(specimens, SplitOptions(repeats=1).settle(specimens.has_studies))
+        folds = split(specimens, protocol)
     except InputError as error:
-        return Note(error.message, *error.choices)
-    return NO_OBSTACLE
+        return Note(f"Not ready to score: {error.message}", *error.choices)
+    if folds.allow_fits:
+        return NO_OBSTACLE
+    text = f"Only equations with nothing to fit can be ranked, since {why_no_fits(specimens, protocol)}."
+    return Note(text, *random_split_choices(specimens, protocol))
 
 
 def _findings(specimens: Specimens, other: Specimens | None) -> pl.DataFrame:
