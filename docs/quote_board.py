@@ -4,8 +4,6 @@ Each stands between `<!-- leaderboard: NAME -->` and `<!-- end -->`.
 """
 
 import re
-import shutil
-import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -16,9 +14,8 @@ import frpbench
 from frpbench.core.card import Card
 from frpbench.core.model import is_recalled
 from frpbench.output.tables import Format, Table, decimals, render
-from frpbench.scoring.advice import advise
 from frpbench.scoring.store import read_result, result_path
-from frpbench.views.text.advice import ACCURATE, guidance
+from frpbench.views.text.advice import ACCURATE, LEAST_COST
 
 DOCS = Path(__file__).parent
 BOARD = DOCS.parent / "leaderboard"
@@ -73,50 +70,22 @@ def headline() -> Table:
         if card.based_on:  # its tests are among those of another row
             continue
         for (kind,), named in advice.filter(dataset=card.name).group_by("kind", maintain_order=True):
-            dataset, tests = named["advised_from"][0], named["tests"][0]
-            kind = kind.partition(" (")[0]
-            kind = kind[:1].lower() + kind[1:]
+            kind = re.sub(r" \(.*\)", "", kind[:1].lower() + kind[1:])
+            cells = {row["role"]: _with_error(row) for row in named.to_dicts()}
+            accurate, *_ = cells.values()
+            by_hand = next((cell for role, cell in cells.items() if role != ACCURATE), "none")
             member = f"{titles[card.problem]}: {kind}" if kind else titles[card.problem]
-            rows.append(_advice_row(member, card, dataset, tests, named.select("role", "model", "mape").rows()))
-        if card.doubtful:
-            rows += _without_doubtful(card)
+            row = {"Member": member, "Dataset": card.part, "Tests": named["tests"][0]}
+            rows.append(row | {"Most accurate": accurate, "By hand": by_hand})
     return table(rows)
 
 
-def _without_doubtful(card: Card) -> list[dict[str, Any]]:
-    """This needs the dataset's downloaded file, since advice.csv holds the advice on all tests alone."""
-    with tempfile.TemporaryDirectory() as scratch:
-        shutil.copytree(BOARD / card.name / "grouped", Path(scratch, card.name, "grouped"))
-        (result_set,) = frpbench.load_results(scratch).contests
-    rows = []
-    for advice in advise(result_set.without_doubtful):
-        found = guidance(advice, {})
-        member = f"The same, without {result_set.specimens.doubtful.sum()} doubtful tests"
-        named = [(model.role, model.name, model.mape) for model in found.named]
-        rows.append(_advice_row(member, card, card.name, found.tests, named))
-    return rows
-
-
-def _advice_row(
-    member: str, card: Card, dataset: str, tests: int, named: list[tuple[str, str, float]]
-) -> dict[str, Any]:
-    """`named` holds each advised model's role, name and error, the most accurate first."""
-    cells = {role: _with_error(dataset, name, mape) for role, name, mape in named}
-    by_hand = [cell for role, cell in cells.items() if role != ACCURATE]
-    accurate, *_ = cells.values()
-    return {
-        "Member": member,
-        "Dataset": card.part,
-        "Tests": tests,
-        "Most accurate": accurate,
-        "By hand": by_hand[0] if by_hand else "none",
-    }
-
-
-def _with_error(dataset: str, name: str, mape: float) -> str:
-    model = read_result(BOARD / result_path(dataset, "grouped", name)).model
+def _with_error(row: Mapping[str, Any]) -> str:
+    """`row` is one of advice.csv."""
+    model = read_result(BOARD / result_path(row["advised_from"], "grouped", row["model"])).model
     recalled = " (recalled)" if is_recalled(model) else ""
-    return f"{mape:.1f}% {model.title}{recalled}"
+    cost = f", +{row['cost_of_choosing']:.1f} for choosing" if row["cost_of_choosing"] >= LEAST_COST else ""
+    return f"{row['mape']:.1f}% {model.title}{recalled}{cost}"
 
 
 def hybrids() -> Table:

@@ -63,6 +63,7 @@ from .registry.dataset import Dataset as Dataset
 from .registry.hooks import hookimpl as hookimpl
 from .registry.members import members_of as members_of
 from .scoring.by_range import errors_by_range as errors_by_range
+from .scoring.overall import overall_scores as overall_scores
 from .scoring.ranking import rank_points as rank_points
 from .scoring.result import Result as Result
 from .scoring.result_set import ResultSet as ResultSet

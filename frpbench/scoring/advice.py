@@ -1,4 +1,4 @@
-"""Which model to use for each kind of member, and the error of choosing it without hindsight."""
+"""Which model to use for each kind of member, and what it costs to choose one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,96 +9,71 @@ import numpy as np
 from frpbench.core.arrays import Array, arguments
 from frpbench.core.condition import Range
 from frpbench.data.specimens import Specimens
-from frpbench.scoring.model_error import why_too_few
-from frpbench.scoring.prediction_interval import PredictionInterval, of_kind
-from frpbench.scoring.ranking import bootstrap_mape, interval, paired, percentage_errors
+from frpbench.scoring.ranking import interval, percentage_errors
 from frpbench.scoring.result import Result
 from frpbench.scoring.result_set import ResultSet
 
 
 @dataclass(frozen=True, eq=False)
 class Recommendation:
-    """The candidate with the least error on some tests.
+    """The candidate with the least error on the tests of one kind of member.
 
-    Its own error flatters it, since it won on those tests. `mape` is that of making the choice on each training fold
-    and predicting the fold that was held out.
+    `mape` is its own error there, as every table gives it. That is optimistic by `cost_of_choosing`, since it won on
+    those tests.
     """
 
-    result_set: ResultSet
-    rows: Array
+    result_set: ResultSet  # of that kind alone
     candidates: Sequence[Result]
 
     @cached_property
     def result(self) -> Result:
-        return self._best_on(self.rows & self._held_out)
+        return self._best_on(self.result_set.held_out)
 
     @property
     def name(self) -> str:
         return self.result.model.name
 
     @cached_property
-    def predictions(self) -> Array:
+    def mape(self) -> float:
+        return self.result_set.mape(self.result.predictions)
+
+    @cached_property
+    def interval(self) -> tuple[float, float] | None:
+        draws = self.result_set.mape_draws()
+        return interval(draws[self.name]) if draws else None
+
+    @cached_property
+    def nested_mape(self) -> float:
+        """Of making the choice on each training fold, and predicting the fold that was held out."""
         folds = self.result_set.folds
+        predicted = np.any(list(folds.parts().values()), axis=0)
         predictions = np.full(folds.assignment.shape, np.nan)
         for repeat, fold in folds.places():
             training, predicting = folds.split(repeat, fold)
             # Where one fold holds every test of a kind, the others cannot choose: the first candidate stands in.
-            best = self._best_on(self.rows & training) if (self.rows & training).any() else self.candidates[0]
+            best = self._best_on(training & predicted) if (training & predicted).any() else self.candidates[0]
             predictions[repeat - 1, predicting] = best.predictions[repeat - 1, predicting]
-        return predictions
-
-    @cached_property
-    def mape(self) -> float:
-        return self.error_of(self.predictions)
-
-    @cached_property
-    def interval(self) -> tuple[float, float] | None:
-        draws = self._draws([self.predictions])
-        return None if draws is None else interval(draws[0])
-
-    @cached_property
-    def bounds(self) -> PredictionInterval:
-        return self.result_set.bounds[self.name]
-
-    def error_of(self, predictions: Array, rows: Array | None = None) -> float:
-        rows = self.rows & self._held_out if rows is None else rows
-        return float(percentage_errors(self.result_set.specimens.target[rows], predictions[:, rows]).mean())
-
-    def beaten_by(self, others: Sequence[Result]) -> list[Result]:
-        """Those whose error is clearly smaller than the picked model's, the smallest first."""
-        draws = self._draws([result.predictions for result in (self.result, *others)])
-        if draws is None:
-            return []
-        better = [other for other, own in zip(others, draws[1:], strict=True) if paired(own, draws[0]).high < 0]
-        return sorted(better, key=lambda result: self.error_of(result.predictions))
-
-    def beats(self, other: Result) -> bool:
-        """Clearly, and without hindsight."""
-        draws = self._draws([self.predictions, other.predictions])
-        return draws is not None and paired(draws[0], draws[1]).high < 0
-
-    def is_tied_with(self, other: "Recommendation") -> bool:
-        draws = self._draws([self.predictions, other.predictions])
-        return draws is None or paired(draws[0], draws[1]).tied
+        return self.result_set.mape(predictions)
 
     @property
-    def _held_out(self) -> Array:
-        return self.result_set.folds.parts()[self.result_set.folds.ranked_part]
+    def cost_of_choosing(self) -> float:
+        """In percentage points. A lucky nested selection never makes a model look better than it scored."""
+        return max(0.0, self.nested_mape - self.mape)
 
     def _best_on(self, rows: Array) -> Result:
-        return min(self.candidates, key=lambda result: self.error_of(result.predictions, rows))
+        return self.candidates[int(self._errors[:, rows].mean(axis=1).argmin())]
 
-    def _draws(self, predictions: Sequence[Array]) -> Array | None:
-        tests, rows = self.result_set.specimens, self.rows & self._held_out
-        own = [predicted[:, rows] for predicted in predictions]
-        return bootstrap_mape(tests.target[rows], own, tests.groups[rows], self.result_set.folds.protocol.seed)
+    @cached_property
+    def _errors(self) -> Array:
+        """Candidates x tests."""
+        measured = self.result_set.specimens.target
+        return np.array([percentage_errors(measured, result.predictions) for result in self.candidates])
 
 
 @dataclass(frozen=True, eq=False)
 class Advice:
     kind: Range | None  # None stands for every test
-    rows: Array
-    accurate: Recommendation
+    accurate: Recommendation  # with the cost of choosing added, it has the least error
     by_hand: Recommendation | None
     rivals: Sequence[Result]  # every model that could have been named
     baselines: Sequence[Result]
@@ -114,13 +89,7 @@ class Advice:
 
 def advise(result_set: ResultSet) -> list[Advice]:
     """For each kind of member; or for all together, unless the tests are enough to judge every kind that they hold."""
-    tests = result_set.specimens
-    held_out = result_set.folds.parts()[result_set.folds.ranked_part]
-    kinds: dict[Range | None, Array] = {kind: of_kind(kind, tests.columns) for kind in tests.problem.kinds}
-    kinds = {kind: rows for kind, rows in kinds.items() if rows.any()}
-    if not kinds or any(why_too_few(tests.groups[rows & held_out]) for rows in kinds.values()):
-        kinds = {None: np.ones(len(tests), dtype=bool)}
-    found = (_advise(result_set, kind, rows) for kind, rows in kinds.items())
+    found = (_advise(kind, own) for kind, own in result_set.by_kind.items())
     return [advice for advice in found if advice]
 
 
@@ -136,9 +105,8 @@ def unknown_in_design(result: Result, tests: Specimens) -> list[str]:
     return [column.name for column in problem.columns if column.name in measured and not column.known_in_design]
 
 
-def _advise(result_set: ResultSet, kind: Range | None, rows: Array) -> Advice | None:
-    predicted = rows & result_set.folds.with_role("scored") if result_set.folds.roles else rows
-    covering = [result for result in result_set.results if _is_trusted_on(result, predicted)]
+def _advise(kind: Range | None, result_set: ResultSet) -> Advice | None:
+    covering = [result for result in result_set.ranked.values() if _is_trusted(result)]
     covering.sort(key=lambda result: result.model.name)
     baselines = [result for result in covering if result.model.family == "baseline"]
     rivals = [result for result in covering if result.model.family not in ("baseline", "selection")]
@@ -150,12 +118,10 @@ def _advise(result_set: ResultSet, kind: Range | None, rows: Array) -> Advice | 
     fitted = [result for result in rivals if result.model.kind != "equation"]
     # Choosing among dozens of learners on a few studies mostly picks up chance, so one was named beforehand.
     learners = [result for result in fitted if result.model.advised] or fitted
-    picks = [Recommendation(result_set, rows, candidates) for candidates in (plain, equations, learners) if candidates]
-    by_hand = picks[0] if plain else None
-    return Advice(kind, rows, min(picks, key=lambda pick: pick.mape), by_hand, rivals, baselines)
+    picks = [Recommendation(result_set, candidates) for candidates in (plain, equations, learners) if candidates]
+    accurate = min(picks, key=lambda pick: pick.mape + pick.cost_of_choosing)
+    return Advice(kind, accurate, picks[0] if plain else None, rivals, baselines)
 
 
-def _is_trusted_on(result: Result, rows: Array) -> bool:
-    if result.status not in ("ok", "partial") or result.model.kind == "self-reported":
-        return False
-    return bool(np.isfinite(result.predictions[:, rows]).all() and result.is_valid[rows].any())
+def _is_trusted(result: Result) -> bool:
+    return result.model.kind != "self-reported" and bool(result.is_valid.any())

@@ -1,7 +1,7 @@
 """Where a model fails: its held-out errors in each range of each input."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -27,6 +27,15 @@ def span_text(low: float, high: float) -> str:
     return f"{low:.5g}" if low == high else f"{low:.5g} to {high:.5g}"
 
 
+class Bin(NamedTuple):
+    """Some tests of one input: in words, their extremes if it is a number, and which they are."""
+
+    text: str
+    low: float | None
+    high: float | None
+    rows: Array
+
+
 def errors_by_range(result_set: ResultSet, model: str | None = None) -> pl.DataFrame:
     """Held-out scores in each quarter, or category, of each input that varies; for one model, or all.
 
@@ -35,8 +44,14 @@ def errors_by_range(result_set: ResultSet, model: str | None = None) -> pl.DataF
     results = [result for result in result_set.results if model in (None, result.model.name, *result.model.aliases)]
     if model is not None and not results:
         raise unknown("model", model, (result.model.name for result in result_set.results))
-    tests, held_out = result_set.specimens, result_set.folds.parts()[result_set.folds.ranked_part]
-    ranges = [(name, *found) for name in tests.learner_inputs for found in _ranges(tests.columns[name])]
+    tests = result_set.specimens
+    return errors_in(result_set, results, {name: bins_of(tests.columns[name]) for name in tests.learner_inputs})
+
+
+def errors_in(result_set: ResultSet, results: Sequence[Result], bins: Mapping[str, Iterable[Bin]]) -> pl.DataFrame:
+    """As `errors_by_range`, in these bins of each input."""
+    tests, held_out = result_set.specimens, result_set.held_out
+    ranges = [(name, *found) for name, own in bins.items() for found in own]
     metrics = [result_set.metric(name) for name in METRICS.values() if name != FRACTILE]
     rows = []
     for result in results:
@@ -56,19 +71,19 @@ def errors_by_range(result_set: ResultSet, model: str | None = None) -> pl.DataF
 def _fractile(result_set: ResultSet, result: Result, rows: Array) -> float | None:
     """Every test weighs the same, as in the other columns. A range holds too few studies to weigh each alike."""
     account = result_set.bounds[result.model.name].account.among(rows)
-    if account.tests < min(rows.sum(), MIN_TESTS):
+    if account.tests < MIN_TESTS:
         return None
     return account.low_by_test if np.isfinite(account.low_by_test) else None
 
 
-def _ranges(values: Array) -> Iterator[tuple[str, float | None, float | None, Array]]:
-    """Each range's words, extremes and rows. Equal values are never parted."""
+def bins_of(values: Array) -> Iterator[Bin]:
+    """Quarters, or categories. Equal values are never parted."""
     known = ~is_missing(values)
     levels = np.unique(values[known])
     if len(levels) < 2:
         return
     if is_text(values):
-        yield from ((str(level), None, None, values == level) for level in levels)
+        yield from (Bin(str(level), None, None, values == level) for level in levels)
     else:
         # Cutting on both sides of a value that fills a quarter keeps its neighbours from vanishing into it.
         cuts = np.quantile(values[known], np.arange(1, RANGES) / RANGES, method="inverted_cdf")
@@ -78,6 +93,6 @@ def _ranges(values: Array) -> Iterator[tuple[str, float | None, float | None, Ar
         for index in np.unique(place[known]):
             members = known & (place == index)
             low, high = float(values[members].min()), float(values[members].max())
-            yield span_text(low, high), low, high, members
+            yield Bin(span_text(low, high), low, high, members)
     if not known.all():
-        yield "not given", None, None, ~known
+        yield Bin("not given", None, None, ~known)

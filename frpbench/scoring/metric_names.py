@@ -5,6 +5,8 @@ CORRELATION = "r"
 RATIO_MEAN = "ratio-mean"
 UNCONSERVATIVE = "unconservative"
 FRACTILE = "fractile-5"  # tables take it from the account of errors, which weighs studies and heeds validity
+# The two are opposite ways up, and the header of a CSV file cannot say so.
+WHICH_RATIOS = f"{RATIO_MEAN} is of predicted/measured; {FRACTILE} is of measured/predicted"
 
 RANK_BY = (CORRELATION, MAPE, "rmse", "ns", "a20", "ia")
 SHOWN = (*RANK_BY, "dw")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from frpbench.core.arrays import Array
 
 DRAWS = 2000
+PERCENTILES = (2.5, 97.5)
 MIN_BOOTSTRAP_GROUPS = 8
 ROUNDING = 1e-9
 
@@ -50,18 +51,31 @@ def bootstrap_mape(measured: Array, predictions: Sequence[Array], groups: Array,
 
 
 def interval(draws: Array) -> tuple[float, float]:
-    low, high = np.percentile(draws, [2.5, 97.5])
+    low, high = np.percentile(draws, PERCENTILES)
     return float(low), float(high)
 
 
 class Paired(NamedTuple):
-    """The 95% interval of a paired difference. The two are tied if it includes zero."""
+    """The 95% interval of a paired difference in error. The one rule for "tied" and "clearly better"."""
 
     low: float
     high: float
-    tied: bool
+
+    @property
+    def tied(self) -> bool:
+        return self.low <= ROUNDING and self.high >= -ROUNDING
+
+    def better(self, first: str, second: str) -> str | None:
+        """The one whose error is clearly smaller, if either's is."""
+        if self.tied:
+            return None
+        return first if self.high < 0 else second
 
 
 def paired(draws: Array, others: Array) -> Paired:
-    low, high = interval(draws - others)
-    return Paired(low, high, low <= ROUNDING and high >= -ROUNDING)
+    return Paired(*interval(draws - others))
+
+
+def paired_with_each(draws: Array, others: Array) -> list[Paired]:
+    """`others` has a row of draws for each model."""
+    return [Paired(*ends) for ends in np.percentile(draws - others, PERCENTILES, axis=1).T.tolist()]

@@ -4,23 +4,32 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from frpbench.core.arrays import Array
+from frpbench.core.condition import Range
 from frpbench.core.metric import Metric
 from frpbench.core.problem import Problem
 from frpbench.data.protocol import MIN_ROWS, Folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import unknown
 from frpbench.registry.catalogue import find_metric
-from frpbench.scoring.metric_names import FRACTILE, MAPE, RANK_BY
-from frpbench.scoring.model_error import MIN_TESTS
+from frpbench.scoring.input_space import of_kind
+from frpbench.scoring.metric_names import FRACTILE, MAPE, RANK_BY, WHICH_RATIOS
+from frpbench.scoring.model_error import MIN_TESTS, why_too_few
 from frpbench.scoring.prediction_interval import PredictionInterval
-from frpbench.scoring.ranking import bootstrap_mape, interval, paired, percentage_errors, rank_points, ranks_of
+from frpbench.scoring.ranking import (
+    bootstrap_mape,
+    interval,
+    paired,
+    paired_with_each,
+    percentage_errors,
+    rank_points,
+    ranks_of,
+)
 from frpbench.scoring.result import Result
 
 STATUS_ORDER = ("ok", "partial", "in-sample", "not-applicable", "failed")
@@ -50,11 +59,13 @@ TRAILING: dict[str, Any] = {
     "estimated": pl.List(pl.String),
     "seconds": pl.Float64,
     "verified": pl.String,
+    "ratios": pl.String,
 }
 DIFFERENCES: dict[str, Any] = {
     **dict.fromkeys(("first", "second"), pl.String),
     **dict.fromkeys(("difference", "low", "high"), pl.Float64),
     "tied": pl.Boolean,
+    "better": pl.String,
 }
 
 
@@ -69,21 +80,49 @@ class ResultSet:
 
     @cached_property
     def bounds(self) -> dict[str, PredictionInterval]:
-        """Each model's account of its errors, as `predict` reads it."""
+        """Each model's error statistics and prediction interval, as `predict` reads it."""
         return {result.model.name: PredictionInterval.of(result, self.specimens) for result in self.results}
+
+    @cached_property
+    def held_out(self) -> Array:
+        """The tests that rank."""
+        return self.folds.parts()[self.folds.ranked_part]
+
+    @cached_property
+    def ranked(self) -> dict[str, Result]:
+        return {result.model.name: result for result in self.results if result.status == "ok"}
 
     @cached_property
     def without_doubtful(self) -> "ResultSet | None":
         """The same predictions, less the tests that the card names as doubtful. None if there are none, or too many."""
         kept = ~self.specimens.doubtful
-        if kept.all() or (kept & self.folds.parts()[self.folds.ranked_part]).sum() < MIN_ROWS:
+        if kept.all() or (kept & self.held_out).sum() < MIN_ROWS:
             return None
-        folds = self.folds.take(kept)
-        results = [
-            replace(result, folds=folds, specimens=result.specimens[kept], predictions=result.predictions[:, kept])
-            for result in self.results
-        ]
-        return ResultSet(self.specimens.take(kept), folds, results, self.metrics)
+        return self._take(kept)
+
+    @cached_property
+    def by_kind(self) -> dict[Range | None, "ResultSet"]:
+        """For each kind of member; or for None, which is all together, unless every kind has enough tests."""
+        tests = self.specimens
+        kinds = {kind: of_kind(kind, tests.columns) for kind in tests.problem.kinds}
+        kinds = {kind: rows for kind, rows in kinds.items() if rows.any()}
+        if not kinds or any(why_too_few(tests.groups[rows & self.held_out]) for rows in kinds.values()):
+            return {None: self}
+        return {kind: self if rows.all() else self._take(rows) for kind, rows in kinds.items()}
+
+    def _take(self, rows: Array) -> "ResultSet":
+        """The models that predict all of these tests. Each is ranked here, though it may miss other tests."""
+        folds = self.folds.take(rows)
+        scored = np.any(list(folds.parts().values()), axis=0)
+        results = []
+        for result in self.results:
+            predictions = result.predictions[:, rows]
+            if result.status not in ("ok", "partial") or not np.isfinite(predictions[:, scored]).all():
+                continue
+            own = replace(result, folds=folds, specimens=result.specimens[rows], predictions=predictions)
+            outside = {"any": int((~own.is_valid).sum())}
+            results.append(replace(own, status="ok", reason="", outside_validity=outside))
+        return ResultSet(self.specimens.take(rows), folds, results, self.metrics)
 
     def metric(self, name: str) -> Metric:
         return find_metric(name, self.metrics.values())
@@ -121,33 +160,43 @@ class ResultSet:
         metrics = self.metrics_named(rank_by)
         return {metric.name: rank_points([row[metric.name] for row in rows], metric.ideal) for metric in metrics}
 
+    def mape(self, predictions: Array) -> float:
+        """Of repeats x tests of predictions, on the tests that rank."""
+        return float(percentage_errors(self.specimens.target[self.held_out], predictions[:, self.held_out]).mean())
+
     def differences(self, firsts: Sequence[str] | None = None) -> pl.DataFrame:
         """Each ranked model, or each of `firsts`, against every other: its held-out MAPE less the other's.
 
-        `low` and `high` are the 95% interval of the paired difference. They and `tied` are null with too few groups.
+        `low` and `high` are the 95% interval of the paired difference, and `better` names the model that is clearly
+        better, if one is. They and `tied` are null with too few groups.
         """
-        held_out = self.folds.parts()[self.folds.ranked_part]
-        measured = self.specimens.target[held_out]
-        ranked = {
-            result.model.name: result.predictions[:, held_out] for result in self.results if result.status == "ok"
-        }
-        mape = {name: percentage_errors(measured, repeats).mean() for name, repeats in ranked.items()}
+        mape = {name: self.mape(result.predictions) for name, result in self.ranked.items()}
         draws = self.mape_draws()
+        stacked = np.array(list(draws.values()))
         rows = []
-        for first, second in product(ranked if firsts is None else firsts, ranked):
-            if first != second:
-                pair = paired(draws[first], draws[second]) if draws else (None, None, None)
-                rows.append((first, second, mape[first] - mape[second], *pair))
+        for first in mape if firsts is None else firsts:
+            pairs = dict(zip(draws, paired_with_each(draws[first], stacked), strict=True)) if draws else {}
+            for second in mape:
+                pair = pairs.get(second)
+                verdict = (*pair, pair.tied, pair.better(first, second)) if pair else (None,) * 4
+                if second != first:
+                    rows.append((first, second, mape[first] - mape[second], *verdict))
         return pl.DataFrame(rows, schema=DIFFERENCES, orient="row")
 
     def mape_draws(self, part: str | None = None) -> dict[str, Array]:
         """Each ranked model's bootstrap draws of MAPE; empty if there are too few groups."""
-        rows = self.folds.parts()[part or self.folds.ranked_part]
-        ranked = [result for result in self.results if result.status == "ok"]
-        predictions = [result.predictions[:, rows] for result in ranked]
-        measured, groups = self.specimens.target[rows], self.specimens.groups[rows]
-        draws = bootstrap_mape(measured, predictions, groups, self.folds.protocol.seed)
-        return {} if draws is None else dict(zip((result.model.name for result in ranked), draws, strict=True))
+        part = part or self.folds.ranked_part
+        if part not in self._draws:
+            rows = self.folds.parts()[part]
+            predictions = [result.predictions[:, rows] for result in self.ranked.values()]
+            measured, groups = self.specimens.target[rows], self.specimens.groups[rows]
+            draws = bootstrap_mape(measured, predictions, groups, self.folds.protocol.seed)
+            self._draws[part] = {} if draws is None else dict(zip(self.ranked, draws, strict=True))
+        return self._draws[part]
+
+    @cached_property
+    def _draws(self) -> dict[str, dict[str, Array]]:
+        return {}
 
     def _score(self, result: Result, part: str, on: str | None, divisor: Array) -> dict[str, Any]:
         in_part = self.folds.parts()[part]
@@ -169,6 +218,7 @@ class ResultSet:
             "estimated": list(result.estimated),
             "seconds": result.seconds,
             "verified": result.model.mark or None,
+            "ratios": WHICH_RATIOS,
         }
         if not rows.any():
             return row
@@ -187,10 +237,13 @@ class ResultSet:
         return row
 
     def fractile(self, result: Result, rows: Array) -> float | None:
-        """Of measured/predicted on some predicted tests. Unlike a metric, it knows their studies and validity."""
+        """Of measured/predicted on some predicted tests. Unlike a metric, it knows their studies and validity.
+
+        None for too few tests, where it would be little but the lowest of them.
+        """
         bounds = self.bounds[result.model.name]
         counted = rows & result.is_valid if bounds.is_within_validity else rows
-        if counted.sum() < min(rows.sum(), MIN_TESTS):
+        if counted.sum() < MIN_TESTS:
             return None
         low = replace(bounds.account, rows=counted).low
         return low if math.isfinite(low) else None

@@ -6,10 +6,11 @@ import pytest
 
 import frpbench
 from frpbench.commands.leaderboard.pages import leaderboard_pages
+from frpbench.commands.report.site.pages import Site
 from frpbench.scoring.advice import advise
-from frpbench.scoring.by_range import errors_by_range
+from frpbench.scoring.by_range import Bin, errors_in
+from frpbench.scoring.own_protocol import with_own_tests
 from frpbench.views.figures.report import DatasetReport
-from frpbench.views.text.advice import in_brief
 from frpbench.views.text.score_table import summarise
 
 EQUATION = {"kind": "equation"}
@@ -38,15 +39,47 @@ def with_problem(tests, **changes):
     return replace(tests, problem=replace(tests.problem, **changes))
 
 
-def test_the_error_is_that_of_choosing_on_the_training_folds(contest_of, study):
+def test_the_cost_of_choosing_is_what_a_choice_on_the_training_folds_loses(contest_of, study):
     """Lucky is exact in one study alone. It wins where that study trains, and loses where it is held out."""
     result_set = contest_of({"lucky": (np.where(study == 0, 1, 1.105), EQUATION), "steady": (1.1, EQUATION)})
     errors = []
     for folds in result_set.folds.assignment:
         errors.append(np.where(folds == folds[study == 0][0], 10, 10.5))
     (named,) = advice_of(result_set)[0].named
-    assert (named.name, named.mape) == ("lucky", pytest.approx(np.mean(errors), abs=1e-3))
-    assert f"picked with hindsight, it scores {10.5 * np.mean(study != 0):.1f}%" in str(named)
+    own = 10.5 * np.mean(study != 0)
+    assert (named.name, named.mape) == ("lucky", pytest.approx(own, abs=1e-3))
+    assert named.cost_of_choosing == pytest.approx(np.mean(errors) - own, abs=1e-3)
+    assert "That is optimistic" in str(named) and f"cost of choosing, {np.mean(errors) - own:.1f} " in str(named)
+
+
+def test_a_lucky_equation_is_not_called_the_most_accurate(contest_of, study):
+    """Lucky scores 9.4%, but over 10% once it must be chosen. The learner's 9.7% needs no choice."""
+    equations = {"lucky": (np.where(study == 0, 1, 1.105), EQUATION), "steady": (1.1, EQUATION)}
+    (advice,) = advice_of(contest_of({**equations, "net": 1.097}))
+    assert [model.name for model in advice.named] == ["net", "lucky"]
+    assert advice.verdict.endswith("net is ahead only once the cost of choosing is added.")
+
+
+def test_under_own_tests_the_choice_is_made_on_the_scored_tests(contest_of, specimens):
+    noise = np.random.default_rng(0).lognormal(0, 1, len(specimens))
+    grouped = contest_of({"a": (noise**0.4, EQUATION), "b": (noise**0.02, EQUATION)})
+    (advice,) = advise(with_own_tests(grouped, 2))
+    assert (advice.accurate.name, advice.accurate.cost_of_choosing) == ("b", 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "printed"),
+    [
+        ("25 <= fco < 70", "25 ≤ f′co < 70 MPa"),
+        ("a thin jacket: t/D <= 0.02", "a thin jacket (t/D ≤ 0.02)"),
+        ("fibre in ('CFRP', 'GFRP') and D >= 100", "fibre is CFRP or GFRP and D ≥ 100 mm"),
+        ("fibre == 'fco'", "fibre = fco"),
+        ("30 <= prediction <= 200", "30 ≤ prediction ≤ 200 MPa"),
+        ("words alone, with fco in them", "words alone, with fco in them"),
+    ],
+)
+def test_a_limit_is_given_in_symbols_and_units(contest_of, text, printed):
+    assert f"It holds for: {printed}." in text_of(contest_of({"a": (1.1, {"validity": [text], **EQUATION})}))
 
 
 def test_both_models_are_named_with_whether_they_are_tied(contest_of, noisy):
@@ -75,9 +108,9 @@ def test_each_kind_has_its_own_models_fractile_and_range(contest_of, specimens):
     )
     misused = replace(misused, model=replace(misused.model, name="invalid everywhere"))
     small, large = advice_of(replace(result_set, results=[*result_set.results, misused]))
-    assert (small.kind, small.named[0].name, large.named[0].name) == ("Small (D < 200)", "a", "b")
+    assert (small.members.title, small.named[0].name, large.named[0].name) == ("Small (D < 200 mm)", "a", "b")
     assert [small.named[0].fractile, large.named[0].fractile] == pytest.approx([1 / 1.1, 0.8], abs=1e-4)
-    assert large.tested["D (mm)"] == f"{D[D >= 200].min():.0f} to {D.max():.0f}"
+    assert large.tested.startswith(f"The tests cover: D {D[D >= 200].min():.0f} to {D.max():.0f} mm;")
 
 
 def test_every_fractile_weighs_studies_and_leaves_out_invalid_tests(contest_of, specimens):
@@ -87,7 +120,8 @@ def test_every_fractile_weighs_studies_and_leaves_out_invalid_tests(contest_of, 
     board = pl.read_csv(leaderboard_pages([result_set])["invented/scores.csv"].encode())
     shown = [result_set.scores()["fractile-5"][0], board["fractile-5"][0], advice_of(result_set)[0].named[0].fractile]
     assert shown == pytest.approx([1 / 1.6] * 3, abs=1e-4)
-    assert errors_by_range(result_set)["fractile_5"].min() > 0.6
+    halves = {"D": [Bin("", None, None, rows) for rows in (specimens.ids <= 32, specimens.ids > 32)]}
+    assert errors_in(result_set, result_set.results, halves)["fractile_5"].min() > 0.6
 
 
 def test_the_advice_gives_the_range_of_the_characteristic_values_that_predict_gives(cylinders):
@@ -101,9 +135,14 @@ def test_both_leaders_are_named_where_the_card_has_doubtful_tests(contest_of, sp
     is_doubtful = specimens.ids <= 14
     tests = replace(specimens, card=replace(specimens.card, doubtful="1-14"))
     result_set = contest_of({"a": (1.15, EQUATION), "b": (np.where(is_doubtful, 2, 1.05), EQUATION)}, tests=tests)
-    (advice,) = advice_of(result_set)
-    assert (advice.named[0].name, advice.without_doubtful[0].name) == ("a", "b")
-    assert "Without the 14 doubtful tests, b would be advised, with an error of 5.0%." in in_brief("", [advice])
+    pages = leaderboard_pages([result_set])
+    rows = pl.read_csv(pages["advice.csv"].encode()).select("kind", "tests", "model", pl.col("mape").round(1)).rows()
+    assert rows == [("", 64, "a", 15), ("Without the 14 doubtful tests", 50, "b", 5)]
+    assert "| Without the 14 doubtful tests | Most accurate, and by hand | b | 5.0 |" in pages["README.md"]
+    files = Site([DatasetReport([result_set], published=True)]).files
+    assert "b.html#protocol=grouped&amp;kind=without-doubtful" in files["index.html"]
+    for page in (pages["invented/README.md"], files["pages/invented/models/a.html"]):
+        assert "Without the 14 doubtful tests that the card names, b leads" in page
 
 
 def test_an_equation_of_another_member_is_never_advised(contest_of):
@@ -119,9 +158,9 @@ def test_advice_rests_on_what_a_designer_knows(contest_of, specimens):
     plain = {"inputs": {"fco": "MPa"}, **EQUATION}
     measured = contest_of({"reads": (1.05, reads), "plain": (1.2, plain)}, tests=tests)
     designed = contest_of({"reads": (1.3, reads), "plain": (1.2, plain)}, tests=blind)
-    assert "The error of reads rests on eps_h" in text_of(measured)
-    assert "eps_h, which" not in text_of(contest_of({"plain": (1.2, plain)}, tests=tests))
-    assert "eps_h, which" not in text_of(contest_of({"reads": (1.2, reads)}, tests=blind))
+    assert "The error of reads rests on the hoop strain in the jacket at rupture (εh)" in text_of(measured)
+    assert "only the test" not in text_of(contest_of({"plain": (1.2, plain)}, tests=tests))
+    assert "only the test" not in text_of(contest_of({"reads": (1.2, reads)}, tests=blind))
     pages = leaderboard_pages([measured, designed])
     assert pl.read_csv(pages["advice.csv"].encode()).select("advised_from", "model").rows() == [("blind", "plain")]
     assert "by hand: plain." in pages["invented/README.md"] and "reads" not in pages["README.md"]

@@ -22,6 +22,15 @@ SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll('main *')]
 CUT_OFF = """(boxes) => [...document.querySelectorAll(boxes)]
     .filter((box) => box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight)
     .map((box) => box.closest('section').id)"""
+# The header and the name of the last row, with the table scrolled to its far corner: whether each is on top, in line.
+IN_SIGHT = """(table) => {
+    const last = table.rows[table.rows.length - 1];
+    const [header, name] = [table.tHead, last].map((part) => part.querySelector('[data-name-column]'));
+    last.querySelector('td:nth-last-child(3)').scrollIntoView({block: 'end', inline: 'end'});
+    const boxes = [header, name].map((cell) => cell.getBoundingClientRect());
+    const onTop = boxes.map(({x, y}) => document.elementFromPoint(x + 4, y + 4)?.closest('th'));
+    return onTop[0] === header && onTop[1] === name && boxes[0].x === boxes[1].x;
+}"""
 MODELS = "#grouped-ranking tbody tr:visible a"
 
 
@@ -190,8 +199,45 @@ def test_any_two_models_are_compared_either_way_round(page, local_site, run, awk
         page.select_option("[name=second]", second)
         text = page.inner_text("#comparison")
         assert text.startswith(f"{better} is clearly better than {worse}.")
-        assert f"a gap of {mape[worse] - mape[better]:.1f} percentage points" in text
+        assert f"a gap of {round(mape[worse], 1) - round(mape[better], 1):.1f} percentage points" in text
         assert list(map(float, re.findall(r"is ([\d.]+) to ([\d.]+)\.$", text)[0])) == pytest.approx(
             [low, high], abs=0.06
         )
-        assert page.locator(MODELS).all_inner_texts() == [better, worse]
+        assert page.locator("#grouped-scores tbody tr:visible a").all_inner_texts() == [better, worse]
+    assert not page.locator(".tied").count()
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_headers_and_names_stay_in_sight(page, local_site, width):
+    page.set_viewport_size({"width": width, "height": 300})
+    for name, table in (("scores", "#grouped-ranking table"), ("models/wild", "#grouped-ranges table")):
+        visit(page, local_site, name)
+        page.wait_for_selector(".grid[tabindex]")
+        assert page.locator(table).evaluate(IN_SIGHT), name
+
+
+def test_the_first_page_passes_on_no_choice(page, local_site):
+    visit(page, local_site, "scores")
+    page.select_option("[name=family]", "guide")
+    page.select_option("[name=protocol]", "random")
+    page.get_by_role("navigation").get_by_role("link", name="frpbench").click()
+    page.wait_for_url(re.compile(r"index\.html$"))
+    page.goto(f"{page.url}#family=guide&protocol=random")
+    page.get_by_role("link", name="Ranking and advice").click()
+    page.wait_for_url(re.compile(r"scores\.html$"))
+    sync_api.expect(page.locator("[name=protocol]")).to_have_value("grouped")
+
+
+def test_the_keyboard_jumps_to_the_citation_and_copies_it(page, local_site):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    visit(page, local_site, "index")
+    page.get_by_role("button", name="How to cite").focus()
+    copied = []
+    for keys in (["Enter", "Tab", "Enter"], ["Tab", "Enter", "Tab", "Enter"]):
+        for key in keys:
+            page.keyboard.press(key)
+        sync_api.expect(page.locator(":focus")).to_have_text("Copied")
+        copied.append(page.evaluate("navigator.clipboard.readText()"))
+    assert copied[0].startswith("The frpbench contributors. frpbench: strength models")
+    assert copied[1].startswith("@misc{frpbench,")
+    assert (local_site / "pages/references.bib").read_text(encoding="utf-8").startswith(copied[1])

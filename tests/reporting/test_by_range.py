@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import frpbench
 from frpbench.errors import InputError
-from frpbench.scoring.by_range import _ranges, errors_by_range
+from frpbench.scoring.by_range import bins_of, errors_by_range
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +58,7 @@ def test_an_unknown_model_is_refused(result_set):
 @given(st.lists(st.sampled_from([0, 0, 0, 1, 2, 3, 5, 8, 13, np.nan]), max_size=40))
 def test_ranges_hold_each_test_once_and_never_part_equal_values(values):
     values = np.array([*values, 0.0, 1.0])
-    ranges = list(_ranges(values))
+    ranges = list(bins_of(values))
     assert len(ranges) > 1
     assert (np.sum([members for *_, members in ranges], axis=0) == 1).all()
     ends = [(low, high) for _, low, high, _ in ranges if low is not None]

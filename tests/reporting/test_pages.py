@@ -44,7 +44,9 @@ def test_a_model_can_be_applied_from_its_page(own_site):
     page = own_site / "pages/mine/models/lam-teng-2003.html"
     assert "<h1>Lam and Teng (2003)</h1>" in page.read_text(encoding="utf-8")
     assert "pressure at hoop rupture (MPa)" in words(page)
-    assert "That rests on eps_h, which only the test itself shows" in words(page)
+    assert "That rests on the hoop strain in the jacket at rupture (εh), which only the test itself shows" in words(
+        page
+    )
     example = words(page).split("Worked example")[1].split("Family")[0]
     fco, *_, pressure, fcc = map(float, re.findall(r"= ([\d.]+) MPa", example))
     assert fcc == pytest.approx(fco + 3.3 * pressure, rel=1e-4)
@@ -100,3 +102,21 @@ def test_own_tests_are_explained_wherever_they_count(tmp_path):
     assert "These errors need 3 tests of your own" in words(page)
     assert "Each held-out study reveals 3 tests" in words(tmp_path / "pages/gfrp-cylinders/scores.html")
     assert "## With 3 tests of your own" in leaderboard_pages([grouped])["gfrp-cylinders/README.md"]
+
+
+def test_the_command_on_a_models_page_predicts(command, tmp_path):
+    frpbench.report(frpbench.run(models="ridge", repeats=1, jobs=1), tmp_path)
+    page = (tmp_path / "pages/gfrp-cylinders/models/ridge.html").read_text(encoding="utf-8")
+    members = tmp_path / "members.csv"
+    members.write_text("D,t,fco,Ef,eps_h\n150,1,35,70,0.015\n")
+    program, *arguments = re.search(r'<pre id="command">(.*?)</pre>', page)[1].split()
+    done = command(*(str(members) if word == "MEMBERS.xlsx" else word for word in arguments), "--format", "csv")
+    (row,) = pl.read_csv(done.stdout.encode()).to_dicts()
+    assert (program, row["model"]) == ("frpbench", "ridge") and row["prediction"] > 35
+
+
+def test_a_csv_of_scores_says_which_way_up_its_ratios_are(contest_of):
+    page = leaderboard_pages([contest_of({"a": 1.25})])["invented/scores.csv"]
+    (row,) = pl.read_csv(page.encode()).to_dicts()
+    assert (row["ratio-mean"], row["fractile-5"]) == (1.25, 0.8)
+    assert row["ratios"] == "ratio-mean is of predicted/measured; fractile-5 is of measured/predicted"

@@ -14,10 +14,11 @@ from hypothesis import strategies as st
 
 import frpbench
 from frpbench.commands.leaderboard.pages import leaderboard_pages
+from frpbench.commands.report.site.pages import Site
 from frpbench.views.figures import gallery, one_model
 from frpbench.views.figures import report as report_module
 from frpbench.views.figures.axes import Axis
-from frpbench.views.figures.disclosure import PerTest
+from frpbench.views.figures.disclosure import PerTest, public_bins
 from frpbench.views.figures.figure import standalone
 from frpbench.views.figures.report import DatasetReport
 
@@ -180,9 +181,28 @@ def test_stray_tests_do_not_flatten_a_full_class():
 def test_errors_by_range_are_open_at_an_extreme_test(planted):
     ranges = DatasetReport(planted.contests, published=True).headline.by_range["steady"]
     assert ranges.filter(input="D")["range"][-1].endswith(" and above")
-    assert ranges.filter(input="fco")["range"][0].startswith("up to ")
+    assert ranges.filter(input="fco")["range"][0].startswith("under ")
     assert ranges.filter(input="fibre")["n"].to_list() == [30]
     assert ranges.filter(pl.col("n") < 20)["fractile_5"].count() == 0
+
+
+@given(st.lists(st.floats(1, 1000), min_size=10, max_size=60))
+def test_published_bins_never_overlap_and_say_what_they_hold(numbers):
+    values = np.array(numbers)
+    for text, _, _, rows in public_bins(values, PerTest(values, min_cell_size=5).axis(""), 5):
+        ends = [float(word) for word in text.split() if word[0].isdigit()]
+        if " " in text and np.ptp(np.sort(values)[4:-4]) > 1:  # five digits then tell the edges apart
+            low = -np.inf if text.startswith("under") else ends[0]
+            high = np.inf if text.endswith("above") else ends[-1]
+            assert (rows == ((values >= low) & (values < high))).all(), text
+
+
+def test_a_dozen_tests_give_no_fractile_and_trimmed_ranges_say_so(contest_of, specimens):
+    tests = specimens.take(np.isin(specimens.ids, np.arange(1, 60, 5)))
+    report = DatasetReport([contest_of({"a": np.linspace(0.8, 1.3, 12)}, tests=tests)], published=True)
+    assert report.headline.scores()["fractile-5"].to_list() == [None]
+    assert report.advice[0].tested.startswith("Most of the tests lie within: D ")
+    assert "tests cover" not in Site([report]).files["index.html"]
 
 
 @given(st.lists(st.tuples(st.floats(0, 100), st.floats(0, 100)), min_size=5, max_size=80))

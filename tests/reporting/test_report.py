@@ -50,7 +50,7 @@ def test_every_link_stays_inside_the_site_and_leads_somewhere(local_site):
     assert list(local_site.parent.iterdir()) == [local_site]
     for page in local_site.rglob("*.html"):
         for link in re.findall(r'(?:href|src)="(?!https://doi.org/|data:)(.*?)"', page.read_text(encoding="utf-8")):
-            target = (page.parent / link).resolve()
+            target = (page.parent / link.partition("#")[0]).resolve()
             assert target.is_file() and target.is_relative_to(local_site.resolve()), (page, link)
 
 
@@ -100,7 +100,7 @@ def test_every_table_and_the_references_compile(local_site, tmp_path):
     for command in (latex, ["bibtex", "paper"], latex):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
         assert done.returncode == 0, done.stdout[-1500:]
-    assert (tmp_path / "paper.bbl").read_text().count(r"\bibitem") == 2
+    assert (tmp_path / "paper.bbl").read_text().count(r"\bibitem") == 3
     assert latex_text("Öz ε") == r"{\"{O}}z \ensuremath{\epsilon}"
 
 

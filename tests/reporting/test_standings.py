@@ -1,15 +1,11 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 import frpbench
 from frpbench.commands.leaderboard.pages import leaderboard_pages
-from frpbench.views.figures.report import DatasetReport, overall_ranking
 from frpbench.views.figures.view import PublicData
 from frpbench.views.text.rankings import dataset_table
-
-EQUATION = {"kind": "equation"}
 
 
 def printed(table, *columns):
@@ -33,26 +29,9 @@ def test_a_ranking_says_what_a_model_was_set_to(contest_of):
     assert table.texts("Note") == ["estimated ffu; set to k=2", ""]
 
 
-def test_the_overall_table_counts_a_missing_or_failed_learner_as_last(contest_of, named):
-    failed = (np.nan, {"status": "failed", "reason": "raised"})
-    contests = [
-        contest_of({"a": 1.1, "b": 1.3, "once": 1.01, "fragile": 1.02, "formula": (1.0, EQUATION)}),
-        contest_of({"a": 1.2, "b": 1.4, "fragile": failed, "formula": (1.0, EQUATION)}, tests=named("second")),
-        contest_of({"b": 1.0}, tests=named("variant", variant_of="invented")),
-        contest_of({"b": 1.0}, "random", tests=named("third")),
-    ]
-    table = overall_ranking([DatasetReport([result_set], published=False) for result_set in contests])
-    assert table.headers[3:] == ["Mean rank", "invented MAPE (%)", "second MAPE (%)", "Note"]
-    assert printed(table, "Rank", "Model", *table.headers[3:]) == [
-        ("1", "a", "2.0", "10.00", "20.00", ""),
-        ("2", "once", "2.5", "1.00", "-", "no entry on second"),
-        ("3", "b", "3.0", "30.00", "40.00", ""),
-        ("3", "fragile", "3.0", "2.00", "-", "failed on second"),
-    ]
-
-
 def test_the_board_and_the_site_say_which_datasets_are_exams(contest_of, named, tmp_path):
-    contests = [contest_of({"a": 1.1}, tests=named(f"for-{part}", part=part)) for part in ("development", "exam")]
+    entries = {"a": 1.1, "best-equation": 1.2}
+    contests = [contest_of(entries, tests=named(f"for-{part}", part=part)) for part in ("development", "exam")]
     pages = leaderboard_pages(contests)
     site = frpbench.report(frpbench.Run(contests), tmp_path).parent
     for front in (pages["README.md"], (site / "index.html").read_text()):

@@ -8,9 +8,11 @@ import polars as pl
 
 from frpbench.output.tables import Block, Table, decimals, render, span, to_csv
 from frpbench.scoring.metric_names import FRACTILE, MAPE, SAFETY
+from frpbench.scoring.model_error import RATIO
+from frpbench.scoring.overall import overall_scores
 from frpbench.scoring.result_set import ResultSet
-from frpbench.views.figures.report import DatasetReport, overall_ranking
-from frpbench.views.text.advice import HINDSIGHT, NO_ADVICE
+from frpbench.views.figures.report import DatasetReport, overall_of
+from frpbench.views.text.advice import COST_OF_CHOOSING, HINDSIGHT, NO_ADVICE
 from frpbench.views.text.rankings import by_dataset
 from frpbench.views.text.score_table import INTERVAL
 
@@ -19,7 +21,8 @@ ADVISED: dict[str, Any] = {
     **dict.fromkeys(("dataset", "advised_from", "part", "kind"), pl.String),
     "tests": pl.Int64,
     **dict.fromkeys(("role", "model"), pl.String),
-    **dict.fromkeys((MAPE, "mape_low", "mape_high", FRACTILE), pl.Float64),
+    **dict.fromkeys((MAPE, "mape_low", "mape_high", FRACTILE, "cost_of_choosing"), pl.Float64),
+    "ratios": pl.String,
 }
 
 
@@ -30,8 +33,9 @@ def leaderboard_pages(contests: Sequence[ResultSet]) -> dict[str, str]:
         "# Leaderboard",
         "Every test is predicted with its whole study held out. The method is in [scoring](../docs/scoring.md), and "
         "the way to check these figures in [the leaderboard's manual](../docs/leaderboard.md).",
-        "An error here is the mean absolute error of choosing the model on the training studies alone. A fractile "
-        "holds no safety factor. Each dataset's page gives the range of use, and where a fractile is lower.",
+        f"An error is a model's mean absolute percentage error (MAPE) on the tests of its row. {COST_OF_CHOOSING} "
+        "The most accurate model has the least sum of the two.",
+        "A fractile holds no safety factor. Each dataset's page gives the range of use.",
     ]
     pages, advice = {}, []
     for name, report in reports.items():
@@ -44,8 +48,9 @@ def leaderboard_pages(contests: Sequence[ResultSet]) -> dict[str, str]:
             front += [f"## {_link(name)}", _markdown(*about, _advice_table(advice[-1]))]
             if variants := [other for other in reports if reports[other].card.variant_of == name]:
                 front.append(f"Variants: {', '.join(map(_link, variants))}.")
-    overall = overall_ranking(list(reports.values()))
-    front += [f"## {overall.title}", _markdown(*overall.captions, overall.bare())]
+    if overall := overall_of(list(reports.values())):
+        front += [f"## {overall.title}", _markdown(replace(overall, title=""))]
+    pages["overall.csv"] = to_csv(_rounded(overall_scores(contests)))
     pages["advice.csv"] = to_csv(_rounded(pl.concat([pl.DataFrame(schema=ADVISED), *advice])))
     return {"README.md": _page(front), **pages}
 
@@ -53,10 +58,11 @@ def leaderboard_pages(contests: Sequence[ResultSet]) -> dict[str, str]:
 def _advised(report: DatasetReport, adviser: DatasetReport) -> pl.DataFrame:
     rows = []
     for advice in adviser.advice:
-        member = (report.card.name, adviser.card.name, report.card.part, advice.kind, advice.tests)
+        member = (report.card.name, adviser.card.name, report.card.part, advice.members.title, advice.tests)
         for model in advice.named:
             low, high = model.interval or (None, None)
-            rows.append((*member, model.role, model.name, model.mape, low, high, model.fractile))
+            figures = model.mape, low, high, model.fractile, model.cost_of_choosing
+            rows.append((*member, model.role, model.name, *figures, f"{FRACTILE} is of {RATIO}"))
     return pl.DataFrame(rows, schema=ADVISED, orient="row")
 
 
@@ -69,10 +75,11 @@ def _advice_table(advised: pl.DataFrame) -> Block:
         "Model": pl.col("model"),
         "Error (%)": pl.col(MAPE),
         "95% interval": INTERVAL,
+        "Cost of choosing": pl.col("cost_of_choosing"),
         SAFETY[FRACTILE]: pl.col(FRACTILE),
     }
     formats = {"Error (%)": decimals(1), "95% interval": span(decimals(1)), SAFETY[FRACTILE]: decimals(2)}
-    return Table(advised.select(**columns), formats=formats)
+    return Table(advised.select(**columns), formats={**formats, "Cost of choosing": decimals(1)})
 
 
 def _dataset_page(report: DatasetReport, adviser: DatasetReport) -> str:
@@ -81,15 +88,15 @@ def _dataset_page(report: DatasetReport, adviser: DatasetReport) -> str:
     parts = [f"# {card.name}", _markdown(*about), "## Advice"]
     parts.append(_markdown(report.stand_in_text(adviser) if adviser.advice else NO_ADVICE))
     for advice in adviser.advice:
-        if advice.kind:
-            parts.append(f"### {_markdown(advice.kind)}")
+        if advice.members.title:
+            parts.append(f"### {_markdown(advice.members.title)}")
         parts.append(_markdown(*advice.paragraphs))
-    parts += ["## Ranking", _markdown(HINDSIGHT, report.tests.heaviest_study(), report.ranking(headline))]
+    parts += ["## Ranking", _markdown(HINDSIGHT, report.tests.heaviest_study(), headline.ranking())]
     if own := report.own_tests:
         parts += [f"## {own.title}", _markdown(replace(own, title=""))]
     for view in report.views:
         if view.on and view.protocol == headline.protocol:
-            parts += [f"## Scored on {view.on}", _markdown(report.ranking(view))]
+            parts += [f"## Scored on {view.on}", _markdown(view.ranking())]
     return _page([*parts, "Every metric, under each protocol, is in [scores.csv](scores.csv)."])
 
 

@@ -73,7 +73,7 @@ def average_errors(view: View) -> Figure:
 
 
 def _cut_short(axis: Axis, values: Array) -> str:
-    return "A mark at the end of the axis lies beyond it" if (axis.clip(values) != values).any() else ""
+    return "A point at the end of the axis lies beyond it" if (axis.clip(values) != values).any() else ""
 
 
 def differences(view: View, first: str | None = None) -> Figure:
@@ -85,7 +85,9 @@ def differences(view: View, first: str | None = None) -> Figure:
     verdicts = ["Tied", "It is clearly worse", "It is clearly better", "No interval"]
     tied, worse, better, unknown = map(pl.lit, verdicts)
     verdict = pl.when(pl.col("tied").is_null()).then(unknown).when("tied").then(tied)
-    verdict_of_pair = pairs.select(verdict.when(pl.col("difference") < 0).then(better).otherwise(worse)).to_series()
+    verdict_of_pair = pairs.select(
+        verdict.when(pl.col("better") == pl.col("first")).then(better).otherwise(worse)
+    ).to_series()
     rows = Rows(
         **_named(view, pairs["second"].to_list()),
         first=pairs["first"].to_list(),
@@ -98,7 +100,7 @@ def differences(view: View, first: str | None = None) -> Figure:
     layers = [reference(axis, 0), *_intervals(rows, axis, verdicts, hover(model="Against", difference="Difference"))]
     caption = (
         "Its MAPE less that of each other model, with the 95% interval of the paired difference. Left of zero it is "
-        "the better of the two. Marks beyond the axis are drawn at its end."
+        "the better of the two. Points beyond the axis are drawn at its end."
     )
     chart = panel(layers, WIDTH, ROW, first or view.ranked[0], view.footnote(view.ranked))
     return Figure("differences", "Against every other model", caption, chart)

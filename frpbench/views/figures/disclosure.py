@@ -4,7 +4,7 @@ A page or a figure never holds the tests. It holds `PerTest` values, which answe
 `min_cell_size` tests or more, and scores that went through `redact`. Where nothing is withheld, that size is 1.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -16,7 +16,7 @@ from frpbench.core.card import Card
 from frpbench.core.errata import WHOLE_ROW
 from frpbench.core.reading import Reading
 from frpbench.errors import Choice, InputError
-from frpbench.scoring.by_range import METRICS, span_text
+from frpbench.scoring.by_range import METRICS, Bin, bins_of, span_text
 from frpbench.scoring.metric_names import MAPE
 from frpbench.scoring.result import Result
 from frpbench.scoring.result_set import ResultSet
@@ -24,11 +24,10 @@ from frpbench.scoring.statistics import describe, pearson
 from frpbench.views.figures.axes import Axis
 
 MIN_TESTS = 5
-MIN_FOR_FRACTILE = 20  # below this, a 5% fractile is little but the lowest test
 # What a card says of its dataset as a whole. Any other field, a new one too, is withheld.
 CARD_FIELDS = (
     "problem title version source credit doi licence grouping url sha256 official default variant_of "
-    "stands_in_without part earlier_version_of doubtful confirmed"
+    "based_on stands_in_without part earlier_version_of doubtful confirmed tests"
 )
 CARD_REMARKS = ("left_out", "estimated", "doubts")
 
@@ -81,24 +80,32 @@ def _redact_result(result: Result, parts: Sequence[Array]) -> Result:
     return replace(result, predictions=predictions, reason=reason, fits=[{**f, "details": {}} for f in result.fits])
 
 
-def redact_ranges(errors: pl.DataFrame, axis: Axis | None, min_cell_size: int) -> pl.DataFrame:
-    """One model's `errors_by_range` on one input. `axis` is that input's, if it is a number."""
+def redact_ranges(errors: pl.DataFrame, min_cell_size: int) -> pl.DataFrame:
+    """One model's `errors_in` the `public_bins` of one input."""
     if min_cell_size == 1:
         return errors
     errors = errors.filter(_kept(errors["n"].to_numpy(), min_cell_size))
-    spans = [_round_span(text, low, high, axis) for text, low, high in errors.select("range", "low", "high").rows()]
-    rounded = errors.with_columns(pl.col(list(METRICS)).round(2)).with_columns(pl.col(MAPE).round(0))
-    fractile = pl.when(pl.col("n") >= MIN_FOR_FRACTILE).then("fractile_5")
-    return rounded.with_columns(fractile, range=pl.Series(spans, dtype=pl.String), low=None, high=None)
+    return errors.with_columns(pl.col(list(METRICS)).round(2)).with_columns(pl.col(MAPE).round(0))
 
 
-def _round_span(text: str, low: float | None, high: float | None, axis: Axis | None) -> str:
-    if axis is None or low is None or high is None or low == high:  # a value that all the range's tests share
-        return text
-    start, end = axis.around(low, high)
-    if high > end:
-        return f"{start:.5g} and above" if low >= start else "any"
-    return span_text(start, end) if low >= start else f"up to {end:.5g}"
+def public_bins(values: Array, axis: Axis | None, min_cell_size: int) -> Iterator[Bin]:
+    """Where tests are withheld, a number is cut only at the round edges of its axis, and the end bins are open."""
+    if min_cell_size == 1 or axis is None:
+        yield from bins_of(values)
+        return
+    for text, first, last, rows in bins_of(np.where(is_missing(values), np.nan, axis.class_of(values))):
+        if first is not None and last is not None:
+            text = _bin_text(values[rows], axis.edges[int(first)], axis.edges[int(last) + 1])
+        yield Bin(text, None, None, rows)
+
+
+def _bin_text(values: Array, start: float, end: float) -> str:
+    low, high = values.min(), values.max()
+    if low == high:  # a value that all the bin's tests share
+        return span_text(low, high)
+    if low < start:
+        return f"under {end:.5g}"
+    return f"{start:.5g} and above" if high >= end else f"{start:.5g} to under {end:.5g}"
 
 
 def count_text(count: int, min_cell_size: int) -> str:

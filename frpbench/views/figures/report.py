@@ -1,12 +1,15 @@
 """One dataset's report, which the site, the paper and the leaderboard write out. It holds only what may be shown."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
+from frpbench.core.arrays import Array
 from frpbench.output.files import file_name
 from frpbench.output.tables import Table
 from frpbench.scoring.advice import advise
+from frpbench.scoring.input_space import of_kind
 from frpbench.scoring.metric_names import RANK_BY
 from frpbench.scoring.result import Result
 from frpbench.scoring.result_set import ResultSet, check_scoring
@@ -14,8 +17,9 @@ from frpbench.views.figures.disclosure import min_cell_size_of, redact
 from frpbench.views.figures.style import SCREEN, Style
 from frpbench.views.figures.view import PublicData, View
 from frpbench.views.text.advice import Guidance, guidance, stand_in_text
+from frpbench.views.text.members import ranges_text
 from frpbench.views.text.own_tests import own_tests_table
-from frpbench.views.text.rankings import dataset_table, overall_table, protocol_order
+from frpbench.views.text.rankings import overall_table, protocol_order
 
 PARTS = {
     "development": "Development dataset: our learners were designed with it in view, so their scores are optimistic.",
@@ -56,11 +60,20 @@ class DatasetReport:
 
     @cached_property
     def advice(self) -> list[Guidance]:
-        """For each kind of member, from these tests alone: see `adviser`."""
+        """For each kind of member, and again without any doubtful tests. From these tests alone: see `adviser`."""
+        whole = self._result_sets[0]
+        found = self._guidance(whole, np.ones(self.tests.count, dtype=bool))
+        if found and whole.without_doubtful:
+            found += self._guidance(whole.without_doubtful, ~whole.specimens.doubtful)
+        return found
+
+    def _guidance(self, result_set: ResultSet, kept: Array) -> list[Guidance]:
+        tests, columns = self.tests, self._result_sets[0].specimens.columns
         found = []
-        for advice in advise(self._result_sets[0]):
-            tested = {self.tests.title(name): span for name, span in self.tests.ranges(advice.rows).items()}
-            found.append(guidance(advice, tested))
+        for advice in advise(result_set):
+            ranges = tests.ranges(kept & of_kind(advice.kind, columns))
+            tested = ranges_text(tests.ranges_label(), ranges, tests.problem)
+            found.append(guidance(advice, result_set, int((~kept).sum()), tested))
         return found
 
     @cached_property
@@ -81,17 +94,6 @@ class DatasetReport:
         """Each model's result under the most demanding protocol that it ran under."""
         return {model: (view, result) for view in reversed(self.views) for model, result in view.results.items()}
 
-    def ranking(self, view: View, part: str | None = None) -> Table:
-        return dataset_table(self._result_sets, view.protocol, view.on, view.rank_by, part)
 
-
-def overall_ranking(reports: Sequence[DatasetReport]) -> Table:
-    """Variants are left out: they would count the same tests twice."""
-    counted = [c for c in reports if c.headline.protocol == "grouped" and not c.card.variant_of]
-    rank_by = reports[0].headline.rank_by if reports else RANK_BY
-    table = overall_table({report._result_sets[0]: report.headline.on for report in counted}, rank_by)
-    captions = list(table.captions)
-    for part in PARTS:
-        if names := [report.card.name for report in counted if report.card.part == part]:
-            captions.append(f"{part.capitalize()} datasets: {', '.join(names)}.")
-    return replace(table, captions=captions)
+def overall_of(reports: Sequence[DatasetReport]) -> Table | None:
+    return overall_table([report._result_sets[0] for report in reports])

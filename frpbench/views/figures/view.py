@@ -14,15 +14,17 @@ from frpbench.core.problem import Column, Derived
 from frpbench.data.protocol import Folds
 from frpbench.data.specimens import Specimens
 from frpbench.output.files import file_name
-from frpbench.output.tables import figures
-from frpbench.scoring.by_range import errors_by_range
-from frpbench.scoring.metric_names import RANK_BY
+from frpbench.output.tables import Table, figures
+from frpbench.scoring.by_range import errors_in
+from frpbench.scoring.metric_names import MAPE, RANK_BY
 from frpbench.scoring.result import Result
 from frpbench.scoring.result_set import ResultSet
-from frpbench.views.figures.disclosure import Errors, PerTest, count_text, redact_ranges
+from frpbench.views.figures.disclosure import Errors, PerTest, count_text, public_bins, redact_ranges
 from frpbench.views.figures.style import SCREEN, Style
+from frpbench.views.text.comparison import Verdict, verdict_of
 from frpbench.views.text.marks import marks_of
-from frpbench.views.text.rankings import scores_of
+from frpbench.views.text.members import ALL, Members, subsets_of
+from frpbench.views.text.rankings import dataset_table, scores_of
 from frpbench.views.text.score_table import heading, label_of, other_leader, scored_unit, shown_metrics
 
 Summary = TypeVar("Summary")
@@ -74,7 +76,7 @@ class PublicData:
         return count_text(count, self._min_cell_size)
 
     def ranges(self, rows: Array | bool = True) -> dict[str, str]:
-        """Each input's range, or its labels, among the tests or some of them."""
+        """Each input's range, or its labels, among the tests or some of them. See `ranges_label`."""
         chosen = PerTest(np.where(rows, np.ones(self.count), np.nan), self._min_cell_size)
         found = {}
         for name, values in self.inputs.items():
@@ -83,6 +85,10 @@ class PublicData:
             elif ends := values.among(chosen).span(self.axes[name]):
                 found[name] = " to ".join(dict.fromkeys(map(figures(3), ends)))
         return {name: text for name, text in found.items() if text}
+
+    def ranges_label(self) -> str:
+        """What must stand before `ranges`, which leave out the most extreme of withheld tests."""
+        return "Most of the tests lie within" if self.withheld else "The tests cover"
 
     def heaviest_study(self) -> str:
         """Names the study with the largest share of the target's variance. Empty if no study is named."""
@@ -119,7 +125,7 @@ def _by_model(
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """One contest, scored on the target or on one of its ratios."""
+    """One result set, scored on the target or on one of its ratios."""
 
     tests: PublicData
     _result_set: ResultSet
@@ -127,12 +133,27 @@ class View:
     rank_by: Sequence[str] = RANK_BY
     band: float = 20.0  # per cent
     family: str = ""  # if given, the only one that is scored here
-    _siblings: Sequence[ResultSet] = ()  # the dataset's contests under every protocol
+    _siblings: Sequence[ResultSet] = ()  # the dataset's result sets under every protocol
+    members: Members = ALL  # the tests that are scored
 
     def under(self, protocol: str) -> "View | None":
         """The same view of another protocol, if that was run."""
-        contests = (result_set for result_set in self._siblings if result_set.folds.protocol.name == protocol)
-        return next((replace(self, _result_set=result_set) for result_set in contests), None)
+        found = (result_set for result_set in self._siblings if result_set.folds.protocol.name == protocol)
+        return next((replace(self, _result_set=result_set) for result_set in found), None)
+
+    @cached_property
+    def subsets(self) -> list["View"]:
+        """The same view of each kind of member, and without the doubtful tests.
+
+        They give held-out scores and differences. Draw no test from them: `tests` is still the whole dataset.
+        """
+        if self.members != ALL:
+            return []
+        views = []
+        for members, result_set in subsets_of(self._result_set).items():
+            siblings = [own[members] for own in map(subsets_of, self._siblings) if members in own]
+            views.append(replace(self, _result_set=result_set, _siblings=siblings, members=members))
+        return views
 
     @property
     def folds(self) -> Folds:
@@ -144,7 +165,7 @@ class View:
 
     @property
     def name(self) -> str:
-        return f"{self.protocol}-{file_name(self.on.lower())}" if self.on else self.protocol
+        return "-".join(filter(None, (self.protocol, self.on and file_name(self.on.lower()), self.members.key)))
 
     @property
     def repeats(self) -> int:
@@ -216,6 +237,9 @@ class View:
     def scores(self, part: str | None = None) -> pl.DataFrame:
         return scores_of(self._result_set, self.rank_by, self.on, part)
 
+    def ranking(self, part: str | None = None) -> Table:
+        return dataset_table(self._siblings or [self._result_set], self.protocol, self.on, self.rank_by, part)
+
     def rows(self, part: str | None = None) -> dict[str, dict[str, Any]]:
         """Each model's scores, best first."""
         return _by_model(self._result_set, tuple(self.rank_by), self.on, part)
@@ -237,6 +261,12 @@ class View:
     def difference(self, first: str, second: str) -> dict[str, Any]:
         return self._result_set.differences([first]).filter(second=second).row(0, named=True)
 
+    def verdicts(self) -> list[Verdict]:
+        """Of each pair of ranked models, once."""
+        mape = {model: row[MAPE] for model, row in self.scored.items()}
+        pairs = self.differences.filter(pl.col("first") < pl.col("second"))
+        return [verdict_of(pair, mape) for pair in pairs.iter_rows(named=True)]
+
     @cached_property
     def points(self) -> dict[str, pl.DataFrame]:
         """For each split, the rank points of `ranked` on each metric, and their Total; then their Sum, if several."""
@@ -253,11 +283,13 @@ class View:
 
     @cached_property
     def by_range(self) -> dict[str, pl.DataFrame]:
-        """Each model's `errors_by_range`."""
-        errors = errors_by_range(self._result_set).filter(pl.col("input").is_in(list(self.tests.inputs)))
+        """Each model's `errors_by_range`, as far as they may be shown."""
+        columns, least = self._result_set.specimens.columns, self._min_cell_size
+        bins = {name: public_bins(columns[name], self.tests.axes.get(name), least) for name in self.tests.inputs}
+        errors = errors_in(self._result_set, self._result_set.results, bins)
         by_model: dict[str, list[pl.DataFrame]] = {}
-        for (model, name), ranges in errors.group_by("model", "input", maintain_order=True):
-            by_model.setdefault(model, []).append(redact_ranges(ranges, self.tests.axes.get(name), self._min_cell_size))
+        for (model, _), ranges in errors.group_by("model", "input", maintain_order=True):
+            by_model.setdefault(model, []).append(redact_ranges(ranges, least))
         return {model: pl.concat(frames) for model, frames in by_model.items()}
 
     @cached_property
@@ -285,7 +317,7 @@ class View:
         return Errors(100 * (self._predicted(model, self.parts[0]) / self._measured - 1), self._min_cell_size)
 
     def ratios(self, model: str) -> PerTest:
-        """Measured/predicted in every repeat, on the tests that the model's account of errors counts."""
+        """Measured/predicted in every repeat, on the tests that the model's error statistics count."""
         account = self._result_set.bounds[model].account
         return PerTest(
             np.where(account.rows, np.minimum(account.all_ratios, INFINITE_RATIO), np.nan), self._min_cell_size

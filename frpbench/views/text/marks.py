@@ -8,7 +8,7 @@ from frpbench.core.model import is_recalled, verification_words
 from frpbench.scoring.metric_names import MAPE
 from frpbench.scoring.result import ModelInfo, Result
 
-TIE_BADGES: dict[str | None, str] = {"leader": "leader", "yes": "tied", "lower MAPE": "smaller error"}
+TIE_BADGES: dict[str | None, str] = {"leader": "leader", "yes": "tied with leader", "lower MAPE": "smaller error"}
 
 
 @dataclass(frozen=True)

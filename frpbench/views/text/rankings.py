@@ -1,20 +1,29 @@
 """The rankings of the leaderboard and the site: on one dataset, and of the learners across them all."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-import numpy as np
 import polars as pl
 
 from frpbench.core.settings import PROTOCOLS
 from frpbench.errors import unknown
 from frpbench.output.tables import Table, decimals, span
 from frpbench.scoring.metric_names import MAPE, RANK_BY
-from frpbench.scoring.ranking import ranks_of
+from frpbench.scoring.overall import REFERENCE, counted_datasets, overall_scores
 from frpbench.scoring.result_set import ResultSet
 from frpbench.views.text.marks import settings_text, tie_with
 from frpbench.views.text.score_table import INTERVAL, other_leader, score_table, scored_unit, shown_metrics
+
+OVERALL = (
+    f"The geometric mean, over the datasets, of a learner's MAPE over that of {REFERENCE}, with whole studies held "
+    f"out. At 0.90 its error is typically 10% below that of {REFERENCE}, which chooses a published equation on the "
+    "training tests."
+)
+OVERALL_NOTE = (
+    "Intervals come from redrawing the studies of each dataset. Two scores can be compared only if they rest on the "
+    "same datasets. Our learners were designed with the development datasets in view, so cite the exam score."
+)
 
 
 def scores_of(
@@ -24,7 +33,7 @@ def scores_of(
     return _remembered_scores(result_set, tuple(rank_by), on, part or result_set.folds.ranked_part)
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=256)
 def _remembered_scores(result_set: ResultSet, rank_by: tuple[str, ...], on: str | None, part: str) -> pl.DataFrame:
     return result_set.scores(rank_by, on, part)
 
@@ -78,38 +87,30 @@ def dataset_table(
     return replace(table, frame=frame, formats=formats, captions=[leader] if leader else [])
 
 
-def overall_table(counted: Mapping[ResultSet, str | None], rank_by: Sequence[str] = RANK_BY) -> Table:
-    """Every learner, by its mean rank among the learners of each contest, which maps to the ratio that it is scored on.
-
-    Where a learner has no rank it counts as last, so that absence gains it nothing.
-    """
-    families = {r.model.name: r.model.family for c in counted for r in c.results if r.model.kind == "learner"}
-    learners = sorted(families)
-    totals = np.zeros(len(learners), dtype=int)
-    mape: dict[str, pl.Series] = {}
-    gaps: dict[str, list[str]] = {name: [] for name in learners}
-    for result_set, on in counted.items():
-        rows = {row["model"]: row for row in scores_of(result_set, rank_by, on).to_dicts() if row["kind"] == "learner"}
-        ranked = {name: row for name, row in rows.items() if row["status"] == "ok"}
-        points = np.sum(list(result_set.points(list(ranked.values()), rank_by).values()), axis=0)
-        ranks = dict(zip(ranked, ranks_of(points), strict=True))
-        totals += np.array([ranks.get(name, len(learners)) for name in learners], dtype=int)
-        errors = [ranked[name][MAPE] if name in ranked else None for name in learners]
-        mape[f"{result_set.specimens.name} MAPE (%)"] = pl.Series(errors, dtype=pl.Float64)
-        for name in families.keys() - ranked.keys():
-            gaps[name].append(f"{rows[name]['status'] if name in rows else 'no entry'} on {result_set.specimens.name}")
-    columns = {
-        "Rank": ranks_of(-totals),
-        "Model": pl.Series(learners, dtype=pl.String),
-        "Family": pl.Series([families[name] for name in learners], dtype=pl.String),
-        "Mean rank": totals / max(len(counted), 1),
-        **mape,
-        "Note": pl.Series(["; ".join(gaps[name]) for name in learners], dtype=pl.String),
-    }
-    caption = (
-        "By their mean rank among themselves, with whole studies held out. A learner that failed on a dataset, or has "
-        "no entry for it, counts as last there. Equations serve one kind of member, so they are not listed."
+def overall_table(result_sets: Sequence[ResultSet]) -> Table | None:
+    """Every learner's overall score on each part of the datasets, sorted by the last part. None with no score."""
+    scores = overall_scores(result_sets).filter(pl.col("model") != REFERENCE)
+    if not scores["score"].count():
+        return None
+    frame = scores.select(Model="model", Family="family").unique(maintain_order=True)
+    captions, formats, titles = [OVERALL], {}, []
+    for part, own in counted_datasets(result_sets).items():
+        title = part.capitalize()
+        interval = f"{title}, 95% interval"
+        ends = pl.when(pl.col("low").is_not_null()).then(pl.concat_list("low", "high"))
+        columns = scores.filter(part=part).select(**{"Model": "model", title: "score", interval: ends})
+        frame = frame.join(columns, on="Model", how="left", maintain_order="left")
+        formats |= {title: decimals(3), interval: span(decimals(3))}
+        titles.append(title)
+        captions.append(f"{title} datasets: {', '.join(map(_dataset_name, own))}.")
+    notes = scores.group_by(Model="model").agg(
+        Note=pl.col("note").drop_nulls().unique(maintain_order=True).str.join("; ")
     )
-    formats = {"Mean rank": decimals(1), **dict.fromkeys(mape, decimals(2))}
-    frame = pl.DataFrame(columns).sort("Rank", maintain_order=True)
-    return Table(frame, "Learners across the datasets", [caption], formats=formats, name="overall")
+    frame = frame.join(notes, on="Model", maintain_order="left").sort([*reversed(titles), "Model"], nulls_last=True)
+    frame = frame.select(pl.exclude("Family", "Note"), "Family", "Note")
+    return Table(frame, "Overall score", captions, [OVERALL_NOTE], formats, name="overall")
+
+
+def _dataset_name(result_set: ResultSet) -> str:
+    tests = result_set.specimens
+    return f"{tests.name} ({len(tests):,} of its tests)" if tests.card.read.where else tests.name

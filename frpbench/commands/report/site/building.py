@@ -42,6 +42,7 @@ def report(
     sweep: Mapping[str, Sequence[Any]] | None = None,
     plugins: Iterable[Any] | Catalogue = (),
     progress: Callable[[int, int], None] | None = None,
+    note: Callable[[str], None] | None = None,
 ) -> Path:
     """Write the site of a run, or of a folder of results, and return the path of its first page.
 
@@ -52,6 +53,7 @@ def report(
 
     `paper` also writes the folder paper, which compares the `chosen` model with the best published one, draws `models`
     and shows `metrics`. `sweep` adds a figure for each parameter, as in {"ann.neurons": range(2, 13)}.
+    `note` is told of each warning.
     """
     if not 0 < band < 100:
         raise InputError(f"The band is in per cent, above 0 and below 100, not {band:g}.", option="band")
@@ -93,7 +95,7 @@ def report(
         for name, values in (sweep or {}).items():
             model, dot, parameter = name.partition(".")
             swept[f"{_own_name(scored, model)}{dot}{parameter}"] = values
-        request = Request(chosen, drawn, as_list(metrics), swept, formats, rank_by, band, execution)
+        request = Request(chosen, drawn, as_list(metrics), swept, formats, rank_by, band, execution, note)
         withheld = {dataset.card.name for dataset in datasets if dataset.tests.withheld}
         for name, content in paper_files(run.contests, withheld, run.score_on, request, catalogue).items():
             files[f"paper/{name}"] = content

@@ -31,10 +31,17 @@ class HtmlTable:
     is_ranking: bool = False  # it is also written as files
     unshown: Sequence[str] = ()  # columns for downloads alone
     settings: Mapping[str, str] = field(default_factory=dict)  # shown under the name of a model that has any
+    with_ties: bool = True  # whether a badge says how each model stands to the leader
 
     @property
     def name(self) -> str:
         return self.table.name
+
+    @property
+    def name_column(self) -> int:
+        """The column that says what a row is of. It stays in sight when the table scrolls sideways."""
+        columns = self.table.frame.columns
+        return columns.index("Model") if "Model" in columns else 0
 
     def rows(self) -> list[list[tuple[str, Markup]]]:
         """The headers and then each row: every cell's text, and its attributes."""
@@ -42,6 +49,8 @@ class HtmlTable:
         columns = []
         for index, (column, is_right) in enumerate(zip(self.table.frame, self.table.numeric, strict=True)):
             shared = Markup("") if is_right else Markup(' class="text"')
+            if index == self.name_column:
+                shared += Markup(" data-name-column")
             if column.name in self.unshown:
                 shared += Markup(" hidden")
             heading = shared + _escapes(headers[index]) + Markup(' data-column="{}"').format(column.name)
@@ -54,7 +63,9 @@ class HtmlTable:
         return list(map(list, zip(*columns, strict=True)))
 
     def csv(self) -> bytes:
-        return render([self.table.bare()], "csv").encode("utf-8-sig")  # the mark tells Excel that it is UTF-8
+        return render([self.table.bare()], "csv").encode(
+            "utf-8-sig"
+        )  # the byte order mark tells Excel that it is UTF-8
 
     def files(self) -> dict[str, bytes]:
         """The bare table in each form, by its file's suffix."""
@@ -98,6 +109,7 @@ class PageItem:
     on_any: bool = False  # the same whichever quantity is scored
     also_under: Sequence[str] = ()  # other protocols, under which it is the same
     family: str | None = None  # of a figure that is drawn anew for each: "" stands for all
+    by_kind: bool = False  # it is also made for each of the view's subsets
 
     @property
     def name(self) -> str:
@@ -114,4 +126,5 @@ class PageItem:
             "data-protocol": " ".join([self.view.protocol, *self.also_under]),
             "data-on": None if self.on_any else scored_on,
             "data-family": self.family,
+            "data-kind": self.view.members.key if self.by_kind else None,
         }

@@ -1,16 +1,19 @@
 """What a model's page holds."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from frpbench.commands.reliability.by_kind import factors_by_kind
 from frpbench.commands.report.site import tables
 from frpbench.commands.report.site.items import HtmlTable, PageItem
+from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.result import Result
 from frpbench.views.figures import gallery
 from frpbench.views.figures.report import DatasetReport
 from frpbench.views.figures.view import PublicData
 from frpbench.views.text.facts import info_facts
 from frpbench.views.text.marks import settings_text
+from frpbench.views.text.members import condition_text, quantities_text
 
 
 def blocks_of(report: DatasetReport, model: str) -> Iterator[PageItem]:
@@ -39,11 +42,36 @@ def facts_of(result: Result, tests: PublicData) -> Mapping[str, str]:
         facts["Not ranked"] = f"{result.status}: {result.reason}"
     if model.kind == "self-reported":
         facts["Self-reported"] = "Made elsewhere: nothing shows that the folds were respected."
-    facts |= {"Family": model.family, "Settings": settings_text(result), "Estimated": ", ".join(result.estimated)}
+    facts |= {"Family": model.family, "Settings": settings_text(result)}
+    if result.estimated:
+        facts["Estimated"] = quantities_text(result.estimated, tests.problem)
     facts |= info_facts(model)
     if model.formula:
         del facts["Inputs"]  # the legend has them
+    facts["Scope"] = condition_text(model.scope, tests.problem)
     if model.validity:
         outside = {text: tests.count_text(result.outside_validity.get(text, 0)) for text in model.validity}
-        facts["Validity"] = "\n".join(f"{text}: {count} tests lie outside" for text, count in outside.items())
+        lines = [f"{condition_text(text, tests.problem)}: {count} tests lie outside" for text, count in outside.items()]
+        facts["Validity"] = "\n".join(lines)
     return facts
+
+
+def predict_command(result: Result, tests: PublicData, catalogue: Catalogue) -> str:
+    """Empty for a model that cannot predict here. Words in capitals are for the reader to replace."""
+    model, card, problem = result.model, tests.card, tests.problem
+    if model.kind == "self-reported" or not result.has_predictions:
+        return ""
+    words = ["frpbench predict MEMBERS.xlsx --model", _quoted(model.name)]
+    if problem.name in catalogue.problems:
+        words += ["--problem", _quoted(problem.name)]
+    installed = catalogue.datasets.get(card.name)
+    if installed is None:
+        words.append("--dataset TESTS.xlsx")
+    elif not (installed.card.official or installed.card.stands_in_without):  # predict finds those itself
+        words += ["--dataset", _quoted(card.name)]
+    return " ".join(words)
+
+
+def _quoted(name: str) -> str:
+    """No one way of quoting is safe in every shell, so the reader types an unusual name."""
+    return name if re.fullmatch(r"\w[\w.-]*", name) else "NAME"

@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 from importlib.resources import files
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import jinja2
 import polars as pl
@@ -22,22 +22,29 @@ from frpbench.formulas.worked_example import working_of
 from frpbench.output.files import file_name
 from frpbench.output.tables import number
 from frpbench.registry.catalogue import Catalogue
+from frpbench.registry.discovery import catalogue_with
 from frpbench.scoring.advice import unknown_in_design
 from frpbench.views.document.references import Bibliography
 from frpbench.views.figures import all_models, gallery
 from frpbench.views.figures.figure import Figure
-from frpbench.views.figures.report import DatasetReport, overall_ranking
+from frpbench.views.figures.report import DatasetReport, overall_of
 from frpbench.views.figures.style import THEME
-from frpbench.views.text.advice import HINDSIGHT, NO_ADVICE, in_brief
+from frpbench.views.figures.view import View
+from frpbench.views.text.advice import COST_OF_CHOOSING, HINDSIGHT, NO_ADVICE, in_brief
+from frpbench.views.text.comparison import DETAILS, Verdict
 from frpbench.views.text.drawing import drawing_html
 from frpbench.views.text.facts import card_facts
 from frpbench.views.text.marks import marks_of, tie_badge
+from frpbench.views.text.members import quantities_text
+from frpbench.views.text.titles import dataset_title, grouping_text, is_whole
 
 PROTOCOL_NAMES = {
     "grouped": "grouped: unseen studies",
     "random": "random: optimistic for learners",
     "own-tests": "own-tests: a few of your own tests",
 }
+TITLE = "frpbench: strength models for FRP-concrete members, scored on studies they have never seen"
+AUTHORS = "The frpbench contributors"
 VEGA_CREDIT = "/* Vega, Vega-Lite and Vega-Embed. (c) University of Washington Interactive Data Lab. BSD-3-Clause. */"
 
 
@@ -46,7 +53,7 @@ class Site:
 
     def __init__(self, reports: Sequence[DatasetReport], catalogue: Catalogue | None = None) -> None:
         self.reports = reports
-        self.catalogue = catalogue
+        self.catalogue = catalogue or catalogue_with(())
         self.files: dict[str, str | bytes] = _assets()
         self.templates = jinja2.Environment(
             loader=jinja2.PackageLoader("frpbench.commands.report.site"),
@@ -59,6 +66,7 @@ class Site:
         self.templates.filters |= {"file_name": file_name, "marks": marks_of, "quoted": quote, "number": number}
         self.templates.filters |= {"drawing": drawing_html, "symbol": symbol_of, "unit": unit_text}
         self.templates.filters |= {"verification_words": verification_words, "tie_badge": tie_badge}
+        self.templates.filters |= {"quantities_text": quantities_text, "grouping_text": grouping_text}
         self.templates.tests["recalled"] = is_recalled
         self.templates.globals |= {
             "forms": DOWNLOADS,
@@ -71,6 +79,12 @@ class Site:
             "in_brief": in_brief,
             "HINDSIGHT": HINDSIGHT,
             "NO_ADVICE": NO_ADVICE,
+            "COST_OF_CHOOSING": COST_OF_CHOOSING,
+            "AUTHORS": AUTHORS,
+            "TITLE": TITLE,
+            "own_bibtex": own_bibtex(),
+            "choices": _choices,
+            "dataset_title": dataset_title,
         }
         self._index()
         for report in reports:
@@ -101,23 +115,27 @@ class Site:
         names = {report.card.name for report in self.reports}
         main = [report for report in self.reports if report.card.variant_of not in names]
         finding = all_models.optimism_plot({report.card.name: report.views for report in main})
-        learners = overall_ranking(self.reports)
+        learners = overall_of(self.reports)
         blocks = [PageItem(finding)] if finding else []
         overall = None
-        if len(main) > 1 and learners.frame.height:
-            overall = PageItem(HtmlTable(learners, is_ranking=True, unshown=["Note"]))
+        if len(main) > 1 and learners:
+            overall = PageItem(HtmlTable(learners, is_ranking=True))
             blocks.append(overall)
         self._keep_rankings(blocks, "pages/")
         self.files["pages/references.bib"] = bibtex(self.reports)
         advice = [own for report in main for own in report.adviser(self.reports).advice]
         named = [model for own in advice for model in own.named]
-        longest = max((model.interval[1] if model.interval else model.mape for model in named), default=0)
+        ends = [end for model in named for end in (model.mape + model.cost_of_choosing, *(model.interval or ()))]
+        longest = max(ends, default=0)
         context: dict[str, Any] = {"main": main, "metrics": self.reports[0].headline.metrics, "longest": longest or 1}
         context["overall"] = overall
         self._page("index.html", "index.html", blocks, None, report=None, **context)
 
     def _scores(self, report: DatasetReport, shared: Columns) -> None:
-        rankings = [PageItem(item, view) for view in report.views for item in tables.rankings(report, view)]
+        rankings = []
+        for view in report.views:
+            rankings += [PageItem(item, view, by_kind=True) for item in tables.rankings(view)]
+            rankings += [PageItem(tables.ranking(subset), subset, by_kind=True) for subset in view.subsets]
         self._keep_rankings(rankings, f"pages/{report.folder}/{report.folder}-")
         blocks = [*rankings, *self._after_rankings(report)]
         context = {"report": report, "opening": len(rankings)}
@@ -144,26 +162,30 @@ class Site:
         items: list[HtmlTable | Figure] = [tables.variables(tests), *gallery.of_tests(tests)]
         if tests.has_studies:
             items.append(tables.ranges_by_study(tests))
+        is_part = not is_whole(report.card, tests.count)
         facts = card_facts(report.card) | {"Assumes": "\n".join(a.text for a in tests.problem.assumptions)}
+        facts |= {"About": "", "Size": "", "Grouping": grouping_text(report.card, tests.count)} if is_part else {}
         if facts.pop("Errata"):
             items.append(tables.errata(report.card))
         path = f"pages/{report.folder}/tests.html"
         self._page("tests.html", path, map(PageItem, items), shared, report=report, facts=facts)
 
     def _comparison(self, report: DatasetReport, shared: Columns) -> None:
-        blocks, pairs = [], {}
-        models = list(dict.fromkeys(model for view in report.views for model in view.ranked))
-        place = pl.col("first", "second").cast(pl.Enum(models)).to_physical()
-        for view in report.views:
-            if view.on == report.headline.on and len(view.ranked) > 1:
-                each_once = view.differences.filter(pl.col("first") < pl.col("second"))
-                ranking = next(tables.rankings(report, view))
-                blocks += [PageItem(ranking, view), PageItem(all_models.differences(view), view)]
-                path = f"pages/{report.folder}/{report.folder}-{view.protocol}-pairs.csv"
-                self.files[path] = tables.pairs(each_once).csv()
-                rounded = each_once.with_columns(place, pl.col(pl.Float64).round(2)).fill_nan(None)
-                pairs[view.protocol] = rounded.drop("difference").rows()
-        context = {"report": report, "models": models, "pairs": as_json(pairs), "protocols": list(pairs)}
+        views = [own for view in report.views if view.on == report.headline.on for own in (view, *view.subsets)]
+        views = [view for view in views if len(view.ranked) > 1]
+        models = list(dict.fromkeys(model for view in views for model in view.ranked))
+        blocks, files = [], {}
+        verdicts: dict[str, dict[str, Any]] = {}
+        for view in views:
+            items: list[HtmlTable | Figure] = [tables.compared(view), all_models.differences(view)]
+            blocks += [PageItem(item, view, by_kind=True) for item in items]
+            verdicts.setdefault(view.protocol, {})[view.members.key] = _verdicts(view, models)
+            files[view] = "-".join(filter(None, (report.folder, view.protocol, view.members.key, "pairs.csv")))
+            each_once = view.differences.filter(pl.col("first") < pl.col("second"))
+            self.files[f"pages/{report.folder}/{files[view]}"] = tables.pairs(each_once).csv()
+        sentences = [f"{outcome} {details}" for outcome, details in DETAILS.items()]
+        pairs = as_json({"fields": Verdict._fields, "sentences": sentences, "models": models, "verdicts": verdicts})
+        context = {"report": report, "models": models, "pairs": pairs, "protocols": list(verdicts), "files": files}
         self._page("compare.html", f"pages/{report.folder}/compare.html", blocks, shared, **context)
 
     def _models(self, report: DatasetReport, shared: Columns) -> None:
@@ -176,6 +198,7 @@ class Site:
                 "model": result.model,
                 "facts": model_page.facts_of(result, report.tests),
                 "working": working,
+                "command": model_page.predict_command(result, report.tests, self.catalogue),
                 "unknown": view.summary(model, unknown_in_design),
                 "formula": formula_of(result.model, working.constants),
                 "legend": [*legend_of(result.model), *steps_of(result.model)],
@@ -184,27 +207,48 @@ class Site:
 
 
 def bibtex(reports: Iterable[DatasetReport]) -> str:
-    """For the data and the models."""
+    """For frpbench, the data and the models."""
     sources = Bibliography()
     for report in reports:
         sources.of_dataset(report.card)
         for _, result in report.results.values():
             sources.of_model(result.model)
-    return sources.bibtex()
+    return f"{own_bibtex()}\n{sources.bibtex()}"
+
+
+def own_bibtex() -> str:
+    fields = {"author": f"{{{AUTHORS}}}", "title": f"{{{TITLE}}}", "year": date.today().year}
+    fields["note"] = f"Version {frpbench.__version__}"
+    lines = "".join(f"  {name} = {{{text}}},\n" for name, text in fields.items())
+    return f"@misc{{frpbench,\n{lines}}}\n"
+
+
+def _choices(**chosen: str) -> str:
+    """The end of an address, which makes these choices on its page."""
+    query = urlencode({name: value for name, value in chosen.items() if value})
+    return query and f"#{query}"
+
+
+def _verdicts(view: View, models: Sequence[str]) -> list[list[int | str]]:
+    """The fields of each `Verdict`, with its outcome and its models as places in their lists."""
+    outcomes, place = list(DETAILS), {model: index for index, model in enumerate(models)}
+    found = view.verdicts()
+    return [[outcomes.index(outcome), place[better], place[worse], *rest] for outcome, better, worse, *rest in found]
 
 
 def _titles(reports: Sequence[DatasetReport]) -> dict[DatasetReport, str]:
     """The problem's title; where two would share it, the card's; failing that, the dataset's name."""
     names = {report.card.name for report in reports}
+    card_titles = {report: dataset_title(report.card, report.tests.count) for report in reports}
     titles = {}
     for report in reports:
         is_variant = report.card.variant_of in names
-        titles[report] = report.card.title if is_variant else report.tests.problem.title
-    for fallback in ("title", "name"):
+        titles[report] = card_titles[report] if is_variant else report.tests.problem.title
+    for fallback in (card_titles, {report: report.card.name for report in reports}):
         uses = Counter(titles.values())
         for report, title in titles.items():
             if uses[title] > 1 or not title:
-                titles[report] = getattr(report.card, fallback)
+                titles[report] = fallback[report]
     return titles
 
 

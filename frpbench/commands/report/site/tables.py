@@ -11,7 +11,6 @@ from frpbench.output.tables import Format, Table, cell, decimals, figures
 from frpbench.scoring.by_range import METRICS, span_text
 from frpbench.scoring.metric_names import MAPE, SAFETY
 from frpbench.views.figures.layers import OTHER_STUDIES
-from frpbench.views.figures.report import DatasetReport
 from frpbench.views.figures.tables import ENDS, TRIMMED, rank_points, rank_points_notes, statistics
 from frpbench.views.figures.view import PublicData, View
 from frpbench.views.text.facts import change_text
@@ -23,37 +22,47 @@ MAX_CELL = 300
 MAX_STUDIES = 500
 WORST = 10
 RANGE = Format(lambda ends: span_text(*ends))
-# A phone shows the first columns alone. On the page, marks beside a name stand for the last two.
+# A phone shows the first columns alone. On the page, badges beside a name stand for the last two.
 LEADING = ("Rank", "Model", "MAPE", "MAPE 95% interval", "Grouped-split MAPE (%)", "Random-split MAPE (%)")
 TRAILING = ("Family", "Tied with leader", "Note")
 
 
-def rankings(report: DatasetReport, view: View) -> Iterator[HtmlTable]:
+def rankings(view: View) -> Iterator[HtmlTable]:
     """Under holdout, one for each part, and their rank points summed."""
-    about = " ".join(line.rstrip(".") + "." for line in view.heading[:2])
-    settings = {model: settings_text(result) for model, result in view.results.items()}
-    for part in view.parts:
-        if len(view.parts) == 1:
-            name, title, caption = "ranking", "Ranking", about
-        else:
-            name, title = f"ranking-{part}", f"{part.capitalize()} rows"
-            caption = {"testing": about, "validation": "Also held out."}.get(
-                part, "Not held out, so these scores are optimistic."
-            )
-        table = report.ranking(view, part)
-        leading = [column for column in LEADING if column in table.frame.columns]
-        frame = table.frame.select(*leading, pl.exclude(*leading, *TRAILING), *TRAILING)
-        table = replace(table, frame=frame, name=name, title=title, captions=[caption, *table.captions])
-        yield HtmlTable(
-            table,
-            view.rows(part),
-            folded=part != view.parts[0],
-            is_ranking=True,
-            unshown=TRAILING[1:],
-            settings=settings,
-        )
+    yield from (ranking(view, part) for part in view.parts)
     if len(view.parts) > 1 and view.ranked:
         yield points_table(view)
+
+
+def ranking(view: View, part: str | None = None) -> HtmlTable:
+    """By default, of the tests that rank."""
+    part = part or view.parts[0]
+    about = " ".join(line.rstrip(".") + "." for line in view.heading[:2])
+    if len(view.parts) == 1:
+        name, title, caption = "ranking", "Ranking", about
+    else:
+        name, title = f"ranking-{part}", f"{part.capitalize()} rows"
+        captions = {"testing": about, "validation": "Also held out."}
+        caption = captions.get(part, "Not held out, so these scores are optimistic.")
+    table = view.ranking(part)
+    leading = [column for column in LEADING if column in table.frame.columns]
+    frame = table.frame.select(*leading, pl.exclude(*leading, *TRAILING), *TRAILING)
+    table = replace(table, frame=frame, name=name, title=_titled(title, view), captions=[caption, *table.captions])
+    settings = {model: settings_text(result) for model, result in view.results.items()}
+    is_folded = part != view.parts[0]
+    return HtmlTable(table, view.rows(part), is_folded, is_ranking=True, unshown=TRAILING[1:], settings=settings)
+
+
+def _titled(title: str, view: View) -> str:
+    return ": ".join(filter(None, (title, view.members.title)))
+
+
+def compared(view: View) -> HtmlTable:
+    """The ranking, less all that sets a model against the leader: the page shows two of its rows."""
+    whole = ranking(view)
+    frame = whole.table.frame.drop("Rank", "Points", "Tied with leader")
+    table = replace(whole.table, frame=frame, name="scores", title=_titled("Scores", view))
+    return replace(whole, table=replace(table, captions=table.captions[:1]), is_ranking=False, with_ties=False)
 
 
 def points_table(view: View) -> HtmlTable:
@@ -73,8 +82,10 @@ def appendix(view: View) -> Iterator[HtmlTable]:
 
 def pairs(differences: pl.DataFrame) -> HtmlTable:
     numbers = {"difference": "MAPE of first less second", "low": "95% interval from", "high": "95% interval to"}
-    frame = differences.with_columns(pl.col(pl.Float64).round(4)).rename(
-        {"first": "First", "second": "Second", **numbers, "tied": "Tied"}
+    frame = (
+        differences.drop("better")
+        .with_columns(pl.col(pl.Float64).round(4))
+        .rename({"first": "First", "second": "Second", **numbers, "tied": "Tied"})
     )
     formats = dict.fromkeys(numbers.values(), decimals(2)) | {"Tied": Format(lambda tied: "yes" if tied else "no")}
     return HtmlTable(Table(frame, "Every pair", formats=formats, name="pairs"))
@@ -172,9 +183,10 @@ def variables(tests: PublicData) -> HtmlTable:
     frame = statistics(tests)
     titles = pl.Series("Variable", [tests.title(name) for name in frame["Variable"]])
     frame = frame.select(titles, "Range", pl.exclude("Variable", "Range"))  # a phone shows little more
+    span = "Range of most tests" if tests.withheld else "Range"
     captions = ["No score says how a model does outside these ranges.", *_range_remarks(tests)]
-    formats = {"Range": RANGE, "Mean": Format(), "SD": Format()}
-    return HtmlTable(Table(frame, "Variables", captions, formats=formats, name="variables"))
+    formats = {span: RANGE, "Mean": Format(), "SD": Format()}
+    return HtmlTable(Table(frame.rename({"Range": span}), "Variables", captions, formats=formats, name="variables"))
 
 
 def errata(card: Card) -> HtmlTable:

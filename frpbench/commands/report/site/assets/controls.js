@@ -1,7 +1,9 @@
-// The choices of a page live in its address, and every link inside the site passes them on.
+// The choices of a page live in its address, and pass on to the other pages of the same dataset.
+// The first page gets none and gives none, and a link that makes choices of its own keeps just those.
 
 const controls = document.getElementById("controls");
-const siteLinks = document.querySelectorAll('a[href$=".html"]');
+const { folder } = document.body.dataset;
+const datasetLinks = folder ? document.querySelectorAll(`a[href^="${folder}"][href$=".html"]`) : [];
 
 function choose(name, value) {
   const state = new URLSearchParams(location.hash.slice(1));
@@ -20,12 +22,12 @@ function setControls(state) {
   return Object.fromEntries(new FormData(controls));
 }
 
-// Whether a table or figure of models has none of a family. A ranking stays, to show that.
-function lacks(section, family) {
-  const keys = [...(section.querySelector("script")?.textContent ?? "").matchAll(/"family":"(.*?)"/g)];
-  const rows = [...section.querySelectorAll("table:not(.ranking) tr[data-family]")];
-  const families = [...keys.flatMap(([, key]) => columnOf(key)), ...rows.map((row) => row.dataset.family)];
-  return families.length > 0 && !families.includes(family);
+// Whether a table or figure of models has no row with this value. A ranking stays, to show that.
+function lacks(section, field, value) {
+  const keys = [...(section.querySelector("script")?.textContent ?? "").matchAll(`"${field}":"(.*?)"`)];
+  const rows = [...section.querySelectorAll(`table:not(.ranking) tr[data-${field}]`)];
+  const values = [...keys.flatMap(([, key]) => columnOf(key)), ...rows.map((row) => row.dataset[field])];
+  return values.length > 0 && !values.includes(value);
 }
 
 function applyChoices() {
@@ -34,16 +36,17 @@ function applyChoices() {
   for (const part of document.querySelectorAll("[data-protocol]")) {
     const differs = (name) => name in chosen && name in part.dataset && part.dataset[name] !== chosen[name];
     const isOtherProtocol = "protocol" in chosen && !part.dataset.protocol.split(" ").includes(chosen.protocol);
-    const isEmptied = Boolean(chosen.family) && lacks(part, chosen.family);
-    part.hidden = isOtherProtocol || differs("on") || differs("family") || isEmptied;
+    const isEmptied = ["family", "first"].some((field) => chosen[field] && lacks(part, field, chosen[field]));
+    part.hidden = isOtherProtocol || differs("kind") || differs("on") || differs("family") || isEmptied;
   }
+  for (const badge of document.querySelectorAll("[data-of-all-tests]")) badge.hidden = !chosen.kind;
   for (const row of document.querySelectorAll("tr[data-family]")) {
     const isOther = "first" in chosen && ![chosen.first, chosen.second].includes(row.dataset.model);
     row.hidden = isOther || (Boolean(chosen.family) && row.dataset.family !== chosen.family);
   }
   for (const table of document.querySelectorAll("table[data-name]")) sortTable(table, state.get(sortKey(table)));
   if ("first" in chosen) document.getElementById("comparison").textContent = comparison(chosen);
-  for (const link of siteLinks) link.hash = state;
+  for (const link of datasetLinks) link.hash = state;
   filterFigures({ family: chosen.family, first: chosen.first });
 }
 
@@ -51,10 +54,6 @@ controls.addEventListener("change", ({ target }) => choose(target.name, target.v
 for (const header of document.querySelectorAll("th[data-column]")) {
   const sign = () => (header.getAttribute("aria-sort") === "ascending" ? "desc." : "asc.");
   header.addEventListener("click", () => choose(sortKey(header.closest("table")), sign() + header.dataset.column));
-}
-// An anchor would take the place of the choices in the address.
-for (const button of document.querySelectorAll("[data-go-to]")) {
-  button.addEventListener("click", () => document.getElementById(button.dataset.goTo).scrollIntoView());
 }
 addEventListener("hashchange", applyChoices);
 addEventListener("pageshow", applyChoices);

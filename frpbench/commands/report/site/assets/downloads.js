@@ -16,7 +16,7 @@ function toCsv(rows) {
   const field = (cell) => (isNumber(cell, rows[0]) ? exactOf(cell) : escapedFor("csv")(cell));
   const quoted = (text) => (/[",]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
   const lines = rows.map((row) => `${row.map(field).map(quoted).join(",")}\n`);
-  return ["\ufeff", ...lines]; // the mark tells Excel that it is UTF-8
+  return ["\ufeff", ...lines]; // the byte order mark tells Excel that it is UTF-8
 }
 
 function toMarkdown(rows) {

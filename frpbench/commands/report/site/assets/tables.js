@@ -1,4 +1,4 @@
-// Sorting a table by a column. Cells with no value go last either way.
+// Sorting and scrolling a table. Cells with no value go last either way.
 
 const firstOrder = new Map([...document.querySelectorAll("tbody")].map((body) => [body, [...body.rows]]));
 
@@ -27,3 +27,13 @@ function sortTable(table, order) {
   keyed.sort((a, b) => a.blank - b.blank || sign * compare(a, b));
   body.append(...keyed.map(({ row }) => row));
 }
+
+// A table that fits scrolls with the page. A wider one scrolls in its own box, which the keyboard can then reach.
+const widths = new ResizeObserver((entries) => {
+  for (const box of entries.map(({ target }) => target.closest(".grid"))) {
+    const fits = box.firstElementChild.offsetWidth <= box.offsetWidth;
+    box.classList.toggle("fits", fits);
+    box.tabIndex = fits ? -1 : 0;
+  }
+});
+for (const part of document.querySelectorAll(".grid, .grid > table")) widths.observe(part);
