@@ -12,7 +12,7 @@ from frpbench.cli.output import note
 from frpbench.commands.explain.topics import TOPICS
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Execution, SplitOptions, TuningOptions, as_list
-from frpbench.errors import InputError
+from frpbench.errors import InputError, notify
 
 app = typer.Typer()
 
@@ -36,15 +36,25 @@ def predict(
     own_tests: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A few measured specimens of yours, to update the prediction.")
     ] = None,
+    demand: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The load to carry; adds it over the characteristic value.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.xlsx|DIR", help="A workbook; or the comparison with a measured column."),
+    ] = None,
     details: Annotated[bool, typer.Option("--details", help="Add every note on every model.")] = False,
     form: options.FormatOption = Format.table,
     **keywords: Any,
 ) -> None:
     """Predict the strength of new specimens, with a characteristic value from held-out studies.
 
-    A value may carry its unit, as in fc=5ksi, or be a list, as in plies=1,2,3.
+    A value may carry its unit, as in fc=5ksi, or be a list, as in plies=1,2,3. A file with a measured column is
+    compared with every model.
     """
     from frpbench.cli.print_predictions import render_predictions
+    from frpbench.commands.predict.comparison import findings_of, for_terminal
+    from frpbench.commands.predict.predicting import answer_for
     from frpbench.commands.predict.reading import listed_values
     from frpbench.commands.predict.reading_options import share_reading
     from frpbench.commands.predict.text import CAUTION
@@ -59,11 +69,13 @@ def predict(
     for text in shared.notes:
         note(text)
     tests = None if dataset is None else load_source(dataset, catalogue, shared.dataset)
-    keywords |= {"reading": shared.specimens, "own_reading": shared.own_tests, "details": details}
-    table = frpbench.predict(new, models, tests, own_tests=own_tests, **keywords)
-    print(render_predictions(table, form, details), end="")
+    keywords["reading"] = shared.specimens
+    answer = answer_for(new, models, tests, own_tests, shared.own_tests, details, demand, out, keywords)
     if form in (Format.csv, Format.json):
-        note(CAUTION)
+        print(render_predictions(answer.table, form), end="")
+        notify([*findings_of(answer), CAUTION], note)
+    else:
+        print(render_predictions(answer.table, form, details, for_terminal(answer, details)), end="")
 
 
 @app.command()

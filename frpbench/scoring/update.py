@@ -25,12 +25,16 @@ class Updated(NamedTuple):
 def implausible(model: ErrorModel, own: Points, errors: Array) -> Array:
     """Which own tests are further from the model than a laboratory can plausibly be, alone or all together."""
     surprise = errors - model.mean(own)
-    covariance = _among_own(model, own)
-    alone = np.abs(surprise) > _limit(len(errors)) * np.sqrt(np.diag(covariance))
-    rest = ~alone
-    if abs(surprise[rest].sum()) > _limit(1) * np.sqrt(covariance[np.ix_(rest, rest)].sum()):
-        return np.ones(len(errors), dtype=bool)
-    return np.asarray(alone)
+    alone = np.abs(surprise) > _limit(len(errors)) * np.sqrt(np.diag(_among_own(model, own)))
+    if alone.all():
+        return np.asarray(alone)
+    bias, deviation = laboratory_bias(model, own.take(~alone), errors[~alone])
+    return np.asarray(alone | (abs(bias) > _limit(1) * deviation))
+
+
+def laboratory_bias(model: ErrorModel, own: Points, errors: Array) -> tuple[float, float]:
+    """The tests' mean log error beyond what is expected of such members, and its deviation among laboratories."""
+    return float((errors - model.mean(own)).mean()), float(np.sqrt(_among_own(model, own).mean()))
 
 
 def updated(model: ErrorModel, own: Points, errors: Array, members: Points, suspect: Array) -> Updated:

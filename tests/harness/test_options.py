@@ -127,6 +127,7 @@ PROBES = {
     "--against": Probe("other"),
     "--own-tests": Probe("few.csv"),
     "--details": Probe(),
+    "--demand": Probe("Peak"),
     "--beta": Probe("4"),
     "--phi": Probe("0.6"),
     "--loads": Probe("csa"),

@@ -31,15 +31,21 @@ from frpbench.scoring.prediction_interval import PredictionInterval
 TEXTS = pl.List(pl.String)
 NO_STUDIES = "the tests name no studies, so the interval is too narrow for another laboratory's specimen"
 CAPPED = "the characteristic value is held down to the prediction"
-HELD = "the lower end is held down to what it would be with the estimated inputs typed in"
+HELD = "the lower end that the member would get if its estimated inputs were given"
 
 
-Footings: TypeAlias = dict[tuple[str, str], FittedModel]  # by the names of the model and the tests
+FittedModels: TypeAlias = dict[tuple[str, str], FittedModel]  # by the names of the model and the tests
 
 
 class OwnTests(NamedTuple):
     tests: Specimens
     slips: Sequence[Slip]
+
+
+class Forecasts(NamedTuple):
+    table: pl.DataFrame
+    notes: list[Note]
+    fits: list[tuple[FittedModel, Array]]  # each with the specimens that it predicted
 
 
 def forecast(
@@ -49,15 +55,15 @@ def forecast(
     *,
     untested: str,
     own: OwnTests | None,
-    kept: Footings,
+    kept: FittedModels,
     answering: Container[str],
-) -> tuple[pl.DataFrame, list[Note]]:
+) -> Forecasts:
     """A row for each specimen and model. Without tests there is no `experiment`, and `untested` says why.
 
     `kept` holds the work of earlier calls, and gains that of this one. `answering` names the models that are not
     there only for comparison.
     """
-    fresh = Footings()
+    fresh = FittedModels()
 
     def prepare(model: Model, gaps: MissingInputs, base: Served, twins: Sequence[_Forecast] = ()) -> _Forecast:
         rows, tests = base
@@ -80,7 +86,8 @@ def forecast(
     unlikeness = unlike(gaps.filled, gaps.tests)
     table = pl.concat(each.table(unlikeness, each.model.name in answering) for each in forecasts)
     notes = dict.fromkeys(note for each in forecasts if each.learning for note in each.learning.notes())
-    return table.sort("position", maintain_order=True).drop("position"), list(notes)
+    fits = [(each.fitted_model, each.predicted_rows) for each in forecasts if each.predicted_rows.any()]
+    return Forecasts(table.sort("position", maintain_order=True).drop("position"), list(notes), fits)
 
 
 @dataclass(eq=False)
@@ -145,6 +152,13 @@ class _Forecast:
         """Before any own tests, and NaN where the model gives no strength."""
         return np.where(self.predicted > 0, self.predicted, np.nan)
 
+    @property
+    def predicted_rows(self) -> Array:
+        """Among all the specimens."""
+        rows = self.rows.copy()
+        rows[self.rows] = self.predicted > 0
+        return rows
+
     @cached_property
     def flags(self) -> dict[str, Array]:
         if not isinstance(self.model, Equation):
@@ -163,9 +177,9 @@ class _Forecast:
         # Tests that lack an input may err on the safe side for that very reason, and the specimen need not.
         ceiling = self._lower_if_typed_in()
         lower = np.where(ceiling < plain * low, ceiling, plain * low)
-        is_held = lower < NOTICED * plain * low
         is_capped = lower > predicted
-        lists = self._remarks(unlikeness, predicted, is_answer)
+        is_held = (lower < NOTICED * plain * low) & ~is_capped
+        lists = self._remarks(unlikeness, predicted, is_answer, is_held)
         source = self.tests.name if self.tests else None
         sources = [source if known else None for known in np.isfinite(lower)]
         columns = [
@@ -183,7 +197,7 @@ class _Forecast:
             pl.Series("interval_from", sources, pl.String),
             pl.Series("status", self._status(plain > 0, low, lists)),
             *(pl.Series(name, each, TEXTS) for name, each in lists.items()),
-            pl.Series("reason", self._reasons(is_capped, is_held), pl.String),
+            pl.Series("reason", self._reasons(is_capped), pl.String),
             pl.Series("not_covered", [list(new.problem.not_covered)] * len(new), TEXTS),
             pl.Series("verified", [getattr(self.model, "mark", "") or None] * len(new), pl.String),
             pl.Series("verification", [verification_words(self.model) or None] * len(new), pl.String),
@@ -193,7 +207,7 @@ class _Forecast:
             table = table.with_columns(self.learning.columns(plain) if self.learning else NOT_LEARNT)
         return table.fill_nan(None)
 
-    def _remarks(self, unlikeness: Remarks, predicted: Array, is_answer: bool) -> dict[str, Remarks]:
+    def _remarks(self, unlikeness: Remarks, predicted: Array, is_answer: bool, is_held: Array) -> dict[str, Remarks]:
         count = len(self.new)
         doubts = gathered(count, too_strong(self.new, predicted))
         lists = {
@@ -201,7 +215,7 @@ class _Forecast:
             "outside_range": gathered(count, self.flags.items()),
             "unreliable": gathered(count, self._unreliable(predicted)),
             "warnings": gathered(count, self._reversals() if is_answer and self.able.any() else ()),
-            "governed_by": gathered(count, self._governing()),
+            "governed_by": gathered(count, [*self._governing(), (HELD, is_held)]),
             "ignored": gathered(count, input_notes.ignored(self.model, self.gaps, self.rows, self.tests)),
             "assumed": input_notes.assumptions(self.model, self.gaps, self.rows, self.tests),
         }
@@ -210,12 +224,11 @@ class _Forecast:
                 each[row] = []
         return lists
 
-    def _reasons(self, is_capped: Array, is_held: Array) -> list[str | None]:
+    def _reasons(self, is_capped: Array) -> list[str | None]:
         """Why there is no prediction; or else what there is to say of its interval."""
         no_strength = ("it gives zero or less, which is no strength", self.predicted <= 0)
         barred = gathered(len(self.new), [*barriers(self.model, self.new, self.tests), no_strength])
-        limits = [(CAPPED, is_capped), (HELD, is_held & ~is_capped)]
-        caveats = gathered(len(self.new), [*limits, *self._caveats()])
+        caveats = gathered(len(self.new), [(CAPPED, is_capped), *self._caveats()])
         return ["; ".join(own or other) or None for own, other in zip(barred, caveats, strict=True)]
 
     def _lower_if_typed_in(self) -> Array:

@@ -1,19 +1,25 @@
 """Predictions for new specimens."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeGuard, Unpack
 
 import polars as pl
 
 from frpbench.commands.context import Context, Models
 from frpbench.commands.predict.advised import roles, with_other_leader
-from frpbench.commands.predict.forecasts import Footings, OwnTests, forecast
+from frpbench.commands.predict.answer import Answer
+from frpbench.commands.predict.comparison import findings_of
+from frpbench.commands.predict.extra_columns import with_ratios, with_utilisation
+from frpbench.commands.predict.forecasts import FittedModels, OwnTests, forecast
 from frpbench.commands.predict.missing_inputs import find_missing_inputs, for_design
 from frpbench.commands.predict.own_tests import read_own, refuse_known
-from frpbench.commands.predict.reading import problems_that_fit, read_new
+from frpbench.commands.predict.reading import problems_that_fit
 from frpbench.commands.predict.reading_options import OF_FILES_ALONE, only, share_reading
+from frpbench.commands.predict.saving import check_out, save
+from frpbench.commands.predict.schedule import read_schedule
 from frpbench.commands.predict.slips import audited
 from frpbench.commands.predict.text import CAUTION as CAUTION
 from frpbench.core.keywords import ExperimentKeywords, FitKeywords
@@ -53,6 +59,8 @@ def predict(
     own_tests: Source = None,
     own_reading: Reading | None = None,
     details: bool = False,
+    demand: str | None = None,
+    out: str | Path | None = None,
     **keywords: Unpack[ExperimentKeywords],
 ) -> pl.DataFrame:
     """One row for each specimen and model: a research estimate, with no safety factor.
@@ -62,9 +70,29 @@ def predict(
     on its held-out studies give the intervals. `own_tests`, a few measured specimens of the same laboratory, update
     both; `own_reading` says how to read them. With `details`, `note` also hears how each of their columns was read.
 
+    `demand` names the column of the load to be carried, and adds `utilisation`: it over the characteristic value. A
+    measured column adds `ratio`: measured/predicted. `out` is a new workbook, FILE.xlsx, or else a folder for the
+    comparison with the measured values.
+
     The keywords that say how to read a file apply to `specimens`; if that is a mapping,
     `sheet`, `range`, `encoding` and `skip_bad_rows` apply to the files. For more, pass a file through `load`.
     """
+    answer = answer_for(specimens, model, dataset, own_tests, own_reading, details, demand, out, keywords)
+    return _as_frame(answer, keywords.get("note"))
+
+
+def answer_for(
+    specimens: Any,
+    model: Wanted,
+    dataset: Source,
+    own_tests: Source,
+    own_reading: Reading | None,
+    details: bool,
+    demand: str | None,
+    out: str | Path | None,
+    keywords: Mapping[str, Any],
+) -> Answer:
+    """As `predict`, but with all that lies behind the table."""
     context = Context.open(keywords, model)
     settings, catalogue, wanted = context.settings, context.catalogue, context.wanted or []
     reading, of_dataset = settings.reading, Reading()
@@ -75,9 +103,21 @@ def predict(
         reading = replace(reading, **{name: getattr(shared.specimens, name) for name in OF_FILES_ALONE})
         of_dataset, own_reading = shared.dataset, own_reading or shared.own_tests
     tests = None if dataset is None else load_source(dataset, catalogue, of_dataset)
-    problem = problem_of(specimens, wanted, tests, catalogue, reading)
+    problem = problem_of(specimens, wanted, tests, catalogue, reading, demand)
     predictor = Predictor(problem, catalogue, settings, tests)
-    return predictor.predict(specimens, wanted, own_tests, reading=reading, own_reading=own_reading, details=details)
+    return predictor.answer(
+        specimens, wanted, own_tests, reading=reading, own_reading=own_reading, details=details, demand=demand, out=out
+    )
+
+
+def _as_frame(answer: Answer, listener: Callable[[str], None] | None) -> pl.DataFrame:
+    """What a printed answer says in words, and a frame would leave for its reader to find."""
+    table = answer.table
+    for (status,), rows in table.filter(pl.col("status") != "ok").group_by("status", maintain_order=True):
+        models = ", ".join(rows["model"].unique(maintain_order=True))
+        notify([warning(f"{rows.height} of {table.height} predictions are {status} ({models}). Their rows say why.")])
+    notify(findings_of(answer), listener)
+    return table
 
 
 @dataclass(eq=False)
@@ -88,7 +128,7 @@ class Predictor:
     catalogue: Catalogue
     settings: Settings
     dataset: Specimens | None = None  # by default, the official tests
-    _footings: Footings = field(default_factory=dict)
+    _fitted: FittedModels = field(default_factory=dict)
 
     @classmethod
     @with_keywords
@@ -99,7 +139,12 @@ class Predictor:
         tests = None if dataset is None else load_source(dataset, catalogue)
         return cls(problem_of(None, (), tests, catalogue, Reading(problem=problem)), catalogue, settings, tests)
 
-    def predict(
+    def predict(self, specimens: Any, model: Wanted = None, own_tests: Source = None, **options: Any) -> pl.DataFrame:
+        """As `frpbench.predict`. The options are those of `answer`."""
+        answer = self.answer(specimens, model, own_tests, **options)
+        return _as_frame(answer, options.get("note") or self.settings.note)
+
+    def answer(
         self,
         specimens: Any,
         model: Wanted = None,
@@ -109,12 +154,16 @@ class Predictor:
         own_reading: Reading | None = None,
         note: Callable[[str], None] | None = None,
         details: bool = False,
-    ) -> pl.DataFrame:
-        """As `frpbench.predict`."""
+        demand: str | None = None,
+        out: str | Path | None = None,
+    ) -> Answer:
         wanted, listener = as_models(model), note or self.settings.note
-        new, notes = read_new(specimens, self.problem, self.catalogue, reading or Reading())
+        schedule = read_schedule(specimens, self.problem, self.catalogue, reading or Reading(), demand)
+        new = schedule.specimens
         tests, untested = self._source
-        notify([*(tests.notes if tests else ()), *notes], listener)
+        notify([*(tests.notes if tests else ()), *schedule.notes], listener)
+        if out is not None:
+            check_out(Path(out), schedule)
         own = None if own_tests is None else self._own(own_tests, own_reading or Reading(), listener, details)
         gaps = find_missing_inputs(new, tests, self._for_design)
         advice = [] if wanted else _for_kinds(self._advice, gaps.filled)
@@ -127,14 +176,20 @@ class Predictor:
             notify([warning(f"There is no interval, and no comparison with tests: {untested}.", OWN_TESTS)], listener)
         experiment = Experiment(self.catalogue, tests, self.settings) if tests else None
         answering = advised or [model.name for model in models]
-        table, notes = forecast(
-            models, gaps, experiment, untested=untested, own=own, kept=self._footings, answering=answering
+        table, notes, fits = forecast(
+            models, gaps, experiment, untested=untested, own=own, kept=self._fitted, answering=answering
         )
         notify(notes, listener)
         _refuse_if_empty(table, new)
-        notify(_doubtful(table))
         table = table.insert_column(table.columns.index("model") + 1, roles(table, advice, gaps.filled))
-        return with_other_leader(table, if_sound, gaps.filled, tests) if tests and if_sound else table
+        if tests and if_sound:
+            table = with_other_leader(table, if_sound, gaps.filled, tests)
+        table = with_utilisation(table, schedule)
+        table = with_ratios(table, schedule, [*filter(None, [tests, own and own.tests])])
+        answer = Answer(table, schedule, gaps.filled, models, tests, fits)
+        if out is not None:
+            notify([save(answer, Path(out))], listener)
+        return answer
 
     def _own(self, source: Source, reading: Reading, listener: Callable[[str], None] | None, details: bool) -> OwnTests:
         own = read_own(source, self.problem, self.catalogue, reading)
@@ -187,7 +242,12 @@ def _for_kinds(advice: Sequence[Advice], new: Specimens) -> list[Advice]:
 
 
 def problem_of(
-    specimens: Any, wanted: Sequence[str | Model], tests: Specimens | None, catalogue: Catalogue, reading: Reading
+    specimens: Any,
+    wanted: Sequence[str | Model],
+    tests: Specimens | None,
+    catalogue: Catalogue,
+    reading: Reading,
+    demand: str | None = None,
 ) -> Problem:
     """That of the tests, or the one that is named; otherwise what the models and the inputs leave."""
     if tests and reading.problem not in (None, tests.problem.name):
@@ -201,7 +261,7 @@ def problem_of(
     problems = _served_by(wanted, catalogue)
     if len(problems) > 1:
         if isinstance(specimens, Mapping):
-            names = [reading.map.get(name, name) for name in specimens]
+            names = [reading.map.get(name, name) for name in specimens if name != demand]
         else:
             names = headers_of(specimens, reading, KnownNames(catalogue))
         problems = problems_that_fit(names, problems)
@@ -272,10 +332,3 @@ def _refuse_if_empty(table: pl.DataFrame, new: Specimens) -> None:
     if new.report.unused:
         choices.append(Choice(f"If one of {', '.join(new.report.unused)} is an input", {"map": {...: ...}}))
     raise InputError("\n  ".join(["No prediction can be made.", *lines]), *choices)
-
-
-def _doubtful(table: pl.DataFrame) -> Iterator[str]:
-    """What a printed table says in its footnotes, and a frame would leave for its reader to find."""
-    for (status,), rows in table.filter(pl.col("status") != "ok").group_by("status", maintain_order=True):
-        models = ", ".join(rows["model"].unique(maintain_order=True))
-        yield warning(f"{rows.height} of {table.height} predictions are {status} ({models}). Their rows say why.")

@@ -12,16 +12,17 @@ import polars as pl
 from frpbench.commands.predict.input_notes import value_text
 from frpbench.commands.predict.reading_options import NO_FILE, OF_FILES_ALONE, refuse_excluding, refuse_unused
 from frpbench.core.card import Card
-from frpbench.core.problem import Problem
+from frpbench.core.problem import Column, Problem
 from frpbench.core.reading import Reading
-from frpbench.data.faults import BadCellsError
+from frpbench.data.faults import BadCell, BadCellsError
 from frpbench.data.specimens import Specimens
 from frpbench.errors import Choice, InputError
 from frpbench.reading.assembly import read_specimens
 from frpbench.reading.headers import split_header
 from frpbench.reading.loading import load_source
 from frpbench.reading.matching import Vocabulary
-from frpbench.reading.units import unit_named
+from frpbench.reading.numbers import roughly
+from frpbench.reading.units import factor, unit_named
 from frpbench.registry.catalogue import Catalogue
 
 WITH_UNIT = re.compile(r"([\d.,]+(?:[eE][+-]?\d+)?) *(\D.*)")
@@ -63,17 +64,18 @@ def _typed(
     """They are read as a table is, but their faults are worded as those of values."""
     refuse_unused(reading, OF_FILES_ALONE, NO_FILE)
     vocabulary = Vocabulary(problem)
-    frame = _frame_of(values)
-    typed_as = dict(zip(frame.columns, values, strict=True))
-    meanings = {header: _meaning(header, name, frame, vocabulary, reading) for header, name in typed_as.items()}
-    for header, name in typed_as.items():
-        if twins := [typed_as[other] for other in meanings if other != header and meanings[other] == meanings[header]]:
-            raise InputError(f"{name} and {twins[0]} both give {meanings[header]}.")
-    card = Card("The input", read=replace(reading, map=meanings))
+    frame, typed_units = frame_of(values)
+    meanings = {name: _meaning(name, frame, vocabulary, reading) for name in frame.columns}
+    for name, meaning in meanings.items():
+        if twins := [other for other in meanings if other != name and meanings[other] == meaning]:
+            raise InputError(f"{name} and {twins[0]} both give {meaning}.")
+    units = {**reading.unit, **{meanings[name]: unit for name, unit in typed_units.items()}}
+    card = Card("The input", read=replace(reading, map=meanings, unit=units))
     try:
         new = read_specimens(frame, card, catalogue, with_target=False, problem=problem)
     except BadCellsError as error:
-        lines = [f"{typed_as.get(cell.column, cell.column)} = {cell.value}: {cell.rule}" for cell in error.cells]
+        columns = {name: vocabulary.columns[meaning] for name, meaning in meanings.items()}
+        lines = [_fault_text(cell, typed_units.get(cell.column, ""), columns.get(cell.column)) for cell in error.cells]
         choices = [choice for choice in error.choices if "skip_bad_rows" not in choice.options]
         raise BadCellsError("\n".join(dict.fromkeys(lines)), *choices, cells=error.cells) from None
     varied = [name for name in meanings.values() if name in new.columns and new.frame[name].n_unique() > 1]
@@ -82,40 +84,41 @@ def _typed(
     return new, [_read_as(new, vocabulary, [name for name in new.given if name not in varied])]
 
 
-def _meaning(header: str, typed: str, frame: pl.DataFrame, vocabulary: Vocabulary, reading: Reading) -> str:
+def _fault_text(cell: BadCell, unit: str, column: Column | None) -> str:
+    """The value as it was typed, and also in the unit of the rule that it breaks."""
+    text = f"{cell.column} = {cell.value}{unit}"
+    scale, number = factor(unit, column.unit) if unit and column else None, roughly(cell.value)
+    if scale and scale != 1 and number is not None:
+        text += f" (read as {number * scale:g})"
+    return f"{text}: {cell.rule}"
+
+
+def _meaning(typed: str, frame: pl.DataFrame, vocabulary: Vocabulary, reading: Reading) -> str:
     """A file has spare columns, but a name that was typed and is no input is a slip, which an assumption would hide."""
     problem = vocabulary.problem
     if typed in reading.map:
         return vocabulary.named(reading.map[typed], "map")
-    meanings = [name for name in vocabulary.meanings(header) if name not in vocabulary.outcomes]
+    meanings = [name for name in vocabulary.meanings(typed) if name not in vocabulary.outcomes]
     if not meanings:
         names = [column.name for column in problem.columns]
-        raise InputError(f"{typed}: not an input of {problem.name}. Its inputs are {', '.join(names)}.")
-    others = {name for other in frame.columns if other != header for name in vocabulary.meanings(other)[:1]}
-    bare = split_header(header).name
-    meanings = [name for name in meanings if name not in others] or meanings
+        raise InputError(f"{typed}: not an input of {problem.name}. Leave it out, or use one of {', '.join(names)}.")
+    others = {other: vocabulary.meanings(other) for other in frame.columns if other != typed}
+    taken = {name for senses in others.values() for name in senses[:1]}
+    meanings = [name for name in meanings if name not in taken] or meanings
     if len(meanings) == 1:
         return meanings[0]
+    total, count_names = vocabulary.total_among(meanings) or (None, [])
+    counts = [other for other, senses in others.items() if set(senses) & set(count_names)]
     # A total beside a list of counts, as in t=0.167 plies=1,2,3, is more likely the size of one.
-    counts = [other for other in frame.columns if other != header and _multiplies(other, meanings, vocabulary)]
-    if bare in meanings and all(frame[count].n_unique() <= frame[header].n_unique() for count in counts):
+    bare = split_header(typed).name
+    if bare in meanings and all(frame[count].n_unique() <= frame[typed].n_unique() for count in counts):
         return bare
-    for estimate in problem.estimates:  # with no count beside it, a total is meant
-        if estimate.exact and not counts and set(meanings) - set(estimate.required) == {estimate.column}:
-            return estimate.column
+    if total and not counts:
+        return total
     choices = [
         Choice(f"If it is the {vocabulary.columns[name].meaning}, {name}", {"map": {typed: name}}) for name in meanings
     ]
     raise InputError(f"Here, {typed} has more than one meaning.", *choices)
-
-
-def _multiplies(header: str, meanings: Sequence[str], vocabulary: Vocabulary) -> bool:
-    """Whether an input turns one of these meanings into another, as a number of plies does."""
-    for estimate in vocabulary.problem.estimates:
-        links = estimate.exact and estimate.column in meanings and set(estimate.required) & set(meanings)
-        if links and set(vocabulary.meanings(header)) & (set(estimate.required) - set(meanings)):
-            return True
-    return False
 
 
 def _read_as(new: Specimens, vocabulary: Vocabulary, names: Sequence[str]) -> str:
@@ -130,23 +133,21 @@ def _read_as(new: Specimens, vocabulary: Vocabulary, names: Sequence[str]) -> st
     return f"Read as {new.problem.name}: {', '.join(values) or 'the values in each row'}."
 
 
-def _frame_of(values: Mapping[str, Any]) -> pl.DataFrame:
-    """A single value serves every specimen."""
+def frame_of(values: Mapping[str, Any]) -> tuple[pl.DataFrame, dict[str, str]]:
+    """The values, and the units that were typed with them. A single value serves every specimen."""
     lists = {name: list(value) if np.ndim(value) else [value] for name, value in values.items()}
     rows = max(map(len, lists.values()), default=0)
     if not rows or any(len(items) not in (1, rows) for items in lists.values()):
         raise InputError("Give each input one value, or a list that is as long as the other lists.")
-    columns = dict(_with_unit_in_header(name, items) for name, items in lists.items())
-    return pl.DataFrame({header: cells * (rows // len(cells)) for header, cells in columns.items()})
-
-
-def _with_unit_in_header(name: str, items: Sequence[Any]) -> tuple[str, list[str | None]]:
-    """fc=5ksi is read as a column headed "fc (ksi)". A unit after the last of a list is that of them all."""
-    cells = [None if item is None else str(item).strip() for item in items]
-    last = WITH_UNIT.fullmatch(cells[-1] or "")
-    if not (last and unit_named(last[2])):
-        return name, cells
-    return f"{name} ({last[2]})", [cell and cell.removesuffix(last[2]).strip() for cell in cells]
+    columns, units = {}, {}
+    for name, items in lists.items():
+        cells = [None if item is None else str(item).strip() for item in items]
+        last = WITH_UNIT.fullmatch(cells[-1] or "")
+        if last and unit_named(last[2]):  # a unit after the last of a list is that of them all
+            units[name] = last[2]
+            cells = [cell and cell.removesuffix(last[2]).strip() for cell in cells]
+        columns[name] = cells * (rows // len(cells))
+    return pl.DataFrame(columns), units
 
 
 def problems_that_fit(names: Sequence[str], problems: Sequence[Problem]) -> list[Problem]:

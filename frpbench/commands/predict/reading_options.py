@@ -48,9 +48,8 @@ def share_reading(
         refuse_unused(reading, OF_A_DATASET_FILE, "says how to read a dataset's file, and none is given.")
         if dataset is not None:
             shared |= {"dataset": only(reading, OF_A_DATASET), first: replace(reading, target=None, where=None)}
-    if first == "specimens":
-        refuse_unused(shared[first], ("target",), "names what a dataset's tests measured, and no dataset is given.")
     if not files:
+        refuse_unused(shared[first], ("target",), "names the measured column of a file, and the values were typed.")
         refuse_unused(reading, ("exclude", "categorical", "missing"), NO_FILE)
     notes = []
     if typed is not None and files:

@@ -1,14 +1,21 @@
 """Predictions as people read them: one model's answer first, and then the others for comparison."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import polars as pl
 
-from frpbench.output.tables import Block, Format, Table, decimals_for, span
+from frpbench.errors import counted
+from frpbench.output.tables import Block, Format, Table, decimals_for, number, span
 
 CAUTION = "These are research estimates with no safety factors. They are not design values."
-CHARACTERISTIC = "About 19 tests in 20 exceed the characteristic value."
+CHARACTERISTIC = (
+    "The characteristic value is meant as a 5% fractile: 19 tests in 20 should exceed it where the status is ok. "
+    "The manual shows how often that held."
+)
+UTILISATION = "Utilisation is the demand over the characteristic value. A design needs a resistance factor too."
 # The columns of remarks, with the words that open each. The first few qualify the answer; the others only describe it.
 QUALIFYING = {
     "unreliable": "unreliable: ",
@@ -20,8 +27,13 @@ QUALIFYING = {
 REMARKS = QUALIFYING | {"governed_by": "governed by ", "ignored": "ignores "}
 LISTS = [*REMARKS, "not_covered"]
 SPECIMENS_LISTED = 12
+MOST_COMPARED = 4  # specimens, for which the other models are shown unasked
+MOST_REMARKS = 12
 # More than any of these models can vouch for.
 THREE_FIGURES = Format(lambda value: f"{value:.{decimals_for(value, 3)}f}")
+ROUNDED_UP = Format(lambda value: number(math.ceil(round(100 * value, 6)) / 100, 2))  # so that 1.004 does not pass
+
+Paragraphs: TypeAlias = Sequence[Sequence[Block]]
 
 
 def leading(table: pl.DataFrame) -> pl.DataFrame:
@@ -37,22 +49,45 @@ def leading(table: pl.DataFrame) -> pl.DataFrame:
     return ordered.unique("specimen", keep="first").sort("row").drop("row")
 
 
-def for_reading(table: pl.DataFrame, details: bool = False) -> list[list[Block]]:
-    """Paragraphs. Without `details`, models that were not asked for by name get no remarks."""
+def for_reading(
+    table: pl.DataFrame, details: bool = False, comparison: Paragraphs = (), as_table: bool = False
+) -> Paragraphs:
+    """Without `details`, models that were not asked for by name get no remarks, and a long schedule leaves them out.
+
+    A `comparison` with measured values takes their place. One specimen's answer is in sentences, unless `as_table`.
+    """
     lead = leading(table)
     others = table.join(lead, on=["specimen", "model"], how="anti", maintain_order="left")
-    if lead.height == 1:
-        paragraphs = [_headline(lead, details)]
+    most = None if details else MOST_REMARKS
+    if lead.height == 1 and not as_table:
+        paragraphs: list[Sequence[Block]] = [_headline(lead, details)]
     else:
-        notes = [*remarks_of(lead, details), *_formulas(lead)]
+        notes = [*_utilisation(lead), not_covered(lead), *remarks_of(lead, details, most)]
         title = "The advised model's answers" if lead["advised"].count() else ""
-        paragraphs = [[_grid(lead, table, title, [not_covered(lead), *notes], is_answer=True)]]
-    are_named = not table["advised"].count()
-    if others.height:
-        notes = remarks_of(others, details) if details or are_named else []
-        title = "Other models, for comparison"
-        paragraphs.append([_grid(others, table, title, [*notes, *_formulas(others)], is_answer=details or are_named)])
-    return [*paragraphs, [CHARACTERISTIC, CAUTION] if table["characteristic"].count() else [CAUTION]]
+        paragraphs = [[_grid(lead, table, title, notes, is_answer=True)]]
+    are_answers = details or not table["advised"].count()
+    if others.height and (details or not comparison):
+        if are_answers or lead.height <= MOST_COMPARED:
+            notes = remarks_of(others, details, most) if are_answers else []
+            paragraphs.append([_grid(others, table, "Other models, for comparison", notes, is_answer=are_answers)])
+        else:
+            paragraphs.append(["The other models' predictions are in the details, the CSV and the workbook."])
+    closing = [CHARACTERISTIC] if table["characteristic"].count() else []
+    closing += [UTILISATION] if "utilisation" in table else []
+    return [*paragraphs, *comparison, [*closing, CAUTION]]
+
+
+def _utilisation(lead: pl.DataFrame) -> list[str]:
+    """The members that fail, and those of which it cannot be said."""
+    if "utilisation" not in lead:
+        return []
+    cases = {
+        "The demand exceeds the characteristic value": pl.col("utilisation") > 1,
+        "Not checked, for lack of a demand": pl.col("demand").is_null(),
+        "Not checked, for lack of a characteristic value": pl.col("characteristic").is_null(),
+    }
+    found = {text: lead.filter(case)["specimen"].to_list() for text, case in cases.items()}
+    return [f"{text}: {specimens_text(ids)}." for text, ids in found.items() if ids]
 
 
 def model_text(row: Mapping[str, Any]) -> str:
@@ -81,6 +116,8 @@ def _headline(lead: pl.DataFrame, details: bool) -> list[Block]:
         interval = f"{THREE_FIGURES(row['lower'])} to {amount(row['upper'])}"
         lines = [f"Characteristic {row['target']} = {amount(row['characteristic'])}. {status}", model_text(row)]
         lines.append(f"It predicts {predicted}, with a 90% interval of {interval}.")
+    if row.get("utilisation") is not None:
+        lines.insert(1, f"Utilisation = {ROUNDED_UP(row['utilisation'])}, under a demand of {amount(row['demand'])}.")
     if row["label"]:
         lines[0] = f"{row['label']}: {lines[0]}"
     return [*lines, *filter(None, [not_covered(lead)]), *(f"- {text}." for text in texts_of(row, details))]
@@ -89,38 +126,44 @@ def _headline(lead: pl.DataFrame, details: bool) -> list[Block]:
 def _grid(rows: pl.DataFrame, whole: pl.DataFrame, title: str, notes: Sequence[str], is_answer: bool) -> Table:
     """Rows that are only for comparison show no characteristic value and no interval, so that there is one to use."""
     target, unit = rows["target"][0], rows["unit"][0]
-    predicted = f"{target} ({unit})" if unit else f"{target} predicted"
-    columns = []
+    predicted = target if unit else f"{target} predicted"
+    columns, captions = [], []
     if whole["specimen"].n_unique() > 1:
         columns.append(pl.col("specimen").alias("#"))
         columns += [pl.col("label")] if rows["label"].count() else []
-    is_recalled = pl.col("verified").eq_missing("R")
     is_by_hand = pl.col("advised").eq_missing("by hand")
-    marks = pl.when(is_by_hand).then(pl.lit("+")).otherwise(pl.lit(""))
-    columns.append(pl.col("model") + marks)
+    is_of_one_model = rows.height > 1 and rows["model"].n_unique() == 1 and is_answer
+    if is_of_one_model:
+        captions.append(model_text({**rows.row(0, named=True), "advised": None}))
+    else:
+        columns.append(pl.col("model") + pl.when(is_by_hand).then(pl.lit("+")).otherwise(pl.lit("")))
     has_interval = is_answer and rows["lower"].count() > 0
     if has_interval:
         columns.append(pl.col("characteristic"))
+        notes = [*notes, f"{predicted} is the model's prediction. Compare a load with the characteristic value."]
+    if is_answer and "utilisation" in rows:
+        columns += [pl.col("demand"), pl.col("utilisation")]
     columns += [pl.col("prediction").alias(predicted), *map(pl.col, _ratios(rows))]
-    if has_interval:
+    if has_interval and "utilisation" not in rows:
         interval = pl.when(pl.col("lower").is_not_null()).then(pl.concat_list("lower", "upper"))
         columns.append(interval.alias("90% interval"))
     if "moved" in rows:
         columns.append(pl.col("moved"))
     columns.append(pl.col("status"))
-    if rows.select(is_recalled.any()).item():
+    if "R" in rows["verified"] and not is_of_one_model:
+        is_recalled = pl.col("verified").eq_missing("R")
         columns.append(pl.when(is_recalled).then(pl.lit("recalled")).otherwise(pl.lit("")).alias("formula"))
-    if rows.select(is_by_hand.any()).item():
+        notes = [*notes, "A recalled formula was not checked against its source."]
+    if rows.select(is_by_hand.any()).item() and not is_of_one_model:
         notes = [*notes, "+ The advised model for work by hand."]
     if is_answer and (rows["characteristic"].is_not_null() & (rows["status"] != "ok")).any():
         notes = ["Do not rely on a value whose status is not ok.", *notes]
-    formats = dict.fromkeys([predicted, *_ratios(rows), "characteristic"], THREE_FIGURES)
+    frame = rows.select(columns)
+    amounts = [name for name in ("characteristic", "demand", predicted, "90% interval") if name in frame]
+    formats = dict.fromkeys([*amounts, *_ratios(rows)], THREE_FIGURES)
     formats |= {"90% interval": span(THREE_FIGURES), "moved": Format("{:+.1%}".format, "+0.0%;-0.0%")}
-    return Table(rows.select(columns), title, notes=notes, formats=formats)
-
-
-def _formulas(rows: pl.DataFrame) -> list[str]:
-    return ["A recalled formula was not checked against its source."] if "R" in rows["verified"] else []
+    formats["utilisation"] = ROUNDED_UP
+    return Table(frame, title, captions, notes, formats, units=dict.fromkeys(amounts, unit))
 
 
 def _ratios(table: pl.DataFrame) -> list[str]:
@@ -137,34 +180,46 @@ def texts_of(row: Mapping[str, Any], details: bool) -> Iterator[str]:
         yield f"the interval comes from {row['interval_from']}"
 
 
-def remarks_of(table: pl.DataFrame, details: bool = True) -> list[str]:
-    """Each remark once, with the specimens and models that it concerns, unless that is all of them."""
+def remarks_of(table: pl.DataFrame, details: bool = True, most: int | None = None) -> list[str]:
+    """Each remark once, with the specimens and models that it concerns, unless that is all of them.
+
+    Of more than `most`, those stay that concern most rows; but every reason why a value is unreliable comes first.
+    """
     if "update" in table:
         table = table.with_columns(update=_update_in_short())
     concerned: dict[str, dict[str, list[int]]] = {}
+    predicting: dict[int, set[str]] = defaultdict(set)
     for row in table.iter_rows(named=True):
         for text in texts_of(row, details):
             concerned.setdefault(text, {}).setdefault(row["model"], []).append(row["specimen"])
-    predicted = table.drop_nulls("prediction")
-    of_specimens = {REMARKS["outside_tests"] + text for texts in table["outside_tests"] for text in texts}
+        if row["prediction"] is not None:
+            predicting[row["specimen"]].add(row["model"])
+    kept = set(sorted(concerned, key=lambda text: _weight(text, concerned[text]), reverse=True)[:most])
+    models, specimen_count = set(table["model"]), table["specimen"].n_unique()
     everyone = "All" if table.height > 1 else table["model"][0]
     general, particular = [], []
     for text, by_model in concerned.items():
         alike: dict[tuple[int, ...], list[str]] = {}
-        for model, specimens in by_model.items():
+        for model, specimens in by_model.items() if text in kept else ():
             alike.setdefault(tuple(specimens), []).append(model)
         for ids, names in alike.items():
-            is_of_all = len(names) == table["model"].n_unique()
-            if text in of_specimens:  # a model with no prediction has no remarks
-                is_of_all = set(names) >= set(predicted.filter(pl.col("specimen").is_in(ids))["model"])
-            whose = [] if is_of_all else [", ".join(names)]
-            which = [] if len(ids) == table["specimen"].n_unique() else [_specimens(ids)]
+            could_apply = models
+            if text.startswith(REMARKS["outside_tests"]):  # a model with no prediction has no remarks
+                could_apply = set().union(*(predicting[specimen] for specimen in ids))
+            whose = [] if could_apply <= set(names) else [", ".join(names)]
+            which = [] if len(ids) == specimen_count else [specimens_text(ids)]
             subject = ", ".join([*whose, *which])
             if subject:
                 particular.append(f"{subject}: {text}.")
             else:
                 general.append(f"{everyone}: {text}.")
+    if len(kept) < len(concerned):
+        particular.append(f"{counted(len(concerned) - len(kept), 'more remark')}: see the details.")
     return [*general, *particular]
+
+
+def _weight(text: str, by_model: Mapping[str, Sequence[int]]) -> tuple[bool, int]:
+    return text.startswith(REMARKS["unreliable"]), sum(map(len, by_model.values()))
 
 
 def _update_in_short() -> pl.Expr:
@@ -176,7 +231,7 @@ def _update_in_short() -> pl.Expr:
     return pl.when(is_updated & (least < most)).then(in_short).otherwise("update")
 
 
-def _specimens(ids: Sequence[int]) -> str:
+def specimens_text(ids: Sequence[int]) -> str:
     listed = ", ".join(map(str, ids[:SPECIMENS_LISTED]))
-    more = f" and {len(ids) - SPECIMENS_LISTED} more" if len(ids) > SPECIMENS_LISTED else ""
+    more = f" and {len(ids) - SPECIMENS_LISTED:,} more" if len(ids) > SPECIMENS_LISTED else ""
     return f"# {listed}{more}"

@@ -182,5 +182,5 @@ class Learning:
         count = counted(len(errors), "own test") if update.own.all() else f"{len(errors)} of {len(self.own)} own tests"
         evidence = f"{count}, with {RATIO} of {' to '.join(ends)},"
         if update.slips and moved == 0:
-            return f"{evidence} raised nothing, as not all can be believed"
+            return f"{evidence} raised nothing, as a slip is suspected"
         return f"{evidence} {'lowered' if moved < 0 else 'raised'} the prediction by {abs(moved):.1%}"
