@@ -77,6 +77,11 @@ class _Described:
         for name in ("title", "description", "citation", "doi"):
             self._require(isinstance(getattr(self, name), str), f"{name} must be text")
 
+    @property
+    def needs_problem(self) -> bool:
+        """Whether it is a learner that starts from the problem's own equations."""
+        return isinstance(self, Learner) and self.sees == "mechanics"
+
     def _require(self, holds: bool, rule: str) -> None:
         if not holds:
             raise InputError(f"{type(self).__name__} {self.name!r}: {rule}")

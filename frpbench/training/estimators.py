@@ -53,7 +53,7 @@ def make_estimator(learner: Learner, params: Mapping[str, Any], seed: int | None
         if own:
             estimator.set_params(**own)
     else:
-        estimator = learner.factory(**own, **({"problem": problem} if learner.sees == "mechanics" else {}))
+        estimator = learner.factory(**own, **({"problem": problem} if learner.needs_problem else {}))
     if hasattr(estimator, "get_params") and hasattr(estimator, "set_params"):
         unset = [name for name, value in estimator.get_params().items() if value is None]
         estimator.set_params(**{name: seed for name in unset if name.split("__")[-1] == "random_state"})

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import polars as pl
@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import frpbench
+from frpbench.core.equations import EquationKeywords
 from frpbench.core.settings import TuningOptions
 from frpbench.errors import ModelError
 from frpbench.training.fit import fit
@@ -131,3 +132,8 @@ def test_a_slip_in_the_objective_or_the_bounds_is_refused(keywords, cause):
 def test_too_few_valid_tests_are_refused_with_the_range_that_excludes_the_rest(cylinders, keywords):
     with pytest.raises(ModelError, match=r"too few tests to calibrate k, which needs 2: of 114 .* 0 have .* fco < 0"):
         calibrated(replace(LINEAR, **keywords), cylinders)
+
+
+def test_editors_are_shown_every_keyword_of_an_equation():
+    keywords = {field.name for field in fields(frpbench.Equation) if field.kw_only}
+    assert EquationKeywords.__optional_keys__ == keywords - {"checks"}
