@@ -15,7 +15,7 @@ app = typer.Typer()
 @app.command()
 def report(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the site.")],
-    results: Annotated[Path, typer.Argument(help="A folder from run --out, or the official board.")] = Path(
+    results: Annotated[Path, typer.Argument(help="A folder from run --out, or the official leaderboard.")] = Path(
         "leaderboard"
     ),
     publish: Annotated[
@@ -24,7 +24,7 @@ def report(
             "--publish/--local",
             show_default=False,
             help="Withhold, or show, the single tests of datasets that have no licence. "
-            "By default the official board withholds them, and your own run shows them.",
+            "By default the official leaderboard withholds them, and your own run shows them.",
         ),
     ] = None,
     band: Annotated[float, typer.Option(metavar="PERCENT", help="The error band of predicted against measured.")] = 20,

@@ -6,8 +6,8 @@ from typing import Any, TypedDict, TypeVar, Unpack
 
 from frpbench.core.arrays import Formula
 from frpbench.core.model import Check, Equation, Meanings, Objective, Range
-from frpbench.core.reference import Reference
 from frpbench.core.problem import spelt
+from frpbench.core.reference import Reference
 from frpbench.errors import unknown
 
 Function = TypeVar("Function", bound=Formula)
@@ -96,5 +96,5 @@ class Equations:
         return by_name[name]
 
     def named(self, names: Sequence[str]) -> list[Equation]:
-        """These equations in this order, as for a problem's priors. The names may be written "a | b"."""
+        """These equations in this order, as for a problem's `priors`. The names may be written "a | b"."""
         return [self[name] for name in spelt(names)]

@@ -24,7 +24,7 @@ MARKS = {
     "R": "recalled; not checked against the original",
 }
 # The same levels, short enough to stand beside a number.
-SHORT_MARKS = {
+SHORT_LEVELS = {
     "V": "checked against its authors' code",
     "C": "checked against other programs, not the {original}",
     "P": "taken from a survey, not the {original}",
@@ -100,9 +100,9 @@ class Equation(_Described):
     problem: str
     _: KW_ONLY
     text: str = ""  # shown to users in place of the formula that is printed from the function
-    meanings: Meanings = field(default_factory=dict)  # those that the formula does not use are passed over
+    meanings: Meanings = field(default_factory=dict)  # those that the formula does not use are ignored
     family: str = "equation"
-    mark: str = ""  # a key of MARKS
+    mark: str = ""  # its verification level: a key of MARKS
     mark_note: str = ""
     scope: Range | None = None
     validity: Sequence[Range] = ()
@@ -113,7 +113,7 @@ class Equation(_Described):
     trained_on: Sequence[str] = ()  # datasets whose tests a published network has seen
     provides_for: Sequence[str] = ()  # columns that break an assumption of the problem, but not this equation
     other_member: str = ""  # what it describes, if not the problem's member: the tests then give it no interval
-    blended: bool = True  # if not, hybrids leave it out, unless it is one of the problem's priors
+    blended: bool = True  # if not, hybrids leave it out, unless it is one of the problem's base equations
     by_hand: bool = True  # a person can work it through on paper
     calibration: str = "Its authors may have calibrated it on some of these tests."  # said wherever it is advised
     checks: Sequence[Check] = ()
@@ -257,7 +257,7 @@ def is_recalled(model: HasFamily) -> bool:
 def verification_words(model: HasFamily) -> str:
     """Its verification level in a few words. Empty for a learner, and for an equation that states none."""
     original = "standard" if model.family == "guide" else "original"
-    return SHORT_MARKS.get(getattr(model, "mark", ""), "").format(original=original)
+    return SHORT_LEVELS.get(getattr(model, "mark", ""), "").format(original=original)
 
 
 def required_arguments(formula: Formula) -> list[str]:

@@ -27,7 +27,7 @@ class Trend:
 
     @classmethod
     def fit(cls, encoding: Encoding, x: Array, target: Array, studies: Array) -> Self:
-        """Ridge regression, in which neither a large study nor a wild test sets the exponents."""
+        """Ridge regression, in which neither a large study nor an outlier sets the exponents."""
         is_logged = np.array([scale.floor is not None for scale in encoding.inputs])
         spreads = np.array([scale.spread for scale in encoding.inputs])
         penalties = np.where(is_logged, EXPONENT_PENALTY / spreads**2, OTHER_PENALTY * x.var(axis=0))

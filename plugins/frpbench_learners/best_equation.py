@@ -1,4 +1,4 @@
-"""The problem's best equation, chosen without hindsight."""
+"""The problem's best equation, by nested selection: it is chosen on the training tests alone."""
 
 from dataclasses import dataclass
 from typing import Self

@@ -70,7 +70,7 @@ def test_the_trend_is_generalised_ridge_regression(monkeypatch):
     assert trend.Trend.fit(encoding, x, rows.target, rows.studies).predict(x) == pytest.approx(by_hand)
 
 
-def test_a_wild_test_hardly_moves_the_trend():
+def test_an_outlier_hardly_moves_the_trend():
     rows = invented()
     rows.target[rows.columns["size"].argmin()] *= 1000
     encoding = Encoding.fit(rows.columns, rows.target)

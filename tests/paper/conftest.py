@@ -23,7 +23,7 @@ def rows():
 
 
 @pytest.fixture(scope="session")
-def contest_of(rows):
+def result_set_of(rows):
     """`entries` maps a name to its predicted/measured and fields of its ModelInfo."""
 
     def make(entries, protocol="grouped", table=rows):

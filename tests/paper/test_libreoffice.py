@@ -38,7 +38,7 @@ class Piece(NamedTuple):
     left: float
 
 
-def result_set_of(problem, catalogue):
+def invented_results(problem, catalogue):
     """Its predictions are invented, so that an equation is printed even if it covers none of the examples."""
     tests = varied_examples(problem)
     folds = make_folds(tests, frpbench.Protocol("random", repeats=1))
@@ -62,7 +62,7 @@ def break_a_formula(source, target):
 def folder(tmp_path_factory, blank_pictures):
     folder, catalogue = tmp_path_factory.mktemp("libreoffice"), discover()
     for name in PROBLEMS:
-        result_set = result_set_of(catalogue.problem(name), catalogue)
+        result_set = invented_results(catalogue.problem(name), catalogue)
         chosen = result_set.results[0].model.name
         files = paper_files([result_set], (), None, Request(chosen, models=[chosen]), Catalogue())
         (folder / f"{name}.docx").write_bytes(files["paper.docx"])

@@ -39,25 +39,25 @@ def written(result_set, chosen=None):
         (UNEVEN + 0.001, " was tied with ", "0.10"),
     ],
 )
-def test_the_sentence_follows_the_paired_difference(contest_of, ratio, outcome, gap):
-    _, sentence = written(contest_of({"mine": (ratio, {}), **CODE}))
+def test_the_sentence_follows_the_paired_difference(result_set_of, ratio, outcome, gap):
+    _, sentence = written(result_set_of({"mine": (ratio, {}), **CODE}))
     assert outcome in sentence and f"difference of {gap} percentage points" in sentence
     assert "chosen on" not in sentence and "optimistic" not in sentence
 
 
-def test_a_model_that_the_user_did_not_choose_is_owned_as_chosen_with_hindsight(contest_of):
-    result_set = contest_of({"good": (1.05, {"kind": "self-reported"}), "poor": (1.5, {}), **CODE})
+def test_a_model_that_the_user_did_not_choose_is_owned_as_chosen_afterwards(result_set_of):
+    result_set = result_set_of({"good": (1.05, {"kind": "self-reported"}), "poor": (1.5, {}), **CODE})
     paragraph, sentence = written(result_set)
     assert "good (MAPE 5.00%; self-reported; chosen on these same tests" in sentence
     assert "The predictions of good were made elsewhere" in paragraph
     assert "poor (MAPE 50.00%) was less accurate" in written(result_set, "poor")[1]
 
 
-def test_only_a_cited_equation_is_published(contest_of):
+def test_only_a_cited_equation_is_published(result_set_of):
     unpublished = {"guess": (1.01, {"kind": "equation"}), "plain": (1.02, {**PUBLISHED, "family": "baseline"})}
-    assert "code  (MAPE 20.00%)" in written(contest_of({"mine": (1.1, {}), **unpublished, **CODE}))[1]
-    assert "no published model was ranked" in written(contest_of({"mine": (1.1, {}), **unpublished}))[1]
-    assert written(contest_of(CODE))[1].startswith("No fitted or self-reported model was ranked")
+    assert "code  (MAPE 20.00%)" in written(result_set_of({"mine": (1.1, {}), **unpublished, **CODE}))[1]
+    assert "no published model was ranked" in written(result_set_of({"mine": (1.1, {}), **unpublished}))[1]
+    assert written(result_set_of(CODE))[1].startswith("No fitted or self-reported model was ranked")
 
 
 @pytest.mark.parametrize(
@@ -68,15 +68,15 @@ def test_only_a_cited_equation_is_published(contest_of):
         ("holdout", "30 for training"),
     ],
 )
-def test_the_paragraph_follows_the_protocol(contest_of, protocol, words):
-    paragraph, sentence = written(contest_of({"mine": (1.1, {}), **CODE}, protocol))
+def test_the_paragraph_follows_the_protocol(result_set_of, protocol, words):
+    paragraph, sentence = written(result_set_of({"mine": (1.1, {}), **CODE}, protocol))
     assert words in paragraph and "60 tests" in paragraph
     assert ("optimistic" in sentence) == (protocol != "grouped")
 
 
-def test_a_recalled_formula_is_called_so_beside_each_of_its_numbers(contest_of):
+def test_a_recalled_formula_is_called_so_beside_each_of_its_numbers(result_set_of):
     recalled = {**PUBLISHED, "family": "guide", "mark": "R"}
-    result_set = contest_of({"mine": (1.1, {}), "code": (1.2, recalled), "seen": (1.3, {**PUBLISHED, "mark": "P"})})
+    result_set = result_set_of({"mine": (1.1, {}), "code": (1.2, recalled), "seen": (1.3, {**PUBLISHED, "mark": "P"})})
     paragraph, sentence = written(result_set)
     assert "The formula of code was written from recall" in paragraph
     assert "(MAPE 20.00%; formula recalled, not checked against the standard)" in sentence
@@ -95,16 +95,16 @@ def with_card(result_set, **entries):
     )
 
 
-def test_errata_are_mentioned_only_where_there_are_some(contest_of):
-    result_set = contest_of(CODE)
+def test_errata_are_mentioned_only_where_there_are_some(result_set_of):
+    result_set = result_set_of(CODE)
     corrected = with_card(result_set, version="2", errata=[Erratum("1", "span", "2", "A second source.")])
     assert "version 2 of the dataset" in written(corrected)[0]
     assert "errata" not in written(result_set)[0]
 
 
-def test_the_leader_without_the_doubtful_tests_has_its_name_in_papers(contest_of):
+def test_the_leader_without_the_doubtful_tests_has_its_name_in_papers(result_set_of):
     ratio = np.where(np.arange(60) < 12, 3, 1.05)
-    result_set = contest_of({"a-1": (ratio, {"title": "Abel (2001)"}), "a": (1.2, {"title": "Able"})})
+    result_set = result_set_of({"a-1": (ratio, {"title": "Abel (2001)"}), "a": (1.2, {"title": "Able"})})
     result_set = with_card(result_set, doubtful="1-12")
     view = view_of(result_set)
     assert view.other_leader.endswith("Abel (2001) leads, with a MAPE of 5.0%, and Able has 20.0%.")
@@ -128,18 +128,18 @@ def test_a_ratio_that_learners_learnt_is_stated():
     assert "fitted to the ratio Ks = fcc/fco" in written(run.contests[0])[0]
 
 
-def test_own_tests_are_described(contest_of):
-    paragraph, sentence = written(with_own_tests(contest_of({"mine": (UNEVEN, {}), **CODE}), 2))
+def test_own_tests_are_described(result_set_of):
+    paragraph, sentence = written(with_own_tests(result_set_of({"mine": (UNEVEN, {}), **CODE}), 2))
     assert "reveals 2 tests" in paragraph and "40 of the 60 tests" in paragraph
     assert sentence.startswith("After the update") and "optimistic" not in sentence
 
 
-def test_a_file_with_no_studies_or_too_few_claims_nothing_of_them(contest_of, rows):
+def test_a_file_with_no_studies_or_too_few_claims_nothing_of_them(result_set_of, rows):
     entries = {"mine": (1.1, {}), **CODE}
-    paragraph, sentence = written(contest_of(entries, "random", rows.drop("study")))
+    paragraph, sentence = written(result_set_of(entries, "random", rows.drop("study")))
     assert "No studies were named" in paragraph and "optimistic" in sentence
     few = rows.with_columns(study=pl.Series(np.repeat(list("abcde"), 12)))
-    paragraph, sentence = written(contest_of(entries, table=few))
+    paragraph, sentence = written(result_set_of(entries, table=few))
     assert "could not be tested" in sentence and "bootstrap" not in paragraph
 
 
@@ -154,7 +154,7 @@ def test_a_file_with_no_studies_or_too_few_claims_nothing_of_them(contest_of, ro
         {"paper": True, "sweep": {"mine.neurons": [1, 2]}},
     ],
 )
-def test_a_bad_request_writes_nothing(contest_of, tmp_path, keywords):
+def test_a_bad_request_writes_nothing(result_set_of, tmp_path, keywords):
     with pytest.raises(frpbench.InputError):
-        frpbench.report(frpbench.Run([contest_of({"mine": (1.1, {})})]), tmp_path / "out", **keywords)
+        frpbench.report(frpbench.Run([result_set_of({"mine": (1.1, {})})]), tmp_path / "out", **keywords)
     assert not (tmp_path / "out").exists()

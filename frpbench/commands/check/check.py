@@ -1,4 +1,4 @@
-"""`check`: named checks of a plugin, whose failures say what to mend."""
+"""`check`: named checks of a plugin, whose failures say what to fix."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -100,7 +100,7 @@ def _model_steps(model: Model, at_hand: RowsAtHand, candidates: Iterable[Specime
     about = CheckVerdict(f"{model.name} ({model.problem})" if model.problem else model.name)
 
     def refused(fault: str) -> list[Step]:
-        return [judged(about, "arguments", fault), *not_made(about, ModelChecks.NAMES, "mend its arguments first")]
+        return [judged(about, "arguments", fault), *not_made(about, ModelChecks.NAMES, "fix its arguments first")]
 
     if fault := _name_fault(model, at_hand.catalogue):
         return refused(fault)
@@ -190,5 +190,5 @@ def _carry_out(steps: list[Step], execution: Execution) -> list[CheckVerdict]:
         faults = {checks.NAMES[0]: outcome.error} if outcome.error else outcome.details
         verdicts += [judged(about, name, fault) for name, fault in faults.items()]
         unmade = [name for name in checks.NAMES if name not in faults]
-        verdicts += not_made(about, unmade, "mend the failure above first")
+        verdicts += not_made(about, unmade, "fix the failure above first")
     return verdicts

@@ -16,7 +16,7 @@ from frpbench.reading.loading import load_dataset
 from frpbench.registry.catalogue import Catalogue
 from frpbench.registry.dataset import Dataset
 
-NEEDED_ON_THE_BOARD = ("source", "credit", "grouping")
+NEEDED_ON_THE_LEADERBOARD = ("source", "credit", "grouping")
 
 
 def problem_verdicts(problem: Problem, at_hand: RowsAtHand) -> list[CheckVerdict]:
@@ -66,7 +66,7 @@ def _card_fault(card: Card, catalogue: Catalogue) -> str:
         return str(unknown("problem", card.problem, catalogue.problems))
     if card.variant_of not in ("", *catalogue.datasets):
         return f"in variant_of: {unknown('dataset', card.variant_of, catalogue.datasets)}"
-    unsaid = [key for key in NEEDED_ON_THE_BOARD if not getattr(card, key).strip()]
+    unsaid = [key for key in NEEDED_ON_THE_LEADERBOARD if not getattr(card, key).strip()]
     if card.official and unsaid:
         return f"an official dataset must state its {' and its '.join(unsaid)}"
     return ""

@@ -27,7 +27,7 @@ SINGLE_ROWS = 8
 # No published equation is this far out in the median; psi, ksi, newtons and pascals all are.
 MAX_MEDIAN_FACTOR = 5.0
 # A unit that is wrong in one branch of a formula shows as a share of rows that are out by this much.
-WILD_FACTOR, MAX_WILD_SHARE = 100.0, 0.05
+OUTLIER_FACTOR, MAX_OUTLIER_SHARE = 100.0, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,12 +146,12 @@ def _dependence(fitted: Fitted, columns: Arrays, predicted: Array) -> str:
 def _magnitude_fault(predicted: Array, measured: Array, target: str) -> str:
     ratios = (predicted / measured)[~np.isnan(predicted)]
     median = float(np.median(ratios))
-    wild = (ratios > WILD_FACTOR) | ((ratios > 0) & (ratios < 1 / WILD_FACTOR))
-    mend = f"return {target}, and take each input in the unit that `frpbench show` gives for the problem"
+    outliers = (ratios > OUTLIER_FACTOR) | ((ratios > 0) & (ratios < 1 / OUTLIER_FACTOR))
+    fix = f"return {target}, and take each input in the unit that `frpbench show` gives for the problem"
     if not 1 / MAX_MEDIAN_FACTOR < median < MAX_MEDIAN_FACTOR:
-        return f"the median prediction is {median:.3g} times the measured value; {mend}"
-    if wild.mean() > MAX_WILD_SHARE:
-        return f"{wild.sum()} of {len(wild)} predictions are out by a factor above {WILD_FACTOR:g}; {mend}"
+        return f"the median prediction is {median:.3g} times the measured value; {fix}"
+    if outliers.mean() > MAX_OUTLIER_SHARE:
+        return f"{outliers.sum()} of {len(outliers)} predictions are out by a factor above {OUTLIER_FACTOR:g}; {fix}"
     return ""
 
 

@@ -22,7 +22,7 @@ class CheckVerdict:
     subject: str
     check: str = ""
     status: Literal["passed", "failed", "not-made"] = "not-made"
-    message: str = ""  # what to mend, or why the check could not be made
+    message: str = ""  # what to fix, or why the check could not be made
     on: str = ""  # the rows that a model was tried on, or where a plugin came from
 
 

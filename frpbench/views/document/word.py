@@ -118,7 +118,7 @@ class _Writer:
                 _add_maths(paragraph, piece)
 
     def _caption(self, kind: str, text: Text) -> Any:
-        """Its number is a field, which Word renews and can refer to."""
+        """Its number is a field, which Word updates and can refer to."""
         self._numbers[kind] += 1
         paragraph = self.document.add_paragraph(f"{kind} ", "Caption")
         number = paragraph.add_run(str(self._numbers[kind]))

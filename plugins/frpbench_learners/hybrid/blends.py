@@ -1,4 +1,4 @@
-"""The prior: a weighted mean of the problem's equations, on a log scale, with weights from the training rows."""
+"""The base equation: a weighted mean of the problem's equations, on a log scale, fitted on the training rows."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Corrections to the prior, which learn only what different studies agree on.
+"""Corrections to the base equation, which learn only what different studies agree on.
 
 Each is fitted to residuals of unit mean square, and leaves `unexplained`: the variance of a test from a new study.
 """

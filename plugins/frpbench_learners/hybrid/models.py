@@ -22,20 +22,20 @@ class Members:
     def __init__(self, rows: Rows, measured: Array, studies: Array, names: list[str]) -> None:
         self.names = names
         self.blends = {name: blend(rows, measured, studies) for name, blend in BLENDS.items()}
-        prior = np.mean([blend.predict(rows) for blend in self.blends.values()], axis=0)
-        self.inputs = Inputs(rows, prior)
-        self.size = max(float(np.sqrt(np.mean((measured - prior) ** 2))), 1e-9)
-        given = (self.inputs.matrix(rows, prior), (measured - prior) / self.size, studies, self.inputs.trends)
+        base = np.mean([blend.predict(rows) for blend in self.blends.values()], axis=0)
+        self.inputs = Inputs(rows, base)
+        self.size = max(float(np.sqrt(np.mean((measured - base) ** 2))), 1e-9)
+        given = (self.inputs.matrix(rows, base), (measured - base) / self.size, studies, self.inputs.trends)
         self.corrections = {name: CORRECTIONS[name](*given) for name in names if name in CORRECTIONS}
 
     def predict(self, rows: Rows) -> Array:
         """Rows x members."""
         predicted = {name: blend.predict(rows) for name, blend in self.blends.items()}
-        prior = np.mean(list(predicted.values()), axis=0)
-        x = self.inputs.matrix(rows, prior)
+        base = np.mean(list(predicted.values()), axis=0)
+        x = self.inputs.matrix(rows, base)
         for name, correction in self.corrections.items():
             # Under log-normal scatter, the least relative error lies one variance below the median.
-            predicted[name] = prior + self.size * correction.predict(x) - self.size**2 * correction.unexplained
+            predicted[name] = base + self.size * correction.predict(x) - self.size**2 * correction.unexplained
         return np.column_stack([predicted[name] for name in self.names])
 
 
@@ -71,7 +71,7 @@ class HybridEnsemble:
         )
 
     def details(self) -> dict[str, dict[str, float]]:
-        """The members' weights, and the equations that weigh most in the prior."""
+        """The members' weights, and the equations that weigh most in the base equation."""
         shares = np.mean([blend.weights for blend in self.members_.blends.values()], axis=0)
         blended = zip(equations_of(self.problem), shares, strict=True)
         total = sum(self.weights_.values())

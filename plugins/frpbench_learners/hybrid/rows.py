@@ -10,8 +10,8 @@ from frpbench import Array, Arrays, Equation, Problem
 
 
 def equations_of(problem: Problem) -> list[Equation]:
-    """The priors, and then the problem's other published equations."""
-    named = {prior.name for prior in problem.priors}
+    """The base equations, and then the problem's other published equations."""
+    named = {base.name for base in problem.priors}
     others = [equation for equation in problem.candidates if equation.blended and equation.name not in named]
     return [*problem.priors, *others]
 
@@ -53,14 +53,14 @@ def evidence_weights(losses: Array, studies: Array) -> Array:
 
 
 class Inputs:
-    """Standardised inputs with the prior among them, held within the training range: no correction extrapolates."""
+    """Standardised inputs, and the base equation, held within the training range: no correction extrapolates."""
 
-    def __init__(self, rows: Rows, prior: Array) -> None:
-        columns = {**rows.inputs, "prior": np.exp(prior)}
-        self.encoding = frpbench.Encoding.fit(columns, np.ones(len(prior)))
+    def __init__(self, rows: Rows, base: Array) -> None:
+        columns = {**rows.inputs, "prior": np.exp(base)}
+        self.encoding = frpbench.Encoding.fit(columns, np.ones(len(base)))
         matrix = self.encoding.matrix(columns)
         self.low, self.high = matrix.min(axis=0), matrix.max(axis=0)
         self.trends = tuple(rows.trends.get(scale.name, 0) for scale in self.encoding.inputs) or (0,)
 
-    def matrix(self, rows: Rows, prior: Array) -> Array:
-        return np.clip(self.encoding.matrix({**rows.inputs, "prior": np.exp(prior)}), self.low, self.high)
+    def matrix(self, rows: Rows, base: Array) -> Array:
+        return np.clip(self.encoding.matrix({**rows.inputs, "prior": np.exp(base)}), self.low, self.high)

@@ -55,13 +55,13 @@ SLOPE_LINES = (
 
 
 def paper_files(
-    contests: Sequence[ResultSet], withheld: Collection[str], on: str | None, request: Request, catalogue: Catalogue
+    result_sets: Sequence[ResultSet], withheld: Collection[str], on: str | None, request: Request, catalogue: Catalogue
 ) -> dict[str, str | bytes]:
     """Each file by its path in the paper's folder. `withheld` names the datasets of which no test may show."""
-    request.check(contests, catalogue)
+    request.check(result_sets, catalogue)
     sources = Bibliography()
     elements: list[Element] = []
-    for name, own in sorted(by_dataset(contests).items()):
+    for name, own in sorted(by_dataset(result_sets).items()):
         report = DatasetReport(own, name in withheld, request.rank_by, on, request.band, PRINT)
         elements += _SectionWriter(report, own, request, catalogue).elements(sources)
     return document_files("paper", elements, sources, request.note)
@@ -71,14 +71,14 @@ class _SectionWriter:
     """Writes out one dataset's report. The formulas and the curves are those of its most demanding protocol."""
 
     def __init__(
-        self, report: DatasetReport, contests: Sequence[ResultSet], request: Request, catalogue: Catalogue
+        self, report: DatasetReport, result_sets: Sequence[ResultSet], request: Request, catalogue: Catalogue
     ) -> None:
-        """`contests` are the report's own with nothing withheld, for the methods and to fit models again."""
+        """`result_sets` are the report's own with nothing withheld, for the methods and to fit models again."""
         self._request, self._catalogue = request, catalogue
         self._tests = report.tests
         self._views = [view for view in report.views if view.on == report.headline.on]
-        self._whole = {result_set.folds.protocol.name: result_set for result_set in contests}
-        self._plotted_metrics = contests[0].metrics_named(request.metrics or PLOTTED_METRICS)
+        self._whole = {result_set.folds.protocol.name: result_set for result_set in result_sets}
+        self._plotted_metrics = result_sets[0].metrics_named(request.metrics or PLOTTED_METRICS)
         self._left_out: list[str] = []
 
     def elements(self, sources: Bibliography) -> Iterator[Element]:

@@ -34,18 +34,18 @@ class Request:
                 raise InputError("takes a model's parameter and two values or more.", example, option="sweep")
             yield model, parameter, list(values)
 
-    def check(self, contests: Sequence[ResultSet], catalogue: Catalogue) -> None:
+    def check(self, result_sets: Sequence[ResultSet], catalogue: Catalogue) -> None:
         """Refuse before any work."""
-        results = [result for result_set in contests for result in result_set.results]
+        results = [result for result_set in result_sets for result in result_set.results]
         names = {result.model.name for result in results}
         for name in filter(None, [self.chosen, *(model for model, _, _ in self.sweeps())]):
             if name not in names:
                 raise unknown("model of these results:", name, names)
         if self.chosen and not any(result.model.name == self.chosen and result.status == "ok" for result in results):
             raise InputError(f"{self.chosen} is not ranked, so it cannot be compared.", option="chosen")
-        contests[0].metrics_named(self.metrics)
+        result_sets[0].metrics_named(self.metrics)
         for sweep in self.sweeps():
-            for result_set in contests:
+            for result_set in result_sets:
                 _check_sweep(*sweep, result_set, catalogue)
 
 

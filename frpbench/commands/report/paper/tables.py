@@ -23,7 +23,7 @@ from frpbench.views.text.score_table import INTERVAL, label_of, score_table
 RECALLED = " (recalled)"  # in words, as a table may be read without its notes
 SHORT_PARTS = {"training": "Train", "validation": "Val.", "testing": "Test", "all": "All"}
 OF_ONE_FIT = "^φ by the .*$"  # columns that a paper leaves out, since the lower of the two is the factor
-MARKS = {
+SIGN_MEANINGS = {
     "*": "Rests on an estimated input.",
     "+": "Self-reported: its predictions were made elsewhere.",
     RECALLED: "The formula was written from recall, and not checked against the standard or paper.",
@@ -169,7 +169,7 @@ def _in_order(view: View, part: str) -> pl.DataFrame:
 
 
 def _signs(view: View, model: str) -> list[str]:
-    """One for each of a model's marks. The table's notes explain them."""
+    """One for each thing that qualifies a model's scores. The table's notes explain them."""
     return [RECALLED if mark.word == "recalled" else mark.symbol for mark in marks_of(view.scored[model])]
 
 
@@ -179,7 +179,7 @@ def _signed_name(view: View, model: str) -> str:
 
 def _sign_notes(view: View, models: Sequence[str]) -> list[str]:
     signs = {sign for model in models for sign in _signs(view, model)}
-    return [f"{sign.strip()} {meaning}" for sign, meaning in MARKS.items() if sign in signs]
+    return [f"{sign.strip()} {meaning}" for sign, meaning in SIGN_MEANINGS.items() if sign in signs]
 
 
 def _remarks(view: View, models: Sequence[str]) -> list[str]:
