@@ -89,7 +89,8 @@ def slopes(view: View, found: Mapping[str, ErrorSlopes]) -> PaperTable:
     """A row for each input. Each model of `found` has some slopes."""
     inputs = list(dict.fromkeys(name for own in found.values() for name in own.by_input))
     columns: dict[str, Any] = {"Input": inputs}
-    formats, groups = {}, {}
+    formats: dict[str, Format] = {}
+    groups: dict[str, tuple[str, str]] = {}
     for model, own in found.items():
         of_inputs = [own.by_input.get(name) for name in inputs]
         name = _signed_name(view, model)
