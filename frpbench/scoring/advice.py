@@ -27,7 +27,7 @@ class Recommendation:
 
     @cached_property
     def result(self) -> Result:
-        return self._best_on(self.result_set.held_out)
+        return self._best_on(self.result_set.folds.held_out)
 
     @property
     def name(self) -> str:
@@ -89,6 +89,8 @@ class Advice:
 
 def advise(result_set: ResultSet) -> list[Advice]:
     """For each kind of member; or for all together, unless the tests are enough to judge every kind that they hold."""
+    if not result_set.folds.allow_fits:  # with no training tests, the cost of choosing is unknown
+        return []
     found = (_advise(kind, own) for kind, own in result_set.by_kind.items())
     return [advice for advice in found if advice]
 

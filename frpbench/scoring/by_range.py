@@ -50,15 +50,13 @@ def errors_by_range(result_set: ResultSet, model: str | None = None) -> pl.DataF
 
 def errors_in(result_set: ResultSet, results: Sequence[Result], bins: Mapping[str, Iterable[Bin]]) -> pl.DataFrame:
     """As `errors_by_range`, in these bins of each input."""
-    tests, held_out = result_set.specimens, result_set.held_out
+    tests, held_out = result_set.specimens, result_set.folds.held_out
     ranges = [(name, *found) for name, own in bins.items() for found in own]
     metrics = [result_set.metric(name) for name in METRICS.values() if name != FRACTILE]
     rows = []
     for result in results:
-        predicted = held_out & np.isfinite(result.predictions).all(axis=0)
-        repeats = result.predictions[:, predicted]
-        if (repeats == repeats[0]).all():  # as an equation's are
-            repeats = repeats[:1]
+        predicted = held_out & result.covered
+        repeats = result.distinct_repeats[:, predicted]
         for *described, members in ranges:
             if (inside := members[predicted]).any():
                 measured, studies = tests.target[predicted][inside], tests.groups[predicted][inside]
@@ -71,7 +69,7 @@ def errors_in(result_set: ResultSet, results: Sequence[Result], bins: Mapping[st
 def _fractile(result_set: ResultSet, result: Result, rows: Array) -> float | None:
     """Every test weighs the same, as in the other columns. A range holds too few studies to weigh each alike."""
     account = result_set.bounds[result.model.name].account.among(rows)
-    if account.tests < MIN_TESTS:
+    if account.tests < MIN_TESTS or not result_set.folds.allow_fits:
         return None
     return account.low_by_test if np.isfinite(account.low_by_test) else None
 

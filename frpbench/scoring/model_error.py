@@ -1,4 +1,4 @@
-"""The one account of a model's error: measured over predicted, on held-out tests, within the model's validity.
+"""The statistics of a model's error: measured over predicted, on held-out tests, within the model's validity.
 
 Advice, figures and resistance factors read these statistics, and the error model is fitted to the same ratios.
 """
@@ -38,12 +38,10 @@ class ErrorStatistics:
 
     @classmethod
     def of(cls, result: Result, tests: Specimens, within_validity: bool = True) -> Self:
-        predicted = result.predictions
-        if (predicted == predicted[0]).all():
-            predicted = predicted[:1]
+        predicted = result.distinct_repeats
         with np.errstate(divide="ignore", over="ignore"):
             ratios = np.where(predicted > 0, tests.target / predicted, np.inf)
-        rows = result.folds.parts()[result.folds.ranked_part] & np.isfinite(predicted).all(axis=0)
+        rows = result.folds.held_out & result.covered
         if within_validity:
             rows = rows & result.is_valid
         return cls(ratios, tests.groups, rows)

@@ -84,11 +84,6 @@ class ResultSet:
         return {result.model.name: PredictionInterval.of(result, self.specimens) for result in self.results}
 
     @cached_property
-    def held_out(self) -> Array:
-        """The tests that rank."""
-        return self.folds.parts()[self.folds.ranked_part]
-
-    @cached_property
     def ranked(self) -> dict[str, Result]:
         return {result.model.name: result for result in self.results if result.status == "ok"}
 
@@ -96,7 +91,7 @@ class ResultSet:
     def without_doubtful(self) -> "ResultSet | None":
         """The same predictions, less the tests that the card names as doubtful. None if there are none, or too many."""
         kept = ~self.specimens.doubtful
-        if kept.all() or (kept & self.held_out).sum() < MIN_ROWS:
+        if kept.all() or (kept & self.folds.held_out).sum() < MIN_ROWS:
             return None
         return self._take(kept)
 
@@ -106,7 +101,7 @@ class ResultSet:
         tests = self.specimens
         kinds = {kind: of_kind(kind, tests.columns) for kind in tests.problem.kinds}
         kinds = {kind: rows for kind, rows in kinds.items() if rows.any()}
-        if not kinds or any(why_too_few(tests.groups[rows & self.held_out]) for rows in kinds.values()):
+        if not kinds or any(why_too_few(tests.groups[rows & self.folds.held_out]) for rows in kinds.values()):
             return {None: self}
         return {kind: self if rows.all() else self._take(rows) for kind, rows in kinds.items()}
 
@@ -162,7 +157,8 @@ class ResultSet:
 
     def mape(self, predictions: Array) -> float:
         """Of repeats x tests of predictions, on the tests that rank."""
-        return float(percentage_errors(self.specimens.target[self.held_out], predictions[:, self.held_out]).mean())
+        rows = self.folds.held_out
+        return float(percentage_errors(self.specimens.target[rows], predictions[:, rows]).mean())
 
     def differences(self, firsts: Sequence[str] | None = None) -> pl.DataFrame:
         """Each ranked model, or each of `firsts`, against every other: its held-out MAPE less the other's.
@@ -200,7 +196,7 @@ class ResultSet:
 
     def _score(self, result: Result, part: str, on: str | None, divisor: Array) -> dict[str, Any]:
         in_part = self.folds.parts()[part]
-        rows = in_part & np.isfinite(result.predictions).all(axis=0)
+        rows = in_part & result.covered
         row: dict[str, Any] = {
             "dataset": self.specimens.name,
             "protocol": self.folds.protocol.name,
@@ -222,9 +218,7 @@ class ResultSet:
         }
         if not rows.any():
             return row
-        measured, repeats = (self.specimens.target / divisor)[rows], (result.predictions / divisor)[:, rows]
-        # An equation's repeats are equal: score one.
-        repeats = repeats[:1] if (repeats == repeats[0]).all() else repeats
+        measured, repeats = (self.specimens.target / divisor)[rows], (result.distinct_repeats / divisor)[:, rows]
         group_of_row = np.unique(self.specimens.groups[rows], return_inverse=True)[1]
         errors = percentage_errors(measured, repeats)
         row["mape_by_study"] = float((np.bincount(group_of_row, errors) / np.bincount(group_of_row)).mean())
@@ -239,11 +233,11 @@ class ResultSet:
     def fractile(self, result: Result, rows: Array) -> float | None:
         """Of measured/predicted on some predicted tests. Unlike a metric, it knows their studies and validity.
 
-        None for too few tests, where it would be little but the lowest of them.
+        None for too few tests or studies, where it would say nothing of a new one.
         """
         bounds = self.bounds[result.model.name]
         counted = rows & result.is_valid if bounds.is_within_validity else rows
-        if counted.sum() < MIN_TESTS:
+        if counted.sum() < MIN_TESTS or not self.folds.allow_fits:
             return None
         low = replace(bounds.account, rows=counted).low
         return low if math.isfinite(low) else None

@@ -8,7 +8,7 @@ import frpbench
 from frpbench.commands.leaderboard.pages import leaderboard_pages
 from frpbench.commands.report.site.pages import Site
 from frpbench.scoring.advice import advise
-from frpbench.scoring.by_range import Bin, errors_in
+from frpbench.scoring.by_range import Bin, errors_by_range, errors_in
 from frpbench.scoring.own_protocol import with_own_tests
 from frpbench.views.figures.report import DatasetReport
 from frpbench.views.text.score_table import summarise
@@ -143,6 +143,14 @@ def test_both_leaders_are_named_where_the_card_has_doubtful_tests(contest_of, sp
     assert "b.html#protocol=grouped&amp;kind=without-doubtful" in files["index.html"]
     for page in (pages["invented/README.md"], files["pages/invented/models/a.html"]):
         assert "Without the 14 doubtful tests that the card names, b leads" in page
+
+
+def test_one_study_gives_no_advice_and_no_fractile(cylinders, tmp_path):
+    rows = cylinders.frame.select("D", "t", "fco", "Ef", "eps_h", "fcc", study=pl.lit("mine")).head(30)
+    run = frpbench.run(rows, problem="confined-circular", models="lam-teng-2003,teng-2009", jobs=1)
+    assert run.scores()["fractile-5"].count() == errors_by_range(run.contests[0])["fractile_5"].count() == 0
+    page = frpbench.report(run, tmp_path).read_text(encoding="utf-8")
+    assert "No model is advised: table has 1 study" in page and 'class="answer"' not in page
 
 
 def test_an_equation_of_another_member_is_never_advised(contest_of):

@@ -4,9 +4,12 @@ import csv
 import io
 import re
 import shutil
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
+import frpbench
 from frpbench.output.files import file_name
 from frpbench.scoring.ranking import interval
 
@@ -241,3 +244,29 @@ def test_the_keyboard_jumps_to_the_citation_and_copies_it(page, local_site):
     assert copied[0].startswith("The frpbench contributors. frpbench: strength models")
     assert copied[1].startswith("@misc{frpbench,")
     assert (local_site / "pages/references.bib").read_text(encoding="utf-8").startswith(copied[1])
+
+
+def test_links_keep_the_kind_of_member_and_compare_works_for_each(page, contest_of, specimens, tmp_path):
+    kinds = [frpbench.Range("small: D < 200"), frpbench.Range("large: D >= 200")]
+    tests = replace(specimens, problem=replace(specimens.problem, kinds=kinds))
+    is_large = tests.columns["D"] >= 200
+    partial = {"kind": "equation", "status": "partial"}
+    entries = {
+        "net": (np.where(is_large, 1.2, 1.05), {"advised": True}),
+        "formula": (np.where(is_large, 1.3, np.nan), partial),
+        "c": 1.5,
+    }
+    page.goto(frpbench.report(frpbench.Run([contest_of(entries, tests=tests)]), tmp_path).as_uri())
+    page.get_by_role("link", name="Compare the two").click()
+    verdict = page.locator("#comparison")
+    sync_api.expect(verdict).to_contain_text("net is clearly better than formula. On average net is off by 20.0%")
+    page.get_by_role("link", name="formula").click()
+    sync_api.expect(page.locator(".verdict:visible")).to_contain_text(re.compile(r"Large \(D ≥ 200 mm\).* 30.0%", re.S))
+    page.get_by_role("navigation").get_by_role("link", name="Ranking").click()
+    sync_api.expect(page.locator("table.ranking:visible tbody a")).to_have_text(["net", "formula", "c"])
+    page.get_by_role("navigation").get_by_role("link", name="Compare", exact=True).click()
+    page.wait_for_load_state()
+    page.select_option("[name=kind]", "small")
+    sync_api.expect(verdict).to_contain_text("not ranked on these tests")
+    page.select_option("[name=second]", "c")
+    sync_api.expect(verdict).to_contain_text("net is off by 5.0% and c by 50.0%")

@@ -103,7 +103,7 @@ def test_on_a_card_and_wherever_its_link_leads(advised, site, error):
         answer = next(line for line in card_of(site, row["kind"]).split('class="answer"') if f"/{model}.html" in line)
         assert f"<b>{own:.1f}%</b>" in answer
         page, chosen = follow(site, re.search(r'href="(.*?)"', answer)[1])
-        verdict = re.search(rf'<p class="verdict"[^>]*data-kind="{chosen["kind"]}">(.*?)</p>', page, re.S)[1]
+        verdict = re.search(rf'<p class="verdict"[^>]*data-kind="{chosen["kind"]}" hidden>(.*?)</p>', page, re.S)[1]
         assert f"<b>{own:.1f}%</b>" in verdict
         advice = scores.split(f"<h3>{html.escape(row['kind'])}</h3>")[1].split("<h3>")[0]
         assert f"{model}</a>.</b> Its average error is {own:.1f}%" in advice

@@ -12,7 +12,7 @@ from frpbench.scoring.model_error import RATIO
 from frpbench.scoring.overall import overall_scores
 from frpbench.scoring.result_set import ResultSet
 from frpbench.views.figures.report import DatasetReport, overall_of
-from frpbench.views.text.advice import COST_OF_CHOOSING, HINDSIGHT, NO_ADVICE
+from frpbench.views.text.advice import COST_OF_CHOOSING, HINDSIGHT
 from frpbench.views.text.rankings import by_dataset
 from frpbench.views.text.score_table import INTERVAL
 
@@ -44,7 +44,7 @@ def leaderboard_pages(contests: Sequence[ResultSet]) -> dict[str, str]:
         pages[f"{name}/scores.csv"] = to_csv(_scores(report))
         if not report.card.variant_of:
             advice.append(_advised(report, adviser))
-            about = [report.card.title, report.part_meaning, report.stand_in_text(adviser)]
+            about = [report.card.title, report.part_meaning, report.before_advice(adviser)]
             front += [f"## {_link(name)}", _markdown(*about, _advice_table(advice[-1]))]
             if variants := [other for other in reports if reports[other].card.variant_of == name]:
                 front.append(f"Variants: {', '.join(map(_link, variants))}.")
@@ -68,7 +68,7 @@ def _advised(report: DatasetReport, adviser: DatasetReport) -> pl.DataFrame:
 
 def _advice_table(advised: pl.DataFrame) -> Block:
     if advised.is_empty():
-        return NO_ADVICE
+        return ""
     columns = {
         "Members": pl.col("kind").replace("", "All"),
         "Advice": pl.col("role"),
@@ -86,7 +86,7 @@ def _dataset_page(report: DatasetReport, adviser: DatasetReport) -> str:
     card, headline = report.card, report.headline
     about = [card.title, report.part_meaning, f"What counts as a study: {card.grouping}", *headline.heading]
     parts = [f"# {card.name}", _markdown(*about), "## Advice"]
-    parts.append(_markdown(report.stand_in_text(adviser) if adviser.advice else NO_ADVICE))
+    parts.append(_markdown(report.before_advice(adviser)))
     for advice in adviser.advice:
         if advice.members.title:
             parts.append(f"### {_markdown(advice.members.title)}")

@@ -16,7 +16,7 @@ from frpbench.scoring.result_set import ResultSet, check_scoring
 from frpbench.views.figures.disclosure import min_cell_size_of, redact
 from frpbench.views.figures.style import SCREEN, Style
 from frpbench.views.figures.view import PublicData, View
-from frpbench.views.text.advice import Guidance, guidance, stand_in_text
+from frpbench.views.text.advice import Guidance, guidance, stand_in_text, why_no_advice
 from frpbench.views.text.members import ranges_text
 from frpbench.views.text.own_tests import own_tests_table
 from frpbench.views.text.rankings import overall_table, protocol_order
@@ -86,7 +86,10 @@ class DatasetReport:
         stand_ins = (c for c in reports if c.card.variant_of == self.card.name and c.card.stands_in_without)
         return next((report for report in stand_ins if report.advice), self)
 
-    def stand_in_text(self, adviser: "DatasetReport") -> str:
+    def before_advice(self, adviser: "DatasetReport") -> str:
+        """Why there is none, or why it is another dataset's. Otherwise empty."""
+        if not adviser.advice:
+            return why_no_advice(self._result_sets[0])
         return stand_in_text(self.card, adviser.card, self.tests.problem)
 
     @cached_property

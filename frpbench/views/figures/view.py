@@ -196,7 +196,7 @@ class View:
     @cached_property
     def split_studies(self) -> int:
         """How many studies have tests on both sides of a split. A split that the user made may keep them whole."""
-        groups, scored = self._result_set.specimens.groups, self.folds.parts()[self.folds.ranked_part]
+        groups, scored = self._result_set.specimens.groups, self.folds.held_out
         split: set[str] = set()
         for place in self.folds.places():
             training, predicted = self.folds.split(*place)
@@ -304,7 +304,7 @@ class View:
         """Some tests' predictions in the first repeat, and their ratios in the first `repeats`, if they are enough."""
         bounds = self._result_set.bounds[model]
         result = self._result(model)
-        rows = rows & np.isfinite(result.predictions).all(axis=0)
+        rows = rows & result.covered
         predicted = np.where(rows, result.predictions[0] / self._result_set.divisor(self.on), np.nan)
         counted = rows & result.is_valid if bounds.is_within_validity else rows
         account = replace(bounds.account, all_ratios=bounds.account.all_ratios[:repeats], rows=counted)

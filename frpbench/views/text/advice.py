@@ -9,6 +9,7 @@ import polars as pl
 from frpbench.core.card import Card
 from frpbench.core.model import is_recalled, verification_words
 from frpbench.core.problem import Problem
+from frpbench.data.protocol import why_no_fits
 from frpbench.errors import counted
 from frpbench.output.phrases import listed
 from frpbench.output.tables import number
@@ -21,7 +22,6 @@ from frpbench.views.text.comparison import verdict_of
 from frpbench.views.text.members import Members, condition_text, members_of, quantities_text
 from frpbench.views.text.members import kind_text as kind_text
 
-NO_ADVICE = "No model that was run here, baselines aside, predicted every test, so none can be advised."
 NONE_BY_HAND = "No equation that was run here covers these tests and can be used by hand."
 HINDSIGHT = "The leader is picked with hindsight, so its error is optimistic."
 COST_OF_CHOOSING = (
@@ -103,6 +103,12 @@ def _named(advice: Advice, source: ResultSet) -> list[Named]:
     return named
 
 
+def why_no_advice(result_set: ResultSet) -> str:
+    if not result_set.folds.allow_fits:
+        return f"No model is advised: {why_no_fits(result_set.specimens, result_set.folds.protocol)}."
+    return "No model that was run here, baselines aside, predicted every test, so none can be advised."
+
+
 def stand_in_text(card: Card, adviser: Card, problem: Problem) -> str:
     """Empty where a dataset gives its own advice."""
     if adviser.name == card.name:
@@ -112,9 +118,7 @@ def stand_in_text(card: Card, adviser: Card, problem: Problem) -> str:
 
 
 def in_brief(stand_in: str, advice: Sequence[Guidance]) -> str:
-    """The two sentences that matter most. `stand_in` is the `stand_in_text`."""
-    if not advice:
-        return NO_ADVICE
+    """The two sentences that matter most. `stand_in` is what precedes the advice."""
     sentences = [stand_in, *(warning for own in advice for warning in own.warnings)]
     return " ".join(list(dict.fromkeys(filter(None, sentences)))[:2])
 

@@ -78,9 +78,11 @@ def heading(tests: Specimens, folds: Folds, on: str | None = None) -> list[str]:
     problem, target = tests.problem, tests.problem.target
     ratios = {ratio.name: f"{ratio.name} = {target.name}/{ratio.divisor}" for ratio in problem.ratios}
     scored = ratios.get(on or "", target.label)
-    groups = f" in {len(set(tests.groups))} groups" if tests.has_studies else ""
+    groups = f" in {counted(len(set(tests.groups)), 'group')}" if tests.has_studies else ""
     where = f" where {tests.card.read.where}" if tests.card.read.where else ""
-    if folds.protocol.name == "grouped":
+    if not folds.allow_fits:
+        meaning = "The tests are too few to split, so only equations with nothing to fit are ranked."
+    elif folds.protocol.name == "grouped":
         meaning = "Each test is predicted with its whole study held out."
     elif folds.protocol.name == "own-tests":
         meaning = folds.own_tests_meaning()
@@ -145,7 +147,7 @@ def _footnotes(result_set: ResultSet, scores: pl.DataFrame, rank_by: Sequence[st
         notes.append(f"No intervals or ties: they need at least {MIN_BOOTSTRAP_GROUPS} groups.")
     specimens = result_set.specimens
     for name in dict.fromkeys(name for names in scores["estimated"] for name in names):
-        how = "; ".join(e.note for e in specimens.problem.estimates if e.column == name and not e.exact)
+        how = specimens.problem.estimate_note(name)
         rests = f"* Rests on {name}, estimated for {specimens.estimated[name].sum()} tests"
         notes.append(f"{rests}: {how}" if how else rests)
     if any(is_recalled(result.model) and result.has_predictions for result in result_set.results):

@@ -63,9 +63,8 @@ class HtmlTable:
         return list(map(list, zip(*columns, strict=True)))
 
     def csv(self) -> bytes:
-        return render([self.table.bare()], "csv").encode(
-            "utf-8-sig"
-        )  # the byte order mark tells Excel that it is UTF-8
+        """Its byte order mark tells Excel that it is UTF-8."""
+        return render([self.table.bare()], "csv").encode("utf-8-sig")
 
     def files(self) -> dict[str, bytes]:
         """The bare table in each form, by its file's suffix."""

@@ -30,7 +30,7 @@ from frpbench.views.figures.figure import Figure
 from frpbench.views.figures.report import DatasetReport, overall_of
 from frpbench.views.figures.style import THEME
 from frpbench.views.figures.view import View
-from frpbench.views.text.advice import COST_OF_CHOOSING, HINDSIGHT, NO_ADVICE, in_brief
+from frpbench.views.text.advice import COST_OF_CHOOSING, HINDSIGHT, in_brief
 from frpbench.views.text.comparison import DETAILS, Verdict
 from frpbench.views.text.drawing import drawing_html
 from frpbench.views.text.facts import card_facts
@@ -78,7 +78,6 @@ class Site:
             "variants": self.variants,
             "in_brief": in_brief,
             "HINDSIGHT": HINDSIGHT,
-            "NO_ADVICE": NO_ADVICE,
             "COST_OF_CHOOSING": COST_OF_CHOOSING,
             "AUTHORS": AUTHORS,
             "TITLE": TITLE,
