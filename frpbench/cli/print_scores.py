@@ -7,7 +7,7 @@ import polars as pl
 
 from frpbench.commands.run.run import Run
 from frpbench.output.tables import Table, render
-from frpbench.views.text.score_table import heading, score_table, scored_unit, shown_metrics, summarise
+from frpbench.views.text.score_table import heading, other_leader, score_table, scored_unit, shown_metrics, summarise
 
 
 def render_scores(run: Run, form: str, metrics: Sequence[str] = ()) -> str:
@@ -28,7 +28,11 @@ def render_scores(run: Run, form: str, metrics: Sequence[str] = ()) -> str:
             about = heading(result_set.specimens, result_set.folds, run.score_on)
             for part, scores in by_part.items():
                 captions = about if len(by_part) == 1 else [*about, f"Rows: {part}"]
-                tables.append(replace(score_table(scores, shown, unit), captions=captions))
+                other = (
+                    other_leader(result_set, run.rank_by, run.score_on) if part == result_set.folds.ranked_part else ""
+                )
+                notes = [other] if other else []
+                tables.append(replace(score_table(scores, shown, unit), captions=captions, notes=notes))
     return render(tables, form)
 
 

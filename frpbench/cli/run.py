@@ -75,11 +75,13 @@ def _conclude(
 ) -> None:
     from frpbench.cli.print_scores import render_scores
     from frpbench.output.tables import render
+    from frpbench.views.text.rankings import overall_table
     from frpbench.views.text.score_table import leaders_table
 
     print(render_scores(finished, form, metrics), end="")
     if with_leaders and form in (Format.table, Format.md):
-        print("\n" + render([leaders_table(finished.contests)], form), end="")
+        closing = [leaders_table(finished.contests), overall_table(finished.contests)]
+        print("\n" + render([table for table in closing if table], form), end="")
     if out := keywords.get("out"):
         note(f"Saved in {out}. For tables and figures: frpbench report {quoted(out)} --out site")
     given_plugin_broke = any(plugin.fault and not plugin.version for plugin in keywords["plugins"].plugins)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
-from frpbench.core.errata import ERRATA_FILE, Erratum, read_errata
+from frpbench.core.errata import ADDED_FILE, ERRATA_FILE, AddedTest, Erratum, read_added, read_errata
 from frpbench.core.reading import Reading
 from frpbench.core.specimen_numbers import number_ranges
 from frpbench.errors import InputError, unknown
@@ -53,6 +53,18 @@ class Card:
     doubtful: str = ""  # specimens that are kept, but on which the leader may depend
     confirmed: Mapping[str, str] = field(default_factory=dict)  # each second source, and the specimens that it confirms
     errata: Sequence[Erratum] = ()  # from the file beside the card, after those of its base
+    added: Sequence[AddedTest] = ()  # from the file beside the card, or beside that of its base
+
+    @property
+    def sources(self) -> str:
+        """`source`, and that of each study that was added."""
+        added = (f"Added in version {own.version}: {own.study}, from {own.source.rstrip('.')}." for own in self.added)
+        return " ".join(filter(None, [self.source, *dict.fromkeys(added)]))
+
+    def at_version(self, version: str) -> Self:
+        """Without the tests that were added later."""
+        added = [test for test in self.added if int(test.version) <= _version_number(version)]
+        return replace(self, version=version, added=tuple(added))
 
     @classmethod
     def from_mapping(cls, entries: Mapping[str, Any]) -> Self:
@@ -60,14 +72,15 @@ class Card:
         read = Reading(**_checked(Reading, entries.get("read", {})))
         if "name" not in entries:
             raise InputError("The card needs a name.")
-        card = cls(**_checked(cls, {**entries, "read": read, "errata": ()}))
+        card = cls(**_checked(cls, {**entries, "read": read, "errata": (), "added": ()}))
         if card.part not in ("", *PARTS):
             raise unknown("part", card.part, PARTS)
         for text in (card.skip, card.doubtful, *card.studies.values(), *card.confirmed.values()):
             number_ranges(text)
         if card.earlier_version_of and not card.version.isdecimal():
             raise InputError(f"The version of an earlier dataset must be a whole number, not {card.version!r}.")
-        return replace(card, errata=tuple(Erratum(**erratum) for erratum in entries.get("errata", ())))
+        errata = tuple(Erratum(**erratum) for erratum in entries.get("errata", ()))
+        return replace(card, errata=errata, added=tuple(AddedTest(**test) for test in entries.get("added", ())))
 
     @classmethod
     def from_file(cls, path: Path, dependants: Sequence[str] = ()) -> Self:
@@ -80,14 +93,19 @@ class Card:
                 )
             if "errata" in entries:
                 raise InputError(f"Errata belong in {ERRATA_FILE}, beside the card.")
-            card = replace(cls.from_mapping(entries), errata=read_errata(path.with_name(ERRATA_FILE)))
+            if "added" in entries:
+                raise InputError(f"Added tests belong in {ADDED_FILE}, beside the card.")
+            errata, added = read_errata(path.with_name(ERRATA_FILE)), read_added(path.with_name(ADDED_FILE))
+            card = replace(cls.from_mapping(entries), errata=errata, added=added)
             base = card.earlier_version_of or card.based_on or card.variant_of
+            if added and base and not card.file:
+                raise InputError(f"Put {ADDED_FILE} beside the card of {base}. Its tests then reach this dataset too.")
             if card.based_on and card.format == 1:
                 raise InputError("`based_on` needs format = 2.")
             if card.file and (card.based_on or card.earlier_version_of):
                 raise InputError(f"A card that is based on {base} has that dataset's file. Remove `file`.")
             if card.file or not base or card.format == 1:
-                return card
+                return card.at_version(card.version)
             if base in dependants:
                 raise InputError(f"{card.name} and {base} are based on each other.")
             parent = cls.from_file(path.resolve().parents[1] / base / CARD_FILE, [*dependants, base])
@@ -101,7 +119,14 @@ class Card:
             own["version"] = card.version
             own["errata"] = tuple(erratum for erratum in parent.errata if erratum.is_in(card.version))
         own["file"] = parent.file if parent.url else f"../{base}/{parent.file}"
-        return replace(parent, **own)
+        card = replace(parent, **own)
+        return card.at_version(card.version)
+
+
+def _version_number(version: str) -> int:
+    if not version.isdecimal():
+        raise InputError(f"A dataset with added tests needs a whole number as its version, not {version!r}.")
+    return int(version)
 
 
 def _checked(kind: type, entries: Mapping[str, Any]) -> Mapping[str, Any]:

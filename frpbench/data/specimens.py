@@ -12,6 +12,7 @@ import polars as pl
 
 from frpbench.core.arrays import Array, call, complete_rows, is_missing, is_text, portable, take
 from frpbench.core.card import Card
+from frpbench.core.errata import ADDED_IN
 from frpbench.core.keywords import CvKeywords
 from frpbench.core.problem import Assumption, Column, Problem, Ratio
 from frpbench.core.settings import SplitOptions
@@ -93,6 +94,11 @@ class Specimens:
     def doubtful(self) -> Array:
         """Which tests the card names as doubtful."""
         return self.frame.select(among(self.card.doubtful)).to_series().to_numpy()
+
+    @property
+    def is_added(self) -> Array:
+        """Which tests were added to those of the dataset's source file."""
+        return np.asarray(self.labels.get(ADDED_IN, np.full(len(self), "")) != "")
 
     @cached_property
     def given(self) -> list[str]:

@@ -43,7 +43,7 @@ def sample_for(model: Model, specimens: Specimens, protocol: Protocol) -> Sample
 
 def problem_for(model: Model, specimens: Specimens) -> Problem | None:
     """Only a learner that starts from mechanics depends on the problem's own code."""
-    return specimens.problem if isinstance(model, Learner) and model.sees == "mechanics" else None
+    return specimens.problem if model.needs_problem else None
 
 
 def digest_of_arrays(arrays: Iterable[tuple[str, Array]]) -> str:

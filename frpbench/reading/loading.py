@@ -8,6 +8,7 @@ from typing import Any, TypeAlias, Unpack
 import polars as pl
 
 from frpbench.core.card import Card
+from frpbench.core.errata import ADDED_FILE
 from frpbench.core.keywords import LoadKeywords
 from frpbench.core.problem import Problem, Ratio
 from frpbench.core.reading import Reading
@@ -16,9 +17,10 @@ from frpbench.core.signatures import with_keywords
 from frpbench.data.read_report import ReadReport
 from frpbench.data.specimens import Specimens, build, numbered, unchecked
 from frpbench.data.sql import narrowed
-from frpbench.errors import InputError
+from frpbench.errors import InputError, unknown
 from frpbench.registry.catalogue import Catalogue
 from frpbench.registry.dataset import Dataset
+from frpbench.registry.dataset_rows import number_or_text
 from frpbench.registry.discovery import catalogue_with
 
 Source: TypeAlias = Any  # a dataset's name, a path, a Dataset, Specimens, or a polars or pandas frame
@@ -53,7 +55,7 @@ def names_its_problem(source: Source, catalogue: Catalogue) -> bool:
 
 
 def load_dataset(dataset: Dataset, catalogue: Catalogue, reading: Reading, download: bool = True) -> Specimens:
-    card = replace(dataset.card, read=_added_to(dataset.card.read, reading))
+    card = replace(dataset.card, read=_added_to(dataset.card.read, reading), source=dataset.card.sources)
     if dataset.rows is None:
         from frpbench.reading.assembly import read_specimens
 
@@ -62,6 +64,7 @@ def load_dataset(dataset: Dataset, catalogue: Catalogue, reading: Reading, downl
         if name not in ("where", "target") and (name, value) != ("problem", card.problem):
             raise InputError(f"says how to read a file, and {card.name} is a dataset of {card.problem}.", option=name)
     problem = catalogue.problem(card.problem)
+    _check_added(card, problem)
     rows = numbered(card.name, dataset.rows(dataset.path(download)))
     notes: list[str] = []
     if card.read.where:
@@ -72,6 +75,21 @@ def load_dataset(dataset: Dataset, catalogue: Catalogue, reading: Reading, downl
         card = replace(card, read=replace(card.read, target=learnt.name))
         notes.append(f"Learners learn {learnt.name} = {problem.target.name}/{learnt.divisor}.")
     return replace(specimens, card=card, learnt=learnt, report=ReadReport(notes=tuple(notes)))
+
+
+def _check_added(card: Card, problem: Problem) -> None:
+    """A mistyped header would lose its column unseen."""
+    evidence = [column for assumption in problem.assumptions for column, _ in assumption.evidence]
+    columns = {column.name: column for column in (*evidence, *problem.columns, problem.target)}
+    for test in card.added:
+        for name, cell in test.cells.items():
+            if name not in columns:
+                raise unknown(f"column in {ADDED_FILE}:", name, columns)
+            if columns[name].categories is None and isinstance(number_or_text(cell), str):
+                raise InputError(
+                    f"{ADDED_FILE} gives a test of {test.study} the {name} {cell!r}. "
+                    "Write a plain number in the problem's unit, with a point as its decimal mark."
+                )
 
 
 def _ratio_to_learn(tests: Specimens, target: str | None) -> Ratio | None:

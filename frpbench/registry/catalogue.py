@@ -123,7 +123,8 @@ def check_spelling(name: str) -> None:
         raise NamingError(f"the name {name!r} is not valid: use up to 60 lower-case letters, digits and hyphens")
 
 
-def matches(model: Model, pattern: str) -> bool:
+def matches(model: Any, pattern: str) -> bool:
+    """Whether a model, or a result's description of one, has this name, alias or glob."""
     return any(fnmatchcase(name, pattern) for name in _names(model))
 
 

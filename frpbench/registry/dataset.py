@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from frpbench.core.card import CARD_FILE, Card
+from frpbench.core.errata import ADDED_FILE
 from frpbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Dataset:
                 f"{folder} is read by a {ROWS_FILE}, which is code, and runs only as part of a plugin. "
                 f"Load that plugin, and name the dataset: {card.name}."
             )
-        _refuse_ranges(lineage)
+        _refuse_what_needs_code(lineage)
         if rows is not None and card.errata:
             rows = partial(_corrected_rows, card, rows)
         return cls(card, Path(folder), rows)
@@ -52,6 +53,14 @@ class Dataset:
         if not _has_code(lineage):
             return cls.from_folder(folder)
         return cls(lineage[-1][0], Path(folder), partial(_rows, lineage))
+
+    def earlier_versions(self) -> Iterator[Self]:
+        """The dataset as it stood before each addition of tests, the latest first."""
+        for version in sorted({int(test.version) - 1 for test in self.card.added}, reverse=True):
+            errata = [own for own in self.card.errata if not own.version or own.is_in(str(version))]
+            card = replace(self.card.at_version(str(version)), errata=tuple(errata), tests=0, groups=0)
+            *bases, (_, code) = _lineage(self.folder)
+            yield replace(self, card=card, rows=partial(_rows, [*bases, (card, code)]))
 
     @property
     def name(self) -> str:
@@ -77,8 +86,10 @@ def _has_code(lineage: list[tuple[Card, Path]]) -> bool:
     return any(code.is_file() for _, code in lineage)
 
 
-def _refuse_ranges(lineage: list[tuple[Card, Path]]) -> None:
+def _refuse_what_needs_code(lineage: list[tuple[Card, Path]]) -> None:
     for card, _ in lineage:
+        if card.added:
+            raise InputError(f"{card.name}: {ADDED_FILE} needs a {ROWS_FILE}. Without one, add tests to {card.file}.")
         if card.skip or card.studies:
             raise InputError(f"{card.name}: `skip` and `studies` need a {ROWS_FILE} that numbers the specimens.")
 

@@ -1,22 +1,29 @@
-"""The rows of a dataset with code: what its rows.py reads, less the card's `skip`, in its `studies`, corrected."""
+"""The rows of a dataset with code: what its rows.py reads, less the card's `skip`, in its `studies`,
+with its added tests, and corrected.
+"""
 
+import re
 import runpy
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from frpbench.core.card import Card
-from frpbench.core.errata import RESTORE, Erratum
+from frpbench.core.errata import ADDED_IN, RESTORE, AddedTest, Erratum
 from frpbench.core.specimen_numbers import number_ranges
 from frpbench.errors import InputError, UnavailableError, explain_error
 from frpbench.registry.corrections import among, corrected, marked
+
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def read_rows(lineage: Sequence[tuple[Card, Path]], path: Path) -> pl.DataFrame:
     """The first dataset's rows.py has `read(path)`. That of a dataset based on it may have `change(rows)`."""
     rows = pl.DataFrame()
     pending = set(lineage[-1][0].errata)  # an earlier version lacks some of its base's
+    added = lineage[-1][0].added
     for card, code in lineage:
         errata = [erratum for erratum in card.errata if erratum in pending]
         pending.difference_update(errata)
@@ -25,8 +32,11 @@ def read_rows(lineage: Sequence[tuple[Card, Path]], path: Path) -> pl.DataFrame:
                 rows = _run(code, "read", path)
             elif code.is_file():
                 rows = _run(code, "change", rows)
+            last_number = rows["specimen"].max()
             rows = _without(rows, card.skip, errata)
             rows = _grouped(rows, card)
+            if added and not card.based_on:
+                rows = pl.concat([rows, _added_rows(added, last_number)], how="diagonal_relaxed")
             rows = corrected(rows, errata)
         except (Exception, SystemExit) as error:
             name = lineage[-1][0].name
@@ -40,6 +50,19 @@ def _run(code: Path, function: str, argument: Path | pl.DataFrame) -> pl.DataFra
     if not isinstance(rows, pl.DataFrame):
         raise InputError(f"{code.name} needs a function `{function}` that returns a polars DataFrame.")
     return with_numbers(rows)
+
+
+def _added_rows(tests: Sequence[AddedTest], last_number: Any) -> pl.DataFrame:
+    """Numbered on from the last specimen of the source file."""
+    rows = []
+    for number, test in enumerate(tests, last_number + 1):
+        cells = {name: number_or_text(cell) for name, cell in test.cells.items()}
+        rows.append({"specimen": number, "study": test.study, ADDED_IN: test.version, **cells})
+    return pl.DataFrame(rows, infer_schema_length=None)
+
+
+def number_or_text(cell: str) -> float | str:
+    return float(cell) if NUMBER.fullmatch(cell) else cell
 
 
 def with_numbers(rows: pl.DataFrame) -> pl.DataFrame:

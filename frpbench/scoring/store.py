@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -80,13 +81,13 @@ def load_result_sets(folder: Path, catalogue: Catalogue, note: Listener = None) 
 
 def _installed_tests(result: Result, catalogue: Catalogue) -> Specimens:
     """The version of the dataset that the result was made on, under the dataset's own name and standing."""
-    current = load_source(catalogue.dataset(result.dataset), catalogue)
+    dataset = catalogue.dataset(result.dataset)
+    current = load_source(dataset, catalogue)
     if current.digest == result.provenance.get("data"):
         return current
-    for dataset in catalogue.datasets.values():
-        if dataset.card.earlier_version_of != current.name:
-            continue
-        earlier = load_source(dataset, catalogue)
+    named = [other for other in catalogue.datasets.values() if other.card.earlier_version_of == current.name]
+    for version in chain(dataset.earlier_versions(), named):
+        earlier = load_source(version, catalogue)
         if earlier.digest == result.provenance.get("data"):
             standing = {key: getattr(current.card, key) for key in STANDING}
             return replace(earlier, card=replace(earlier.card, **standing))

@@ -5,6 +5,8 @@ import polars as pl
 import pytest
 
 import frpbench
+from frpbench.scoring.advice import advise
+from frpbench.scoring.metric_names import FRACTILE
 
 PROBLEM = "confined-circular"
 MODELS = ["lam-teng-2003", "unconfined", "ridge", "mean"]
@@ -34,13 +36,14 @@ def test_equations_are_ranked_and_fitted_models_are_left_out_with_the_reason(tab
     assert scores["rank"].to_list() == [1, 2, None, None]
     assert all(reason in text for text in scores["reason"][2:])
     assert scores["mape"][1] == pytest.approx(100 * (table["fco"] / table["fcc"] - 1).abs().mean())
-    assert scores["mape_low"].count() == scores["tied_with_leader"].count() == 0
+    assert scores["mape_low"].count() == scores["tied_with_leader"].count() == scores[FRACTILE].count() == 0
 
 
 def test_such_a_run_is_saved_and_reported(tmp_path):
     made = frpbench.run(invented(), problem=PROBLEM, models=MODELS, jobs=1, out=tmp_path / "run")
     opened = frpbench.load_results(tmp_path / "run")
     assert opened.scores().drop("seconds").equals(made.scores().drop("seconds"))
+    assert advise(opened.contests[0]) == []
     page = frpbench.report(tmp_path / "run", tmp_path / "site")
     assert "Lam and Teng (2003)" in "".join(own.read_text(encoding="utf-8") for own in page.parent.rglob("*.html"))
 

@@ -43,4 +43,6 @@ def test_it_ends_with_each_datasets_best_equation_and_learner(asked, command):
     closing = done.stdout.partition("The best on each dataset")[2]
     assert expected in [line.split() for line in closing.splitlines()]
     assert "hindsight" in closing
+    mape = dict(frpbench.run(models="linear,best-equation", repeats=1, jobs=1).scores().select("model", "mape").rows())
+    assert f"{mape['linear'] / mape['best-equation']:.3f}" in closing.partition("Overall score")[2]
     assert "hindsight" not in command(*OPTIONS, "--format", "csv").stdout

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from frpbench.core.model import Learner
 from frpbench.engine.fingerprint import fingerprint
 from frpbench.engine.origins import is_user_code, package_digest, places_of, plugin_packages, sha256
 from frpbench.output.files import OutputFolder, json_by_line
@@ -39,7 +38,7 @@ def current_records(catalogue: Catalogue, problems: Iterable[str]) -> dict[str, 
         models = [model for model in catalogue.models if model.name == name]
         packages = sorted({plugin.origin for plugin in map(catalogue.offered_by, models) if plugin})
         offers: list[object] = [model for model in models if needs_fitting(model)]
-        if any(isinstance(model, Learner) and model.sees == "mechanics" for model in models):
+        if any(model.needs_problem for model in models):
             offers += filter(None, mechanics)
         records[name] = Record(packages, code_digest(offers, catalogue) if offers else "")
     return records

@@ -1,10 +1,11 @@
 """Where some models came on each dataset of the leaderboard."""
 
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from typing import Any
 
+from frpbench.registry.catalogue import matches
 from frpbench.scoring.result_set import ResultSet
+from frpbench.views.text.score_table import other_leader
 
 
 def placings(contests: Sequence[ResultSet], models: Sequence[str], datasets: Sequence[str] = ()) -> list[str]:
@@ -14,14 +15,15 @@ def placings(contests: Sequence[ResultSet], models: Sequence[str], datasets: Seq
         name = result_set.specimens.name
         if result_set.folds.protocol.name != "grouped" or (datasets and name not in datasets):
             continue
+        scored = [result.model for result in result_set.results]
+        wanted = {model.name for model in scored if any(matches(model, pattern) for pattern in models)}
         rows = result_set.scores().to_dicts()
         ranked = [row for row in rows if row["rank"] is not None]
-        lines += [f"{name}: {_placing(row, ranked)}" for row in rows if _is_wanted(row, models)]
+        own = [f"{name}: {_placing(row, ranked)}" for row in rows if row["model"] in wanted]
+        lines += own
+        if own and (other := other_leader(result_set)):
+            lines.append(f"{name}: {other}")
     return lines
-
-
-def _is_wanted(row: dict[str, Any], patterns: Sequence[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for name in (row["model"], *row["aliases"]) for pattern in patterns)
 
 
 def _placing(row: dict[str, Any], ranked: Sequence[dict[str, Any]]) -> str:

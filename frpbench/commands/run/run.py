@@ -10,7 +10,7 @@ import polars as pl
 from frpbench.commands.context import Context, Models
 from frpbench.core.card import PARTS, Card
 from frpbench.core.keywords import RunKeywords
-from frpbench.core.model import Model
+from frpbench.core.model import Learner, Model
 from frpbench.core.settings import Settings, as_list
 from frpbench.core.signatures import with_keywords
 from frpbench.data.protocol import joined_note, random_split_choices, why_no_fits
@@ -24,6 +24,7 @@ from frpbench.registry.catalogue import Catalogue
 from frpbench.registry.dataset import Dataset
 from frpbench.registry.discovery import catalogue_with
 from frpbench.scoring.metric_names import RANK_BY
+from frpbench.scoring.overall import REFERENCE
 from frpbench.scoring.own_protocol import with_own_tests
 from frpbench.scoring.result import Result
 from frpbench.scoring.result_set import ResultSet, check_scoring
@@ -75,6 +76,7 @@ def run(
     """Score models on datasets, files or frames; with none, on the default dataset.
 
     `models` holds names, globs and Equation or Learner objects.
+    With `all_official`, a learner brings best-equation along, since its overall score divides by that model's error.
     `fetching` is told of a download's bytes, done and in all.
     """
     context = Context.open(keywords, models, allow_own_tests=True)
@@ -83,6 +85,10 @@ def run(
     problems = [tests.problem.name for tests in loaded]
     problems += [catalogue.dataset(name).card.problem for name in unavailable]
     check_selection(catalogue, problems, wanted, settings.params)
+    if all_official and wanted is not None:
+        named = [model for problem in problems for model in select(catalogue, problem, wanted)]
+        if any(isinstance(model, Learner) for model in named):
+            wanted = [*wanted, REFERENCE]
     for tests in loaded:
         settings.notify(*tests.notes)
     experiments = []

@@ -211,7 +211,7 @@ def estimator(
         model = catalogue.model(model, chosen.name) if chosen else _only_model(model, catalogue)
     if chosen is None and model.problem:
         chosen = catalogue.problem(model.problem)
-    if chosen is None and isinstance(model, Learner) and model.sees == "mechanics":
+    if chosen is None and model.needs_problem:
         raise InputError(f"{model.name} starts from a problem's equations.", Choice("Name it", {"problem": ...}))
     if chosen and model.problem not in (None, chosen.name):
         raise InputError(f"{model.name} is a model of {model.problem}, not of {chosen.name}.")

@@ -7,6 +7,7 @@ import numpy as np
 
 from frpbench.commands.validate.findings import Finding
 from frpbench.core.arrays import Array, is_missing, is_text
+from frpbench.core.errata import ADDED_IN
 from frpbench.data.repeats.evidence import EQUAL, Load
 from frpbench.data.repeats.records import Records, rounding_of
 from frpbench.data.repeats.search import Repeat, find_shared
@@ -51,14 +52,29 @@ def _repeat_text(repeat: Repeat, other: str, differences: list[str] | None) -> s
     return f"{text}: {'; '.join(differences) or 'they differ only by rounding'}"
 
 
-def shared(tests: Specimens, other: Specimens) -> Iterator[Finding]:
-    """One finding for each pair of rows that are the same test in both tables."""
+def repeated_additions(tests: Specimens) -> list[tuple[int, int]]:
+    """Each added test that the dataset held before its version, under any study: its number, and the earlier one's."""
+    pairs = []
+    versions = np.array([int(version or 0) for version in tests.labels.get(ADDED_IN, ())])
+    for version in np.unique(versions[versions > 0]):
+        added, earlier = tests.take(versions == version), tests.take(versions < version)
+        for row, other_row in _shared_rows(added, earlier):
+            pairs.append((int(added.ids[row]), int(earlier.ids[other_row])))
+    return pairs
+
+
+def _shared_rows(tests: Specimens, other: Specimens) -> list[tuple[int, int]]:
     names = [name for name in tests.measured if name in other.measured]
     inputs = {name: np.concatenate([tests.measured[name], other.measured[name]]) for name in names}
     target = np.concatenate([tests.target, other.target])
     table = np.arange(len(target)) >= len(tests)
-    for repeat in find_shared(Records.of(inputs, target, table), len(tests)):
-        row, other_row = repeat.other, repeat.row - len(tests)
+    repeats = find_shared(Records.of(inputs, target, table), len(tests))
+    return [(repeat.other, repeat.row - len(tests)) for repeat in repeats]
+
+
+def shared(tests: Specimens, other: Specimens) -> Iterator[Finding]:
+    """One finding for each pair of rows that are the same test in both tables."""
+    for row, other_row in _shared_rows(tests, other):
         specimen = int(other.ids[other_row])
         partner = f"specimen {specimen} of {other.name}"
         if differences := _differences(tests, row, other, other_row):
