@@ -25,6 +25,7 @@ from frpbench.training.fit import fit
 from frpbench.training.training_set import Sample
 
 DIGITS = 6  # of a fitted constant, so that a formula typed from the page gives the model's own predictions
+SAME = 1e-6  # the share by which a stored prediction may differ from today's
 
 
 @dataclass(frozen=True)
@@ -56,32 +57,45 @@ class Working:
     constants: Mapping[str, float] = field(default_factory=dict)  # of a calibrated equation
     fitted_on: str = ""  # a sentence on where they come from
     example: Example | None = None
+    equation: Equation | None = None  # the installed one, if it still gives the result's predictions
 
 
 def working_of(result: Result, tests: Specimens, catalogue: Catalogue | None = None) -> Working:
     """Without the equation's plugin there is no example, and the constants are those of one saved fit."""
-    equation = _installed(result, tests.problem, catalogue)
     working = _of_a_fold(result)
-    if equation is None:
-        return working
     # A plugin's fault is reported where it is run. Here it costs only the example.
     with suppress(Exception, SystemExit):
+        equation = _installed(result, tests, catalogue)
+        if equation is None:
+            return working
         if working.constants:
             everything = Sample(tests.columns, tests.target, tests.ids, tests.ids)
             fitted = fit(equation, everything, 0, TuningOptions()).params
-            working = Working(_rounded({name: fitted[name] for name in working.constants}), "Fitted on all the tests.")
+            constants = _rounded({name: fitted[name] for name in working.constants})
+            working = Working(constants, "Fitted on all the tests within its validity.")
         fixed = replace(equation, params={**equation.params, **working.constants})
-        working = replace(working, example=worked_example(fixed, tests.problem))
+        working = replace(working, example=worked_example(fixed, tests.problem), equation=equation)
     return working
 
 
-def _installed(result: Result, problem: Problem, catalogue: Catalogue | None) -> Equation | None:
-    """The equation that made the result, unless it has changed since."""
-    for model in catalogue.models_of(problem.name) if catalogue else ():
+def _installed(result: Result, tests: Specimens, catalogue: Catalogue | None) -> Equation | None:
+    """The equation that made the result, unless it now predicts something else. Its wording may have changed."""
+    for model in catalogue.models_of(tests.problem.name) if catalogue else ():
         if isinstance(model, Equation) and model.name == result.model.name:
             equation = replace(model, params=result.model.fixed)
-            return equation if describe_model(equation, problem).formula == result.model.formula else None
+            return equation if _gives(equation, result, tests) else None
     return None
+
+
+def _gives(equation: Equation, result: Result, tests: Specimens) -> bool:
+    """Whether each stored prediction is the equation's own, with the constants of one of the stored fits."""
+    position = {specimen: row for row, specimen in enumerate(tests.ids.tolist())}
+    rows = [position[specimen] for specimen in result.specimens.tolist()]
+    is_stored = ~np.isnan(result.predictions)
+    is_given = ~is_stored
+    for params in [fold["params"] for fold in result.fits] if equation.to_calibrate else [{}]:
+        is_given |= np.isclose(equation.predict(tests.columns, params)[rows], result.predictions, rtol=SAME, atol=0)
+    return bool(is_stored.any() and is_given.all())
 
 
 def _of_a_fold(result: Result) -> Working:
@@ -101,7 +115,6 @@ def _rounded(constants: Mapping[str, float]) -> dict[str, float]:
 
 
 def worked_example(equation: Equation, problem: Problem) -> Example | None:
-    """For the inputs of its first check value, or else for the first of the problem's examples that it covers."""
     info = describe_model(equation, problem)
     terms = {term.name: term for term in (*legend_of(info), *steps_of(info))}
     spellings = spellings_of(info)
@@ -115,22 +128,27 @@ def worked_example(equation: Equation, problem: Problem) -> Example | None:
             return Value(name, terms[name].symbol, value, terms[name].unit, terms[name].meaning)
         return Value(name, typeset_symbol(spellings[name]) if name in spellings else symbol_of(name), value)
 
-    for given in [*(check.inputs for check in equation.checks), *problem.examples]:
-        columns = _columns(given, problem)
-        predicted = equation.predict(columns)[0]
-        if np.isnan(predicted):
-            continue
-        inputs = {one.name: columns[one.name] for one in problem.columns if one.name in info.symbols}
-        try:
-            worked = evaluate(calculation_of(equation, problem), columns)
-            steps = {name: values for name, values in worked.values.items() if name != problem.target.name}
-            governing = worked.governing
-        except UnprintableError:
-            steps = {one.name: columns[one.name] for one in problem.derived if one.name in info.symbols}
-            governing = equation.governing(columns)
-        limits = [words for words, rows in governing.items() if rows[0]]
-        return Example(shown(inputs), shown(steps), described(problem.target.name, float(predicted)), limits)
-    return None
+    given = example_inputs(equation, problem)
+    if given is None:
+        return None
+    columns = _columns(given, problem)
+    inputs = {one.name: columns[one.name] for one in problem.columns if one.name in info.symbols}
+    try:
+        worked = evaluate(calculation_of(equation, problem), columns)
+        steps = {name: values for name, values in worked.values.items() if name != problem.target.name}
+        governing = worked.governing
+    except UnprintableError:
+        steps = {one.name: columns[one.name] for one in problem.derived if one.name in info.symbols}
+        governing = equation.governing(columns)
+    limits = [words for words, rows in governing.items() if rows[0]]
+    result = described(problem.target.name, float(equation.predict(columns)[0]))
+    return Example(shown(inputs), shown(steps), result, limits)
+
+
+def example_inputs(equation: Equation, problem: Problem) -> Mapping[str, Any] | None:
+    """Those of its first check value, or else the first of the problem's examples that it covers."""
+    members = [*(check.inputs for check in equation.checks), *problem.examples]
+    return next((given for given in members if not np.isnan(equation.predict(_columns(given, problem))[0])), None)
 
 
 def _columns(inputs: Mapping[str, Any], problem: Problem) -> Arrays:

@@ -194,15 +194,25 @@ def test_a_calibrated_equation_shows_fitted_constants_and_no_starting_guess(cyli
     mine = Equation("mine", formula, "confined-circular", free=["k"], reference=Reference("Me", 2027))
     (made,) = frpbench.run(cylinders, models=mine, repeats=1, jobs=1).contests[0].results
     result = Result.from_json(made.to_json())
-    gain, share = cylinders.columns["fl_actual"] / cylinders.y, 1 - cylinders.columns["fco"] / cylinders.y
-    by_hand = np.dot(gain, share) / np.dot(gain, gain)
+    trials = np.linspace(2, 4, 20_001)[:, None]
+    predicted = cylinders.columns["fco"] + trials * cylinders.columns["fl_actual"]
+    by_hand = trials[(np.log(predicted / cylinders.y) ** 2).sum(axis=1).argmin()].item()
     working = working_of(result, cylinders, discover([mine]))
-    assert working.constants == {"k": pytest.approx(by_hand, rel=1e-5)}
-    assert working.example.result.value == pytest.approx(35 + by_hand * 2 * 230 * 0.501 / 150 * 9, rel=1e-5)
+    assert working.constants == {"k": pytest.approx(by_hand, rel=1e-4)}
+    assert working.example.result.value == pytest.approx(35 + by_hand * 2 * 230 * 0.501 / 150 * 9, rel=1e-4)
     assert f"k = {working.constants['k']}" in formula_of(result.model, working.constants)[1].text
     assert working_of(result, cylinders).constants == {"k": pytest.approx(by_hand, rel=0.2)}
     assert "77" not in str(info_facts(result.model))
     assert result.model.reference == mine.reference
+
+
+def test_a_stored_result_keeps_its_example_for_as_long_as_the_equation_gives_its_predictions(installed, cylinders):
+    stored = Path(__file__).parents[1] / "harness/format-2/gfrp-cylinders/grouped/lam-teng-2003.json"
+    result = Result.from_json(stored.read_text(encoding="utf-8"))
+    today = installed.model("lam-teng-2003", "confined-circular")
+    assert describe_model(today, cylinders.problem).formula != result.model.formula
+    assert working_of(result, cylinders, installed).example == worked_example(today, cylinders.problem)
+    assert working_of(replace(result, predictions=1.001 * result.predictions), cylinders, installed).example is None
 
 
 def test_each_member_has_a_drawing_that_takes_the_colours_of_the_page(installed):
