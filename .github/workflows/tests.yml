@@ -31,8 +31,8 @@ jobs:
       - name: Install OpenMP for XGBoost and LightGBM
         if: runner.os == 'macOS'
         run: brew install libomp
-      - name: Run the tests as the README does
-        run: python start.py test
+      - name: Run the tests as the README does, and the slow ones too
+        run: python start.py test --all
       - name: Install and run the outside plugin
         env:
           VENV_PYTHON: .venv/${{ runner.os == 'Windows' && 'Scripts' || 'bin' }}/python
@@ -41,7 +41,7 @@ jobs:
           $VENV_PYTHON -m pytest plugins/frpbench-boosting
           python start.py run --models 'lightgbm*,catboost*' --repeats 1 --trials 2
 
-  # The jobs above skip what needs a browser, LaTeX, an extra or a download. Here a skipped test fails.
+  # The jobs above skip what needs a browser, LaTeX, LibreOffice, an extra or a download. Here a skipped test fails.
   everything:
     runs-on: ubuntu-latest
     timeout-minutes: 45
@@ -52,10 +52,11 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - name: Install LaTeX; the runner has Chromium
+      - name: Install LaTeX and LibreOffice; the runner has Chromium
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq --no-install-recommends texlive-latex-base texlive-latex-recommended
+          sudo apt-get install -y -qq --no-install-recommends texlive-latex-base texlive-latex-recommended \
+            libreoffice-calc libreoffice-writer libreoffice-math
           chromium --version
       - run: python -m pip install -c constraints.txt -e ".[dev]"
       - run: ruff check . && ruff format --check . && mypy && lint-imports
