@@ -25,7 +25,7 @@ class Evaluation:
 def evaluate(calculation: Calculation, columns: Arrays) -> Evaluation:
     """Only the measured inputs are read. A member that lacks a required one has NaN as its result.
 
-    The equation's scope is not applied: see `scope_of` and `Equation.covers`.
+    The equation's scope is not applied: see `Equation.covers`.
     """
     rows = row_count(columns)
     inputs = {

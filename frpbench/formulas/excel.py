@@ -1,15 +1,17 @@
-"""A calculation as cell formulas that Excel 2016 and LibreOffice read alike.
+"""An expression as a cell formula that Excel 2016 and LibreOffice read alike.
 
-They are as a workbook's file holds them: English names, with commas between arguments.
+It is as a workbook's file holds it: English names, with commas between arguments.
 """
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from frpbench.formulas.tree import Calculation, UnprintableError, literal
+from frpbench.formulas.tree import UnprintableError, symbols_in
 
+NO_VALUE = "–"
+LONGEST_TEXT = 255  # characters between two quotation marks
 CONSTANTS = {"pi": "PI()", "inf": "1E+300", "nan": "NA()"}
 FUNCTIONS = {"arcsin": "ASIN", "arccos": "ACOS", "arctan": "ATAN", "floor": "INT"}  # the others keep their names
 COMPARISONS: dict[type, str] = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "=", ast.NotEq: "<>"}
@@ -33,61 +35,53 @@ ARITHMETIC: dict[type, tuple[str, Binds]] = {
 }
 
 
-def cell_formulas(calculation: Calculation, cells: Mapping[str, str]) -> dict[str, str | None]:
-    """Each step's formula, given the address of each input and step. A numerical step has None: write its value.
+def cell_formula(
+    node: ast.expr, cells: Mapping[str, str], *, sure: Container[str] = (), optional: Container[str] = ()
+) -> str:
+    """An expression with no equals sign, given the address of each symbol. It is an error where a value is lacking.
 
-    Excel reads an empty cell as zero. So the result is #N/A unless every required input is given.
+    A cell with no value holds NO_VALUE. Those that are `sure` always have one. A comparison of an `optional` symbol
+    is false where that has none, as it is in NumPy.
     """
-    printer = _Printer(calculation, cells)
-    formulas = {
-        step.name: None if step.is_numerical or not step.value else printer.formula(step.value)
-        for step in calculation.steps
-    }
-    result = calculation.result.name
-    if formulas[result] and calculation.required:
-        formulas[result] = f"IF({printer.are_given(calculation.required)},{formulas[result]},NA())"
-    return {name: formula and f"={formula}" for name, formula in formulas.items()}
+    return _Printer(cells, sure, optional).formula(node)
 
 
-def limit_formulas(calculation: Calculation, cells: Mapping[str, str]) -> dict[str, str]:
-    """By the words of each limit: a formula that is TRUE where it governs."""
-    printer = _Printer(calculation, cells)
-    conditions: dict[str, list[str]] = {}
-    for limit in calculation.limits:
-        conditions.setdefault(limit.words, []).append(printer.formula(limit.condition))
-    return {words: f"={_joined('OR', tests)}" for words, tests in conditions.items()}
+def quoted(text: str) -> str:
+    pieces = [text[start : start + LONGEST_TEXT] for start in range(0, len(text) or 1, LONGEST_TEXT)]
+    return "&".join('"' + piece.replace('"', '""') + '"' for piece in pieces)
+
+
+def joined(function: str, tests: Sequence[str]) -> str:
+    return tests[0] if len(tests) == 1 else f"{function}({','.join(tests)})"
 
 
 @dataclass(frozen=True)
 class _Printer:
-    calculation: Calculation
     cells: Mapping[str, str]
+    sure: Container[str]
+    optional: Container[str]
 
     def formula(self, node: ast.expr, binds: Binds = Binds.COMPARISON) -> str:
         text, own = self._printed(node)
         return text if own >= binds else f"({text})"
 
-    def are_given(self, names: Sequence[str]) -> str:
-        numbers = [self.cells[name] for name in names if not self._is_label(name)]
-        tests = [f'{self.cells[name]}<>""' for name in names if self._is_label(name)]
-        if numbers:
-            tests.insert(0, f"COUNT({','.join(numbers)})={len(numbers)}")
-        return _joined("AND", tests)
+    def _number(self, node: ast.expr, binds: Binds = Binds.COMPARISON) -> str:
+        """MIN, MAX, AND and OR ignore a cell of text, and it exceeds any number. A factor of 1 makes it an error."""
+        match node:
+            case ast.Name(name) if name not in self.sure and name not in CONSTANTS:
+                return f"1*{self.cells[name]}"
+            case ast.IfExp(test, if_true, if_false):
+                return f"IF({self.formula(test)},{self._number(if_true)},{self._number(if_false)})"
+        return self.formula(node, binds)
 
-    def _is_label(self, name: str) -> bool:
-        return name in self.calculation.inputs and self.calculation.inputs[name].categories is not None
-
-    def _symbol(self, name: str) -> str:
-        if name in CONSTANTS:
-            return CONSTANTS[name]
-        cell, defaults = self.cells[name], self.calculation.defaults
-        if name in self.calculation.required:
-            return cell
-        if name in defaults:
-            return f"IF({self.are_given([name])},{cell},{self.formula(literal(defaults[name]))})"
-        if name in self.calculation.inputs and not self._is_label(name):
-            return f"IF({self.are_given([name])},{cell},NA())"
-        return cell
+    def _comparison(self, left: ast.expr, sign: ast.cmpop, right: ast.expr) -> tuple[str, Binds]:
+        sides = (left, right)
+        if any(isinstance(side, ast.Constant) and isinstance(side.value, str) for side in sides):
+            return COMPARISONS[type(sign)].join(self.formula(side) for side in sides), Binds.COMPARISON
+        text = COMPARISONS[type(sign)].join(self._number(side, Binds.NEGATION) for side in sides)
+        if any(name in self.optional for side in sides for name in symbols_in(side)):
+            return f"IFERROR({text},{'TRUE' if isinstance(sign, ast.NotEq) else 'FALSE'})", Binds.ATOM
+        return text, Binds.COMPARISON
 
     def _printed(self, node: ast.expr) -> tuple[str, Binds]:
         match node:
@@ -98,39 +92,38 @@ class _Printer:
                 first = self.formula(left, Binds.ATOM if binds == Binds.POWER else binds)
                 return f"{first}{text}{self.formula(right, Binds(binds + 1))}", binds
             case ast.Compare(left, [sign], [right]) if type(sign) in COMPARISONS:
-                sides = [self.formula(side, Binds.NEGATION) for side in (left, right)]
-                return COMPARISONS[type(sign)].join(sides), Binds.COMPARISON
+                return self._comparison(left, sign, right)
         return self._atom(node), Binds.ATOM
 
     def _atom(self, node: ast.expr) -> str:
         match node:
             case ast.Name(name):
-                return self._symbol(name)
+                return CONSTANTS.get(name) or self.cells[name]
             case ast.Constant(bool(truth)):
                 return "TRUE" if truth else "FALSE"
             case ast.Constant(str(label)):
-                return '"' + label.replace('"', '""') + '"'
+                return quoted(label or NO_VALUE)
             case ast.Constant(int(value) | float(value)):
                 return repr(float(value)).removesuffix(".0").upper()
             case ast.UnaryOp(ast.Not(), operand):
                 return f"NOT({self.formula(operand)})"
             case ast.BoolOp(sign, values):
-                return _joined("AND" if isinstance(sign, ast.And) else "OR", list(map(self.formula, values)))
+                return joined("AND" if isinstance(sign, ast.And) else "OR", list(map(self._number, values)))
             case ast.Compare(left, [ast.In()], [ast.Tuple(items) | ast.List(items)]):
                 return f"OR({','.join(self.formula(ast.Compare(left, [ast.Eq()], [item])) for item in items)})"
             case ast.Compare(left, signs, others) if len(signs) > 1:
                 links = zip([left, *others], signs, others, strict=False)
-                return _joined("AND", [self.formula(ast.Compare(one, [sign], [other])) for one, sign, other in links])
+                return joined("AND", [self.formula(ast.Compare(one, [sign], [other])) for one, sign, other in links])
             case ast.IfExp(test, if_true, if_false):
                 return f"IF({self.formula(test)},{self.formula(if_true)},{self.formula(if_false)})"
+            case ast.Call(ast.Name("missing"), [ast.Name(name)]) if name in self.cells:
+                return f"({self.cells[name]}={quoted(NO_VALUE)})"
             case ast.Call(ast.Name("missing"), [value]):
-                return f"ISERROR({self.formula(value)})"
+                return f"NOT(ISNUMBER({self.formula(value)}))"
+            case ast.Call(ast.Name("min" | "max" as name), given):
+                return f"{name.upper()}({','.join(map(self._number, given))})"
             case ast.Call(ast.Name("ceil"), [value]):  # CEILING treats negative numbers differently in each program
                 return f"(-INT(-{self.formula(value, Binds.ATOM)}))"
             case ast.Call(ast.Name(name), given):
                 return f"{FUNCTIONS.get(name, name.upper())}({','.join(map(self.formula, given))})"
         raise UnprintableError(f"{ast.unparse(node)} has no form in a spreadsheet")
-
-
-def _joined(function: str, tests: Sequence[str]) -> str:
-    return tests[0] if len(tests) == 1 else f"{function}({','.join(tests)})"

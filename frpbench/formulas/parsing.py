@@ -27,7 +27,17 @@ from frpbench.core.model import Equation, Meanings, required_arguments
 from frpbench.core.numerics import bisect, numbered
 from frpbench.core.problem import Column, Derived, Problem
 from frpbench.formulas.source import syntax_of
-from frpbench.formulas.tree import PROCEDURE, Calculation, Limit, Number, Step, UnprintableError, called, literal
+from frpbench.formulas.tree import (
+    PROCEDURE,
+    Calculation,
+    Limit,
+    Number,
+    Step,
+    UnprintableError,
+    called,
+    literal,
+    substituted,
+)
 
 # A library's function, and the expression that stands for it, with its arguments as a, b and c.
 SPELLINGS: dict[Any, str] = {
@@ -58,12 +68,9 @@ def calculation_of(equation: Equation, problem: Problem | None) -> Calculation:
     return _Parser(problem, equation.meanings, equation.params, equation.free).parse(equation.formula, result)
 
 
-def scope_of(equation: Equation, problem: Problem) -> Calculation | None:
-    """Its result is true for a member that the equation covers. None if the equation has no scope."""
-    if not equation.scope:
-        return None
-    result = Step("in_scope", meaning=equation.scope.text)
-    return _Parser(problem, equation.meanings).parse(equation.scope.holds, result)
+def calculation_from(formula: Formula, problem: Problem) -> Calculation:
+    """Of any other function of a problem's quantities, such as a condition or an estimate."""
+    return _Parser(problem, {}).parse(formula, Step("result"))
 
 
 def derivation_of(quantity: Derived) -> Calculation:
@@ -176,7 +183,7 @@ class _Parser:
     def _argument(self, name: str, default: Any, params: Mapping[str, Any]) -> ast.expr:
         if name not in self.quantities:
             return self._parameter(name, params.get(name, default), name in self.free and name not in params)
-        if default is not REQUIRED and self.defaults.setdefault(name, default) != default:
+        if default is not REQUIRED and not _is_same(self.defaults.setdefault(name, default), default):
             raise UnprintableError(f"{name} has two defaults")
         quantity = self.quantities[name]
         if isinstance(quantity, Derived) and name not in self.known:
@@ -400,6 +407,10 @@ class _Parser:
         return self._define(told, called(PROCEDURE, *given), step)
 
 
+def _is_same(one: Any, other: Any) -> bool:
+    return bool(one == other or (one != one and other != other))  # NaN does not equal itself
+
+
 def _is_primitive(function: Any) -> bool:
     return hasattr(function, "in_words") or any(function is known for known in (bisect, numbered, *SPELLINGS))
 
@@ -433,19 +444,11 @@ def _filled(spelling: str, given: Sequence[ast.expr]) -> ast.expr:
     places = sorted({part.id for part in ast.walk(template) if isinstance(part, ast.Name)} & set("abc"))
     if len(given) != len(places) or any(isinstance(one, ast.Constant) and one.value is None for one in given):
         raise UnprintableError(f"{spelling} must have just {len(places)} values")
-    match _Filler(dict(zip(places, given, strict=True))).visit(template):
+    match substituted(template, dict(zip(places, given, strict=True))):
         case ast.IfExp(ast.Constant(switch), if_on, if_off):
             return if_on if switch else if_off
         case filled:
             return filled
-
-
-@dataclass
-class _Filler(ast.NodeTransformer):
-    places: dict[str, ast.expr]
-
-    def visit_Name(self, node: ast.Name) -> ast.expr:
-        return self.places.get(node.id, node)
 
 
 def _no_form(node: ast.AST) -> UnprintableError:

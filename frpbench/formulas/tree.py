@@ -81,6 +81,24 @@ class Calculation:
         """The defaults, as lines to show."""
         return [Step(name, literal(value), "where it is not given") for name, value in self.defaults.items()]
 
+    def with_defaults(self, expression: ast.expr) -> ast.expr:
+        """The expression, with each default written out as a choice."""
+        choices: dict[str, ast.expr] = {
+            name: ast.IfExp(called("missing", ast.Name(name)), literal(value), ast.Name(name))
+            for name, value in self.defaults.items()
+            if value == value  # a default of NaN changes nothing
+        }
+        return substituted(expression, choices)
+
+    def in_one_line(self) -> ast.expr:
+        """The result in terms of the inputs alone."""
+        known: dict[str, ast.expr] = {}
+        for step in self.steps:
+            if step.is_numerical or not step.value:
+                raise UnprintableError(f"{step.name} has no closed form")
+            known[step.name] = substituted(self.with_defaults(step.value), known)
+        return known[self.result.name]
+
     @property
     def shown(self) -> list[Step]:
         """As a paper gives them: the result, and then what it rests on."""
@@ -102,10 +120,29 @@ def called(function: str, *arguments: ast.expr) -> ast.Call:
     return ast.Call(ast.Name(function), list(arguments), [])
 
 
+def symbols_in(expression: ast.expr) -> set[str]:
+    nodes = list(ast.walk(expression))
+    functions = {id(node.func) for node in nodes if isinstance(node, ast.Call)}
+    return {node.id for node in nodes if isinstance(node, ast.Name) and id(node) not in functions}
+
+
 def names_in(steps: Sequence[Step]) -> set[str]:
     """Every symbol that the steps define or use."""
     expressions = [part for step in steps for part in (step.value, *(step.between or ())) if part]
-    nodes = [node for expression in expressions for node in ast.walk(expression)]
-    functions = {id(node.func) for node in nodes if isinstance(node, ast.Call)}
-    used = {node.id for node in nodes if isinstance(node, ast.Name) and id(node) not in functions}
-    return used | {step.name for step in steps if step.name.isidentifier()}
+    return {step.name for step in steps if step.name.isidentifier()}.union(*map(symbols_in, expressions))
+
+
+def substituted(expression: ast.expr, values: Mapping[str, ast.expr]) -> ast.expr:
+    """A copy, with these expressions in place of their symbols."""
+    match expression:
+        case ast.Name(name):
+            return values.get(name, expression)
+        case ast.Call(function, given):
+            return ast.Call(function, [substituted(argument, values) for argument in given], [])
+
+    def within(part: Any) -> Any:
+        if isinstance(part, list):
+            return list(map(within, part))
+        return substituted(part, values) if isinstance(part, ast.expr) else part
+
+    return type(expression)(**{name: within(part) for name, part in ast.iter_fields(expression)})

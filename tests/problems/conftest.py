@@ -1,4 +1,5 @@
 import json
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -71,3 +72,31 @@ def fibre_analysis():
         return max(loads)
 
     return peak_load
+
+
+@pytest.fixture(scope="session")
+def seeded_rows(installed):
+    """A problem's worked examples, with their numbers scattered and their labels drawn, to reach every branch."""
+
+    @cache
+    def rows_of(name):
+        problem, random = installed.problem(name), np.random.default_rng(0)
+        ours = [model for model in installed.models_of(name) if installed.offered_by(model).origin == "frpbench"]
+        checks = [check for model in ours for check in getattr(model, "checks", ())]
+        examples = list({str(check.inputs): check.inputs for check in checks}.values())
+        labels = {column.name: list(column.categories) for column in problem.columns if column.categories}
+        may_be_zero = {column.name for column in problem.columns if column.low_allowed and column.low == 0}
+
+        def varied(name, value):
+            if name in labels:
+                return value if value and random.random() < 0.5 else str(random.choice(labels[name]))
+            if name in may_be_zero and value and random.random() < 0.03:
+                return 0.0
+            scattered = value * (random.lognormal(0, 0.8) if random.random() < 0.6 else 1.0)
+            return float(min(scattered, problem.quantities[name].high))
+
+        chosen = [dict.fromkeys(labels, "") | dict(examples[at]) for at in random.integers(len(examples), size=600)]
+        rows = [{name: varied(name, value) for name, value in row.items() if value is not None} for row in chosen]
+        return pl.DataFrame(rows, infer_schema_length=None)
+
+    return rows_of

@@ -15,10 +15,10 @@ from frpbench.core.expression import CONSTANTS, value_of
 from frpbench.data.faults import to_arrays
 from frpbench.data.specimens import unchecked
 from frpbench.formulas.evaluation import evaluate
-from frpbench.formulas.excel import cell_formulas, limit_formulas
-from frpbench.formulas.parsing import calculation_of, scope_of
+from frpbench.formulas.excel import cell_formula
+from frpbench.formulas.parsing import calculation_from, calculation_of
 from frpbench.formulas.text import as_text, expression, parse
-from frpbench.formulas.tree import Calculation, Step, UnprintableError
+from frpbench.formulas.tree import UnprintableError
 from frpbench.registry.discovery import discover
 
 CATALOGUE = discover()
@@ -39,29 +39,12 @@ CELLS = {"x": "A1", "y": "B1", "kind": "C1", "square": "D1", "c": "E1", "P": "F1
 every_equation = pytest.mark.parametrize("equation", EQUATIONS, ids=lambda e: f"{e.problem}-{e.name}")
 
 
-@cache
-def seeded_members(name):
-    """The worked examples, with their numbers scattered and their labels drawn, to reach every branch."""
-    problem, random = CATALOGUE.problem(name), np.random.default_rng(0)
-    checks = [check for equation in EQUATIONS if equation.problem == name for check in equation.checks]
-    examples = list({str(check.inputs): check.inputs for check in checks}.values())
-    labels = {column.name: list(column.categories) for column in problem.columns if column.categories}
-    may_be_zero = {column.name for column in problem.columns if column.low_allowed and column.low == 0}
-
-    def varied(name, value):
-        if name in labels:
-            return value if value and random.random() < 0.5 else str(random.choice(labels[name]))
-        if name in may_be_zero and value and random.random() < 0.03:
-            return 0.0
-        scattered = value * (random.lognormal(0, 0.8) if random.random() < 0.6 else 1.0)
-        return float(min(scattered, problem.quantities[name].high))
-
-    chosen = [dict.fromkeys(labels, "") | dict(examples[at]) for at in random.integers(len(examples), size=600)]
-    rows = [{name: varied(name, value) for name, value in row.items() if value is not None} for row in chosen]
-    return to_arrays(unchecked(problem, pl.DataFrame(rows, infer_schema_length=None))[0])
+@pytest.fixture(scope="module")
+def seeded_members(seeded_rows):
+    return cache(lambda name: to_arrays(unchecked(CATALOGUE.problem(name), seeded_rows(name))[0]))
 
 
-def members_of(equation):
+def members_of(equation, seeded_members):
     """Those for which it has a finite value."""
     columns = seeded_members(equation.problem)
     rows = np.flatnonzero(equation.covers(columns))[: 12 if equation.name == "section-analysis" else None]
@@ -71,8 +54,8 @@ def members_of(equation):
 
 
 @every_equation
-def test_the_tree_gives_the_functions_value_and_limits(equation):
-    problem, members = CATALOGUE.problem(equation.problem), members_of(equation)
+def test_the_tree_gives_the_functions_value_and_limits(equation, seeded_members):
+    problem, members = CATALOGUE.problem(equation.problem), members_of(equation, seeded_members)
     calculation = calculation_of(equation, problem)
     worked = evaluate(calculation, {name: members[name] for name in calculation.inputs})
     predicted = equation.predict(members)
@@ -85,10 +68,13 @@ def test_the_tree_gives_the_functions_value_and_limits(equation):
         np.testing.assert_allclose(worked.values[name], members[name], rtol=1e-9)
 
 
-def test_the_seeded_members_reach_both_sides_of_every_choice():
+def test_the_seeded_members_reach_both_sides_of_every_choice(seeded_members):
     one_sided = set()
     for equation in EQUATIONS:
-        calculation, members = calculation_of(equation, CATALOGUE.problem(equation.problem)), members_of(equation)
+        calculation, members = (
+            calculation_of(equation, CATALOGUE.problem(equation.problem)),
+            members_of(equation, seeded_members),
+        )
         known = CONSTANTS | members | dict(evaluate(calculation, members).values)
         nodes = [node for step in calculation.steps for node in ast.walk(step.value)]
         for test in [node.test for node in nodes if isinstance(node, ast.IfExp)]:
@@ -98,7 +84,7 @@ def test_the_seeded_members_reach_both_sides_of_every_choice():
 
 
 @every_equation
-def test_its_text_is_read_back_as_the_same_tree_and_every_closed_step_has_a_cell_formula(equation):
+def test_its_text_is_read_back_as_the_same_tree(equation):
     calculation = calculation_of(equation, CATALOGUE.problem(equation.problem))
 
     def content(step):
@@ -106,16 +92,13 @@ def test_its_text_is_read_back_as_the_same_tree_and_every_closed_step_has_a_cell
 
     assert not equation.text
     assert list(map(content, parse(as_text(calculation.shown)))) == list(map(content, calculation.shown))
-    names = [*calculation.inputs, *(step.name for step in calculation.steps)]
-    formulas = cell_formulas(calculation, {name: f"A{row}" for row, name in enumerate(names, 1)})
-    assert [formula is None for formula in formulas.values()] == [step.is_numerical for step in calculation.steps]
 
 
-def test_the_tree_of_a_scope_covers_the_same_members():
+def test_the_tree_of_a_scope_covers_the_same_members(seeded_members):
     for equation in [equation for equation in EQUATIONS if equation.scope]:
         members = seeded_members(equation.problem)
-        scope = scope_of(equation, CATALOGUE.problem(equation.problem))
-        assert evaluate(scope, members).values["in_scope"].tolist() == equation.scope.met(members).tolist()
+        scope = calculation_from(equation.scope.holds, CATALOGUE.problem(equation.problem))
+        assert evaluate(scope, members).values["result"].tolist() == equation.scope.met(members).tolist()
 
 
 def test_the_section_analysis_is_given_what_its_words_say(fibre_analysis):
@@ -148,14 +131,10 @@ def test_steps_defaults_and_limits_for_several_members():
     assert worked.governing["the cap"].tolist() == [False, True, False]
 
 
-def test_cells_hold_a_solved_step_as_a_value_and_never_read_an_empty_input_as_zero():
-    capped = "MIN(E1*IF(COUNT(B1)=1,B1,2),4)"
-    assert cell_formulas(toy(capped_root), CELLS) == {
-        "square": "=A1^2",
-        "c": None,
-        "P": f'=IF(AND(COUNT(A1)=1,C1<>""),{capped}*IF(C1="a",1,10),NA())',
-    }
-    assert limit_formulas(toy(capped_root), CELLS) == {"the cap": "=E1*IF(COUNT(B1)=1,B1,2)>4"}
+def test_a_cell_with_no_value_is_never_ignored_or_taken_for_a_large_number():
+    node = expression("min(x, y) if y > 2 else x")
+    assert cell_formula(node, CELLS, sure={"x"}) == "IF(1*B1>2,MIN(A1,1*B1),A1)"
+    assert cell_formula(node, CELLS, sure={"x"}, optional={"y"}) == "IF(IFERROR(1*B1>2,FALSE),MIN(A1,1*B1),A1)"
 
 
 @pytest.mark.parametrize(
@@ -173,7 +152,7 @@ def test_cells_hold_a_solved_step_as_a_value_and_never_read_an_empty_input_as_ze
     ],
 )
 def test_a_cell_formula_keeps_the_meaning(code, formula):
-    assert cell_formulas(Calculation([Step("P", expression(code))]), CELLS) == {"P": f"={formula}"}
+    assert cell_formula(expression(code), CELLS, sure=CELLS) == formula
 
 
 def test_a_derived_quantity_with_no_plain_form_is_a_numerical_step():

@@ -98,9 +98,7 @@ PROBLEM = Problem(
         Estimate("c_db", "c/db.", lambda c, db: c / db, exact=True),
         Estimate("rib", "h_rib/db.", lambda h_rib, db: h_rib / db, exact=True),
         Estimate("c_capped", "min(c_db, 3.5).", lambda c_db: np.minimum(c_db, AMPLE_COVER), exact=True),
-        Estimate(
-            "c_db", "3.5: with no cover given, it is taken to be ample.", lambda fc: np.full_like(fc, AMPLE_COVER)
-        ),
+        Estimate("c_db", "3.5: with no cover given, it is taken to be ample.", lambda fc: AMPLE_COVER + 0 * fc),
         Estimate("c_capped", "min(c_db, 3.5).", lambda c_db: np.minimum(c_db, AMPLE_COVER)),
     ],
     rules=[

@@ -77,10 +77,10 @@ COLUMNS = [
 ]
 
 
-def is_circular(D: Array | None = None, b: Array | None = None, shape: Array | None = None) -> Array:
+def is_circular(D: Array | float = np.nan, b: Array | float = np.nan, shape: Array | str = "") -> Array:
     """By the sizes that are given, or else by the shape's name."""
-    signs = [np.asarray(D) > 0, np.asarray(b) > 0, np.asarray(shape) == "circular", np.asarray(shape) == "rectangular"]
-    return np.select(signs, [1, 0, 1, 0], np.nan)
+    by_name = np.where(shape == "circular", 1, np.where(shape == "rectangular", 0, np.nan))
+    return np.where(D > 0, 1, np.where(b > 0, 0, by_name))
 
 
 def depth_of_ratio(b: Array, h: Array, e: Array, e_ratio: Array) -> Array:

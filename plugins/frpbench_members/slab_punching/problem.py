@@ -92,7 +92,9 @@ PROBLEM = Problem(
         Derived("br", "perimeter half a depth away, with round corners", "mm", lambda u, d: u + np.pi * d),
     ],
     estimates=[
-        Estimate("shape", "A diameter makes it circular.", lambda Dc: np.full(len(Dc), "circular"), exact=True),
+        Estimate(
+            "shape", "A diameter makes it circular.", lambda Dc: np.where(np.isnan(Dc), "", "circular"), exact=True
+        ),
         Estimate("c1", "Dc.", lambda Dc: Dc, exact=True),
         Estimate(
             "c2", "A circle has one size.", lambda shape, c1: np.where(shape == "circular", c1, np.nan), exact=True

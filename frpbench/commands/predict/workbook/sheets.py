@@ -1,0 +1,304 @@
+"""The two layouts of a sheet of working, and how they are written."""
+
+import io
+import math
+import re
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import xlsxwriter
+from xlsxwriter.utility import xl_col_to_name
+
+from frpbench.commands.predict.workbook.cells import OUT_OF_DATE, Live
+from frpbench.core.arrays import Array
+from frpbench.formulas.excel import NO_VALUE, quoted
+from frpbench.output.tables import decimals_for
+
+ROW = "\0"  # stands for the row's number in a formula that serves every member
+NOTE_ROWS = 4  # under the title
+FIRST_ROW = NOTE_ROWS + 3  # of the members, on every sheet that has a row for each
+SMALLEST_PRINT = 66  # per cent
+PAGE_WIDTH = 195  # characters across a landscape page, at that size
+TALLEST = 400  # points, near Excel's limit for a row
+LINE_HEIGHT = 13.5  # points
+A4 = 9
+STYLES: dict[str, dict[str, Any]] = {
+    "title": {"bold": True, "font_size": 13},
+    "note": {"text_wrap": True},
+    "header": {"bold": True, "text_wrap": True, "bg_color": "#E7ECF2", "border": 1, "valign": "bottom"},
+    "section": {"bold": True, "bg_color": "#E7ECF2"},
+    "text": {"text_wrap": True, "border": 1},
+    "live": {"align": "right", "text_wrap": True, "border": 1},
+    "result": {"align": "right", "text_wrap": True, "border": 1, "bold": True},
+    "input": {"border": 1, "font_color": "#0033CC"},
+    "stored": {"align": "right", "text_wrap": True, "border": 1, "italic": True, "bg_color": "#F0F0F0"},
+}
+ALERT = {"font_color": "#9C0006", "bg_color": "#FFC7CE"}
+WARNING = {"font_color": "#6B4A00", "bg_color": "#FFEB9C"}
+
+
+@dataclass(frozen=True)
+class Heading:
+    symbol: str
+    meaning: str = ""
+    unit: str = ""
+    working: str = ""  # the formula, as a paper would print it
+    style: str = "live"
+    width: int = 13
+    number_format: str = ""  # by default, one that suits the values
+    options: Sequence[str] = ()  # the labels that an input offers
+
+    @property
+    def label(self) -> str:
+        return self.symbol if self.unit in ("", "fraction") else f"{self.symbol} ({self.unit})"
+
+    @property
+    def in_full(self) -> str:
+        """Over a column, where a long formula has no room."""
+        working = self.working if len(self.working) <= 6 * self.width else ""
+        return "\n".join(filter(None, [self.label, self.meaning, working]))
+
+
+@dataclass(frozen=True)
+class Entry:
+    heading: Heading
+    formula: str  # empty for plain values
+    values: Array
+
+    @property
+    def number_format(self) -> str:
+        """The user's own numbers keep every digit. Those of a step show about five."""
+        if self.heading.number_format or self.heading.style in ("text", "input") or self.values.dtype.kind in "iU":
+            return self.heading.number_format or "General"
+        if self.values.dtype.kind != "f":
+            is_truth = any(isinstance(value, bool) for value in self.values.tolist())
+            return '"TRUE";"TRUE";"FALSE"' if is_truth else "General"  # LibreOffice would show 1 and 0
+        sizes = np.abs(self.values[np.isfinite(self.values) & (self.values != 0)])
+        typical = float(np.median(sizes)) if len(sizes) else 1.0
+        return f"{0:.{decimals_for(typical, 5)}f}" if 1e-4 < typical < 1e8 else "0.000E+00"
+
+
+@lru_cache(maxsize=4096)
+def _height(text: str, width: int) -> float:
+    """Of a row that shows all of a text. LibreOffice does not fit a row when it opens the file."""
+    lines = sum(len(textwrap.wrap(part, max(int(width * 0.98), 1))) or 1 for part in text.split("\n"))
+    return min(LINE_HEIGHT * lines + 2, TALLEST)
+
+
+class Book:
+    """A workbook that is written row by row, so that a long schedule needs little memory."""
+
+    def __init__(self, file: xlsxwriter.Workbook) -> None:
+        self.file = file
+        self._formats: dict[tuple[str, str, str], Any] = {}
+
+    def format(self, style: str, number_format: str = "General", align: str = "") -> Any:
+        key = style, number_format, align
+        if key not in self._formats:
+            common = {"valign": "top", "font_size": 10, "border_color": "#BBBBBB", "num_format": number_format}
+            aligned = {"align": align, "indent": int(align == "left")} if align else {}
+            self._formats[key] = self.file.add_format(common | STYLES[style] | aligned)
+        return self._formats[key]
+
+    def page(self, name: str, footer: str) -> Any:
+        page = self.file.add_worksheet(name)
+        page.set_paper(A4)
+        page.set_margins(0.4, 0.4, 0.5, 0.7)
+        page.set_footer(f"&L&8{footer}&R&8&A, page &P of &N")
+        page.hide_gridlines(2)
+        return page
+
+    def highlight(self, page: Any, area: Sequence[int], criteria: str, colours: dict[str, str]) -> None:
+        """`criteria` is a formula in which {} is the cell."""
+        formula = "=" + criteria.format(f"{xl_col_to_name(area[1])}{area[0] + 1}")
+        page.conditional_format(
+            *area, {"type": "formula", "criteria": formula, "format": self.file.add_format(colours)}
+        )
+
+    def note(self, page: Any, row: int, widths: Sequence[int], text: str | Live, style: str = "note") -> None:
+        """Across the first columns. Merged cells do not grow to fit their text, so the height is set here."""
+        shown = text if isinstance(text, str) else str(text.values.item())
+        page.set_row(row, _height(shown, sum(widths)))
+        page.merge_range(row, 0, row, len(widths) - 1, "", self.format(style))
+        if isinstance(text, str):
+            page.write_string(row, 0, text, self.format(style))
+        else:
+            page.write_formula(row, 0, f"={text.formula}", self.format(style), shown)
+
+
+@dataclass
+class Sheet:
+    name: str
+    title: str = ""
+    notes: list[str | Live] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+
+    def address(self, position: int) -> str:
+        raise NotImplementedError
+
+    def write(self, book: Book, footer: str) -> Any:
+        raise NotImplementedError
+
+    def add(self, heading: Heading, content: Live) -> Live:
+        """It returns the new cell."""
+        self.entries.append(Entry(heading, content.formula, content.values))
+        return Live(self.address(len(self.entries) - 1), content.values)
+
+    def store(self, heading: Heading, values: Array) -> Live:
+        return self.add(heading, Live("", values))
+
+    def _writer(self, book: Book, page: Any, entry: Entry, align: str = "") -> Callable[[int, int, int], None]:
+        """A function of a cell's row and column, and the member."""
+        style = book.format(entry.heading.style, entry.number_format, align)
+        formula = entry.formula.replace(f"'{self.name}'!", "")
+        values = entry.values.tolist()
+
+        def write(row: int, column: int, member: int) -> None:
+            value = values[member]
+            if value == "" or (isinstance(value, float) and not math.isfinite(value)):
+                value = NO_VALUE
+            if formula:
+                page.write_formula(row, column, "=" + formula.replace(ROW, str(row + 1)), style, value)
+            elif value is None:
+                page.write_blank(row, column, None, style)
+            elif isinstance(value, str):  # never `write`, which takes =A1 for a formula
+                page.write_string(row, column, value, style)
+            else:
+                page.write(row, column, value, style)
+
+        return write
+
+
+@dataclass
+class Rows(Sheet):
+    """A row for each member, and a column for each entry."""
+
+    groups: list[int] = field(default_factory=list)  # the first of some columns that are best printed on one page
+
+    def address(self, position: int) -> str:
+        return f"'{self.name}'!{xl_col_to_name(position)}{ROW}"
+
+    @property
+    def last_row(self) -> int:
+        return FIRST_ROW + len(self.entries[0].values) - 1
+
+    def area(self, first: int, last: int) -> tuple[int, int, int, int]:
+        """The members' cells in these columns."""
+        return FIRST_ROW - 1, first, self.last_row - 1, last
+
+    def write(self, book: Book, footer: str) -> Any:
+        page = book.page(self.name, footer)
+        widths = [entry.heading.width for entry in self.entries]
+        for column, width in enumerate(widths):
+            page.set_column(column, column, width)
+        page.write_string(0, 0, self.title, book.format("title"))
+        across = max(2, sum(sum(widths[: count + 1]) <= 0.75 * PAGE_WIDTH for count in range(len(widths))))
+        for row, note in enumerate(self.notes, 1):
+            book.note(page, row, widths[:across], note)
+        self._write_headers(book, page)
+        writers = [self._writer(book, page, e, "left" if e.heading.width > 25 else "") for e in self.entries]
+        texts = [(e.values.tolist(), e.heading.width - 2) for e in self.entries if e.values.dtype.kind in "UO"]
+        for member, row in enumerate(range(FIRST_ROW - 1, self.last_row)):
+            heights = [_height(own[member], width) for own, width in texts if isinstance(own[member], str)]
+            page.set_row(row, max(heights, default=None))
+            for column, write in enumerate(writers):
+                write(row, column, member)
+        book.highlight(page, self.area(0, len(widths) - 1), "{}=" + quoted(OUT_OF_DATE), ALERT)
+        page.freeze_panes(FIRST_ROW - 1, 1)
+        page.set_landscape()
+        if sum(widths) <= 1.1 * PAGE_WIDTH:
+            page.fit_to_pages(1, 0)
+        else:
+            page.set_print_scale(SMALLEST_PRINT)
+            page.set_v_pagebreaks(self._page_breaks(widths))
+        page.repeat_rows(FIRST_ROW - 2)
+        page.repeat_columns(0)
+        page.print_across()
+        return page
+
+    def _write_headers(self, book: Book, page: Any) -> None:
+        headers = [(entry.heading.in_full, entry.heading.width) for entry in self.entries]
+        page.set_row(FIRST_ROW - 2, max(_height(text, width - 1) for text, width in headers) + LINE_HEIGHT)
+        for column, (text, _) in enumerate(headers):
+            page.write_string(FIRST_ROW - 2, column, text, book.format("header"))
+
+    def _page_breaks(self, widths: Sequence[int]) -> list[int]:
+        breaks = [0]
+        for start, end in zip(self.groups, [*self.groups[1:], len(widths)], strict=False):
+            if sum(widths[breaks[-1] : end]) > PAGE_WIDTH:
+                breaks.append(start)
+        return breaks[1:]
+
+
+class Lines(Sheet):
+    """One member, with a line for each entry, as in a calculation by hand."""
+
+    HEADERS = ("Symbol", "Meaning", "Formula", "Value", "Unit")
+    WIDTHS = (14, 36, 44, 22, 10)
+    VALUE = 3
+
+    def address(self, position: int) -> str:
+        return f"'{self.name}'!${xl_col_to_name(self.VALUE)}${self._first_row + position + 1}"
+
+    @property
+    def _first_row(self) -> int:
+        return len(self.notes) + 2
+
+    def text(self, text: str, style: str = "section") -> None:
+        """A line across the page."""
+        self.add(Heading(text, style=style), Live("", np.array([None])))
+
+    def write(self, book: Book, footer: str) -> Any:
+        page = book.page(self.name, footer)
+        for column, width in enumerate(self.WIDTHS):
+            page.set_column(column, column, width)
+        page.write_string(0, 0, self.title, book.format("title"))
+        for row, note in enumerate(self.notes, 1):
+            book.note(page, row, self.WIDTHS, note)
+        page.write_row(self._first_row - 1, 0, self.HEADERS, book.format("header"))
+        for row, entry in enumerate(self.entries, self._first_row):
+            heading = entry.heading
+            if heading.style in ("section", "note"):
+                book.note(page, row, self.WIDTHS, heading.symbol, heading.style)
+                continue
+            texts = [heading.symbol, heading.meaning, heading.working, str(entry.values[0]), heading.unit]
+            heights = [_height(text, width - 2) for text, width in zip(texts, self.WIDTHS, strict=True)]
+            page.set_row(row, max(*heights, 3 * LINE_HEIGHT if heading.width > 25 else 0))  # live words may grow
+            for column, text in enumerate(texts):
+                page.write_string(row, column, text, book.format("text", align="left"))
+            self._writer(book, page, entry, "right")(row, self.VALUE, 0)
+            if heading.options:
+                options = {"validate": "list", "source": list(heading.options)}
+                page.data_validation(row, self.VALUE, row, self.VALUE, options)
+        area = self._first_row, self.VALUE, self._first_row + len(self.entries), self.VALUE
+        book.highlight(page, area, "{}=" + quoted(OUT_OF_DATE), ALERT)
+        page.fit_to_pages(1, 0)
+        page.repeat_rows(self._first_row - 1)
+        return page
+
+
+def in_row(cell: Live, row: str = "ROW()") -> Live:
+    """A cell of a sheet of Rows, found by its position. Sorting or inserting rows then never mixes two members."""
+    sheet, _, column = cell.formula.removesuffix(ROW).rpartition("!")
+    return Live(f"INDEX({sheet}!${column}:${column},{row})", cell.values)
+
+
+def sheet_name(text: str, taken: Sequence[Sheet]) -> str:
+    """One that Excel allows."""
+    stem = re.sub(r"[^\w .-]", "-", text)[:28]
+    names = {sheet.name.lower() for sheet in taken} | {"history"}
+    candidates = (stem, *(f"{stem} {number}" for number in range(2, len(names) + 2)))
+    return next(name for name in candidates if name.lower() not in names)
+
+
+@contextmanager
+def new_book(content: io.BytesIO, title: str) -> Iterator[Book]:
+    with xlsxwriter.Workbook(content, {"constant_memory": True}) as file:
+        file.set_properties({"title": title, "created": datetime(2000, 1, 1)})  # the same input gives the same bytes
+        yield Book(file)
