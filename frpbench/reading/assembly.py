@@ -51,6 +51,7 @@ def read_specimens(
     with_target: bool = True,
     to_score: bool = True,
     problem: Problem | None = None,
+    table: FileTable | None = None,  # if it was found already
 ) -> Specimens:
     """Read a file, or a polars or pandas frame, with the options in `card.read`.
 
@@ -62,9 +63,8 @@ def read_specimens(
         problem = catalogue.problem(name)
     known_names = KnownNames(catalogue)
     installed = known_names.datasets_from(source) if with_target and not card.file else []
-    table = None
     try:
-        table = find_table(source, card.read, problem, known_names)
+        table = table or find_table(source, card.read, problem, known_names)
         plan = _plan(table, card.read, problem, known_names, with_target)
         specimens = _specimens(plan, card, catalogue, known_names, with_target, to_score)
     except InputError as error:

@@ -1,4 +1,4 @@
-"""An xlsx workbook's sheets, read by openpyxl's parsers one row at a time.
+"""An xlsx workbook's sheets, read from their XML one row at a time, with openpyxl's public helpers.
 
 `load_workbook` would not do. In full it has no bound on memory: it makes an object for each cell of a merged range.
 Read-only, it shows no merged or hidden cells and no raised digits in a sheet's own texts, and drops a row that is out
@@ -14,11 +14,11 @@ from typing import Any
 
 from lxml import etree
 from openpyxl.cell.rich_text import CellRichText, TextBlock
-from openpyxl.reader.excel import ExcelReader
+from openpyxl.packaging.relationship import get_dependents
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
-from openpyxl.utils import range_boundaries
-from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
-from openpyxl.xml.constants import ARC_STYLE, ARC_WORKBOOK, REL_NS, SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.utils import coordinate_to_tuple, range_boundaries
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel, from_ISO8601
+from openpyxl.xml.constants import ARC_STYLE, ARC_WORKBOOK, ARC_WORKBOOK_RELS, REL_NS, SHEET_MAIN_NS
 
 from frpbench.errors import InputError
 from frpbench.reading.grid import (
@@ -44,6 +44,7 @@ STRICT = {
 }
 EAST_ASIAN_DATES = dict.fromkeys([*range(27, 37), *range(50, 59)], "yyyy-mm-dd")  # built in, and unknown to openpyxl
 TRUE = ("1", "true")
+VALUE, FORMULA, INLINE_TEXT = (f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("v", "f", "is"))
 CHUNK = 2**16
 TOO_LARGE = f"one row, text or list of sheets takes more than {MAX_PIECE_MB} MB, the most that frpbench reads"
 
@@ -53,13 +54,13 @@ def read_xlsx(content: bytes, wanted: str | None) -> list[Grid]:
         with warnings.catch_warnings(action="ignore"):  # about features that hold no values
             book = _Workbook(content)
             return read_sheets(list(book.sheets), wanted, partial(book.grid, Tally()))
-    except (zipfile.BadZipFile, etree.XMLSyntaxError, LookupError, ValueError):
+    except (zipfile.BadZipFile, etree.XMLSyntaxError, LookupError, OverflowError, ValueError):
         raise InputError(DAMAGED) from None
 
 
 class _Archive(zipfile.ZipFile):
     def read(self, name: Any, pwd: bytes | None = None) -> bytes:
-        """What openpyxl calls for a part that it parses whole."""
+        """For a part that is parsed whole."""
         if self.getinfo(name).file_size > MAX_PIECE_MB * 2**20:
             raise InputError(TOO_LARGE)
         return self._xml(name)
@@ -103,21 +104,20 @@ class _Workbook:
         check_unpacked(sum(member.file_size for member in archive.infolist()))
         if ARC_WORKBOOK not in archive.namelist():
             raise InputError("it is not an xlsx workbook. Save it as xlsx or CSV")
-        reader = ExcelReader(io.BytesIO(content), keep_links=False)
-        reader.archive = archive
-        reader.read_manifest()
-        reader.read_workbook()
-        self.sheets = {
-            sheet.name: (link.target, sheet.state)
-            for sheet, link in reader.parser.find_sheets()
-            if link.Type.endswith("/worksheet")
-        }
-        self._epoch = reader.wb.epoch
-        # openpyxl takes this to be true where the file does not say.
-        asked = [settings.get("fullCalcOnLoad") in TRUE for settings in archive.elements(ARC_WORKBOOK, "calcPr")]
-        self._awaits_calculation = any(asked)
-        strings = reader.package.find(SHARED_STRINGS)
-        self._strings = self._read_strings(strings.PartName[1:]) if strings else []
+        book = etree.fromstring(archive.read(ARC_WORKBOOK), etree.XMLParser(resolve_entities=False))
+        links = {link.id: link for link in get_dependents(archive, ARC_WORKBOOK_RELS)}
+        self.sheets = {}  # name -> its part of the archive, and whether it is visible
+        for sheet in book.iterfind("{*}sheets/{*}sheet"):
+            link = links.get(sheet.get(f"{{{REL_NS}}}id"))
+            if link and link.Type.endswith("/worksheet"):
+                self.sheets[sheet.get("name", "")] = (link.target, sheet.get("state", "visible"))
+        if not self.sheets:
+            raise InputError(DAMAGED)
+        is_mac = any(settings.get("date1904") in TRUE for settings in book.iterfind("{*}workbookPr"))
+        self._epoch = MAC_EPOCH if is_mac else WINDOWS_EPOCH
+        self._awaits_calculation = any(own.get("fullCalcOnLoad") in TRUE for own in book.iterfind("{*}calcPr"))
+        strings = [link.target for link in links.values() if link.Type.endswith("/sharedStrings")]
+        self._strings = self._read_strings(strings[0]) if strings else []
         self._formats = self._read_formats() if ARC_STYLE in archive.namelist() else {}
         self._dates = {style for style, code in self._formats.items() if is_date_format(code)}
 
@@ -142,7 +142,6 @@ class _Workbook:
 
     def grid(self, tally: Tally, name: str) -> Grid:
         part, state = self.sheets[name]
-        parser = WorkSheetParser(None, self._strings, True, self._epoch, self._dates, rich_text=True)
         merged: list[tuple[int, int, int]] = []
         hidden_rows: set[int] = set()
         hidden_columns: set[int] = set()
@@ -150,10 +149,11 @@ class _Workbook:
         def lines() -> Iterator[tuple[int, list[Cell]]]:
             # The last three are asked for only so that long lists of them are let go.
             tags = ("row", "col", "mergeCell", "hyperlink", "conditionalFormatting", "dataValidation")
+            position = -1
             for element in self._archive.elements(part, *tags):
                 tag, is_hidden = etree.QName(element).localname, element.get("hidden") in TRUE
                 if tag == "row":
-                    position, row = self._row(parser, element)
+                    position, row = self._row(element, position)
                     if row and is_hidden:
                         hidden_rows.add(position)
                     yield position, row
@@ -170,29 +170,55 @@ class _Workbook:
         unmerge(rows, merged, tally)
         return Grid(rows, name, state != "visible", hidden_rows, hidden_columns)
 
-    def _row(self, parser: WorkSheetParser, element: Any) -> tuple[int, list[Cell]]:
+    def _row(self, element: Any, previous: int) -> tuple[int, list[Cell]]:
+        """Its position from 0, and its cells. A row or a cell with no address follows the one before it."""
         if len(element) > LAST_COLUMN:
             raise InputError(DAMAGED)
-        number, cells = parser.parse_row(element)
-        parser.row_dimensions.clear()  # it would keep those of a million blank rows
+        number, column = int(float(element.get("r", previous + 2))), 0
         row: list[Cell] = []
-        for cell, source in zip(cells, element, strict=True):
-            value = cell["value"]
-            if value in (None, 0) and source.find(FORMULA_TAG) is not None and self._lacks_result(cell):
+        for cell in element:
+            address = cell.get("r")
+            own_row, column = coordinate_to_tuple(address) if address else (number, column + 1)
+            style = int(cell.get("s") or 0)
+            value = self._value(cell, style)
+            if value in (None, 0) and cell.find(FORMULA) is not None and self._lacks_result(cell, value):
                 value = NO_RESULT
-            elif isinstance(value, CellRichText | str) and cell["data_type"] == "s":
-                value = _text([value] if isinstance(value, str) else value)
             if value is not None:
-                put(row, cell["column"] - 1, shown(value, self._formats.get(cell["style_id"])))
-                number = cell["row"]
+                put(row, column - 1, shown(value, self._formats.get(style)))
+                number = own_row
         if number < 1:
             raise InputError(DAMAGED)
         return number - 1, row
 
-    def _lacks_result(self, formula: dict[str, Any]) -> bool:
+    def _value(self, cell: Any, style: int) -> Any:
+        kind, text = cell.get("t", "n"), cell.findtext(VALUE)
+        if kind == "inlineStr":
+            inline = cell.find(INLINE_TEXT)
+            return None if inline is None else _text(CellRichText.from_tree(inline))
+        if not text:
+            return None
+        match kind:
+            case "n":
+                return self._date(float(text)) if style in self._dates else float(text)
+            case "s":
+                return self._strings[int(text)]
+            case "b":
+                return bool(int(text))
+            case "d":
+                return from_ISO8601(text)
+            case _:  # a formula's text, or an error such as #REF!
+                return _text([text])
+
+    def _date(self, days: float) -> Any:
+        try:
+            return from_excel(days, self._epoch)
+        except (OverflowError, ValueError):
+            return "#VALUE!"
+
+    def _lacks_result(self, formula: Any, value: Any) -> bool:
         """A program that cannot calculate saves nothing or 0 as a result, and asks Excel to calculate on opening."""
-        is_empty_text = formula["data_type"] == "str"
-        return self._awaits_calculation or (formula["value"] is None and not is_empty_text)
+        is_empty_text = formula.get("t") == "str"
+        return self._awaits_calculation or (value is None and not is_empty_text)
 
 
 def _text(runs: Any) -> str:
