@@ -72,6 +72,7 @@ def report(
             sweep=sweeps,
             plugins=options.open_catalogue(plugin),
             progress=progress,
+            note=note,
         )
     if figures:
         note(f"The figures are in {out / 'figures'}.")

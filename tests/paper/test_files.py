@@ -192,13 +192,15 @@ def test_an_edited_paper_is_left_alone(paper, run, tmp_path):
 
 
 def test_a_published_paper_shows_no_single_test(command, rows, tmp_path):
+    rows = rows.rename({"span": "宽"})
     frpbench.run(rows, target="load", models="linear", repeats=1, folds=3, jobs=1, out=tmp_path / "results")
     done = command("report", tmp_path / "results", "--out", tmp_path / "site", "--paper", "--publish")
     assert done.returncode == 0, done.stderr
+    assert "pdfLaTeX cannot set 宽" in done.stderr
     paper = tmp_path / "site/paper"
-    assert list(table_of(paper, "statistics")["span"])[4:] == ["Range", "Mean", "SD"]
+    assert list(table_of(paper, "statistics")["宽"])[4:] == ["Range", "Mean", "SD"]
     text = "".join(path.read_text("utf-8") for path in paper.rglob("*") if path.suffix in (".tex", ".csv", ".svg"))
-    assert not [value for value in (*rows["span"], *rows["load"]) if f"{value:.4f}" in text]
+    assert not [value for value in (*rows["宽"], *rows["load"]) if f"{value:.4f}" in text]
     for kind in ("inputs", "errors-linear", "predicted", "splits"):
         drawn = next(paper.glob(f"figures/*{kind}.svg")).read_text("utf-8")
         assert "mark-rect role-mark" in drawn and "mark-symbol role-mark" not in drawn

@@ -80,7 +80,7 @@ def test_the_equation_is_printed_with_the_regression_on_its_valid_tests(paper, b
     display = text.partition(r"\begin{align*}")[2].partition(r"\end{align*}")[0]
     assert printed["c"] in display and f"d^{{- {printed['q'][1:]}}}" in display
     assert "ln(predicted/measured) with 0 " in text and "to 96 tests within its validity, in 12 groups" in text
-    assert r"\geq 2.5" in text
+    assert r"valid for a/d \ensuremath{\geq} 2.5" in text
     assert printed["c"] in docx.Document(paper / "paper.docx").element.xpath("//w:body/w:p/m:oMath//m:t/text()")
     assert "outside a model's validity: 24 for mine" in next(paper.glob("tables/*metrics.tex")).read_text("utf-8")
 
@@ -127,6 +127,15 @@ def test_a_selection_is_counted_as_it_was_run(tmp_path, private_cache):
     body, _, references = text.partition("References")
     assert not [count for count in ("114", "20 studies", "48 tests") if count in body]
     assert "114 concrete cylinders" not in references
+
+
+def test_a_paper_of_one_study_claims_no_cross_validation(beams, tmp_path, private_cache):
+    with pytest.warns(frpbench.FrpbenchWarning):
+        run = frpbench.run(beams.filter(study="A"), problem="beam-shear", models=[MINE, CODE], jobs=1)
+    paper = written(run, tmp_path, chosen="code")
+    text = "".join(path.read_text("utf-8") for path in paper.rglob("*.tex"))
+    assert "too few to split" in text and "ross-validation" not in text
+    assert not [*paper.glob("figures/*-splits.*"), *paper.glob("figures/*-bars.*")]
 
 
 def test_characters_that_latex_cannot_set_are_announced():

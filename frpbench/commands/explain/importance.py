@@ -25,7 +25,7 @@ def permutation_importance(model: Model, experiment: Experiment) -> pl.DataFrame
     """
     tests, folds = experiment.tests, experiment.folds
     names, count = inputs_of(model, tests), len(tests)
-    held_out, generator = folds.parts()[folds.ranked_part], np.random.default_rng(abs(experiment.protocol.seed))
+    held_out, generator = folds.held_out, np.random.default_rng(abs(experiment.protocol.seed))
     copies = rows_of(tests, np.tile(np.arange(count), SHUFFLES))
     probes = []
     for repeat in range(1, len(folds.assignment) + 1):

@@ -111,6 +111,8 @@ class _SectionWriter:
             yield from self._sensitivity(first)
         if not self._request.sweep:
             self._leave_out("Metrics against a swept parameter", "no sweep was asked for")
+        elif not first.folds.allow_fits:
+            self._leave_out("Metrics against a swept parameter", "the tests are too few to split")
         if self._left_out:
             yield Heading("Left out", 2)
             yield from (Paragraph([text]) for text in dict.fromkeys(self._left_out))
@@ -119,7 +121,8 @@ class _SectionWriter:
         if view.ranked:
             yield self._placed(tables.ranks(view), view)
         yield from self._parity_of_models(view, drawn)
-        yield from self._parity_of_splits(view, drawn[0])
+        if view.folds.allow_fits:
+            yield from self._parity_of_splits(view, drawn[0])
         overlaid = [model for model in drawn if view.bias_and_cov(model)[0] > 0][:MOST_SERIES]
         if overlaid:
             caption = (
@@ -131,12 +134,12 @@ class _SectionWriter:
             yield from self._pictures("taylor", [diagram.spec], [f"{diagram.title}. {diagram.caption}"], view)
         if view.protocol == "own-tests":
             self._leave_out("Training bars and sweeps under own-tests", "only held-out predictions are updated")
-        else:
+        elif view.folds.allow_fits:
             yield from self._bars(view, drawn[:MOST_BARS])
             yield from self._sweeps(view)
 
     def _parity_of_models(self, view: View, drawn: Sequence[str]) -> Iterator[Picture]:
-        held_out = view.folds.parts()[view.parts[0]]
+        held_out = view.folds.held_out
         plots = [_parity_panel(view.marked(model), *view.subset(model, held_out)) for model in drawn]
         repeats = " Points are of the first repeat, and labels of all repeats." if view.repeats > 1 else ""
         caption = (
@@ -213,7 +216,7 @@ class _SectionWriter:
         for model in self._comparison(view).proposed:
             calibration = calibrations.get(model)
             yield Heading(f"Equation: {view.names[model]}", 2)
-            yield from proposal(view.results[model].model, calibration)
+            yield from proposal(view.results[model].model, self._tests.problem, calibration)
             if calibration and calibration.intervals is not None:
                 frames[view.names[model]] = calibration.intervals
                 notes += calibration.warnings

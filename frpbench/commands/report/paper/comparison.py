@@ -11,6 +11,7 @@ from frpbench.scoring.ranking import MIN_BOOTSTRAP_GROUPS
 from frpbench.views.document.elements import Text
 from frpbench.views.document.references import Bibliography
 from frpbench.views.figures.view import View
+from frpbench.views.text.comparison import printed_gap
 
 DRAWN = 9  # models, unless the user names them
 
@@ -85,13 +86,14 @@ def verdict(comparison: Comparison, sources: Bibliography) -> Text:
         return [where, *subject, f" could not be compared, as no {other}published model was ranked."]
     pair = view.difference(chosen, rival)
     opponent = [f"the most accurate {other}published model that was ranked, ", *_described(view, rival, sources, [])]
-    gap = f"a difference of {number(pair['difference'], 2)} percentage points"
+    difference = printed_gap(view.scored[chosen][MAPE], view.scored[rival][MAPE], 2)
+    gap = f"a difference of {number(difference, 2)} percentage points"
     if pair["tied"] is None:
         untested = f", with {gap} that could not be tested, as that needs {MIN_BOOTSTRAP_GROUPS} groups of tests."
         return [where, *subject, " cannot be said to beat or to be tied with ", *opponent, untested]
     if pair["tied"]:
         outcome = " was tied with "
-    elif pair["high"] < 0:
+    elif pair["better"] == chosen:
         outcome = " beat "
     else:
         outcome = " was less accurate than "

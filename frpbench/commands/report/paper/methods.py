@@ -98,6 +98,11 @@ def _corrections(tests: Specimens) -> list[str]:
 
 def _protocol(tests: Specimens, view: View) -> str:
     protocol, folds = view.folds.protocol, view.folds
+    if not folds.allow_fits:
+        return (
+            "The tests were too few to split, so only equations with nothing to fit were scored, each on all the "
+            "tests. No confidence interval is given, and the order holds for these tests alone."
+        )
     if protocol.name == "holdout":
         sizes = listed(f"{folds.parts()[split].sum():,} for {split}" for split in view.splits)
         how = f"as the column {protocol.split} names them" if protocol.split else f"at random (seed {protocol.seed})"
@@ -188,7 +193,7 @@ def _additions(view: View, results: Sequence[Result]) -> list[str]:
 
 def _scoring(tests: Specimens, view: View) -> list[str]:
     sentences = []
-    if view.protocol != "holdout":
+    if view.protocol != "holdout" and view.folds.allow_fits:
         averaged = " of each repeat, and averaged over the repeats" if view.repeats > 1 else ""
         sentences.append(f"Each metric was computed on the pooled held-out predictions{averaged}.")
     for ratio in tests.problem.ratios:

@@ -11,18 +11,18 @@ import polars as pl
 from frpbench.commands.explain.constants import calibrated, calibration_tests, to_figures
 from frpbench.commands.report.paper.refitting import Refit
 from frpbench.commands.report.paper.tables import explained
-from frpbench.core.condition import Range
 from frpbench.core.model import OBJECTIVES, Equation
+from frpbench.core.problem import Problem
 from frpbench.data.specimens import Specimens
-from frpbench.errors import InputError, counted
-from frpbench.formulas.layout import Setter
-from frpbench.formulas.text import as_text, expression, parse
+from frpbench.errors import counted
+from frpbench.formulas.text import as_text, parse
 from frpbench.formulas.tree import UnprintableError, literal
 from frpbench.formulas.typeset import Typeset, formula_of, legend_of, spellings_of, steps_of, typeset
 from frpbench.formulas.worked_example import working_of
 from frpbench.output.phrases import listed
 from frpbench.scoring.result import ModelInfo, Result
-from frpbench.views.document.elements import Display, Element, Inline, Paragraph, Text
+from frpbench.views.document.elements import Display, Element, Paragraph
+from frpbench.views.text.members import condition_text
 
 ROUNDING = 0.005  # the most by which the printed constants may change a prediction
 FIGURES = range(3, 18)  # the last holds every digit of a float
@@ -75,31 +75,20 @@ def _bounds(equation: Equation) -> str:
     return f" with {listed(limits)}" if limits else ""
 
 
-def proposal(model: ModelInfo, calibration: Calibration | None) -> Iterator[Element]:
+def proposal(model: ModelInfo, problem: Problem, calibration: Calibration | None) -> Iterator[Element]:
     yield Display(with_numbers(model, calibration.constants if calibration else {}))
     terms = [term for term in (*legend_of(model), *steps_of(model)) if term.meaning and term.name not in model.free]
     if terms:
         yield Paragraph(explained(terms))
-    text: list[Inline] = []
-    for opening, conditions in (("Its scope is ", [model.scope]), ("It is valid for ", model.validity)):
-        for index, condition in enumerate(filter(None, conditions)):
-            text += ["; and " if index else opening, *_condition(condition, model)]
-        if any(conditions):
-            text.append(". ")
+    sentences = []
+    if model.scope:
+        sentences.append(f"Its scope is {condition_text(model.scope, problem)}.")
+    if model.validity:
+        sentences.append(f"It is valid for {listed(condition_text(text, problem) for text in model.validity)}.")
     if calibration:
-        text.append(f"{calibration.method} {HELD_OUT}")
-    if text:
-        yield Paragraph(text)
-
-
-def _condition(text: str, model: ModelInfo) -> Text:
-    """A comparison as mathematics, after any remark. Words stay words."""
-    try:
-        condition = Range(text)
-        maths = Setter(spellings_of(model)).set(expression(condition.statement.replace("^", "**")))
-    except (InputError, UnprintableError):
-        return [text]
-    return [f"{condition.remark}: " if condition.remark else "", Typeset(condition.statement, maths)]
+        sentences += [calibration.method, HELD_OUT]
+    if sentences:
+        yield Paragraph([" ".join(sentences)])
 
 
 def with_numbers(model: ModelInfo, constants: Mapping[str, float]) -> list[Typeset]:

@@ -146,7 +146,7 @@ def metrics(view: View, shown: Sequence[Metric]) -> PaperTable:
         name = f"{view.parts[0].capitalize()} MAPE (%), 95% interval"
         columns[name] = intervals
         formats[name], groups[name] = span(decimals(1)), (f"{view.parts[0].capitalize()} MAPE (%)", "95% interval")
-    held_out = view.folds.parts()[view.parts[0]]
+    held_out = view.folds.held_out
     ratios = [view.subset(model, held_out)[1] for model in models]
     for header, field in (("Mean", "bias"), ("CoV", "cov")):
         name = f"{header} of {RATIO}"
@@ -155,6 +155,8 @@ def metrics(view: View, shown: Sequence[Metric]) -> PaperTable:
         formats[name], groups[name] = decimals(2), (RATIO.replace("/", " / ").capitalize(), header)
     if len(parts) > 1:
         title = f"Metrics of the {listed(view.splits)} sets and of all tests, in order of rank on the testing set."
+    elif not view.folds.allow_fits:
+        title = "Metrics on all the tests, in order of rank."
     else:
         title = "Metrics of the held-out predictions, in order of rank. Cross-validation keeps no training predictions."
     notes = [
