@@ -135,7 +135,7 @@ def _value_steps(model: Model, about: CheckVerdict, at_hand: RowsAtHand) -> list
     if not isinstance(model, Equation):
         return []
     found = {name: at_hand.dataset(name) for name in model.scores}
-    scored = [tests for tests in found.values() if tests]
+    scored = [tests.take(~tests.is_added) for tests in found.values() if tests]  # as when the score was stated
     if not model.checks and not scored:
         return []
     absent = ", ".join(name for name, tests in found.items() if not tests)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from frpbench.commands.check.report import CheckVerdict, judged, not_made
 from frpbench.commands.check.sample_rows import RowsAtHand, varied_examples
+from frpbench.commands.validate.copies import repeated_additions
 from frpbench.core.card import Card
-from frpbench.core.errata import ERRATA_FILE
+from frpbench.core.errata import ADDED_FILE, ERRATA_FILE, read_added
 from frpbench.core.problem import Problem
 from frpbench.core.reading import Reading
 from frpbench.core.settings import SplitOptions
@@ -47,7 +48,16 @@ def dataset_verdicts(dataset: Dataset, catalogue: Catalogue) -> list[CheckVerdic
         make_folds(tests, SplitOptions().settle(tests.has_studies))
     except Exception as error:
         return [card, judged(about, "rows", explain_error(error))]
-    return [card, judged(about, "rows", _size_fault(tests) or _repeats_fault(tests))]
+    return [card, judged(about, "rows", _added_fault(dataset, tests) or _size_fault(tests) or _repeats_fault(tests))]
+
+
+def _added_fault(dataset: Dataset, tests: Specimens) -> str:
+    if waiting := read_added(dataset.folder / ADDED_FILE)[len(dataset.card.added) :]:
+        return f"{ADDED_FILE} has tests of version {waiting[-1].version}. Raise the card's `version` to that"
+    if repeats := repeated_additions(tests):
+        pairs = "; ".join(f"specimen {added} repeats specimen {earlier}" for added, earlier in repeats)
+        return f"{ADDED_FILE} has {counted(len(repeats), 'test')} that the dataset held already: {pairs}"
+    return ""
 
 
 def _repeats_fault(tests: Specimens) -> str:
