@@ -95,8 +95,9 @@ def test_the_slopes_find_the_size_effect_that_the_code_lacks(paper):
 def test_the_factors_are_those_of_the_reliability_command(paper, beams):
     options = {"problem": "beam-shear", "models": [MINE, CODE], "repeats": 1, "jobs": 1}
     expected = dict(frpbench.reliability(beams, **options).table.select("model", "phi_for_beta").iter_rows())
-    whole = [row for row in rows_of(paper, "factors") if row.get("Members", "All") == "All"]
+    whole = [row for row in rows_of(paper, "factors") if row["Model"] in expected]
     assert {row["Model"]: float(row["φ for β = 3.5"]) for row in whole} == pytest.approx(expected)
+    assert "code: Deep beams (a/d < 2.5)" in [row["Model"] for row in rows_of(paper, "factors")]
 
 
 def test_constants_are_not_fitted_again_in_another_way_than_the_scores(run, tmp_path):

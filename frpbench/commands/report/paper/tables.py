@@ -112,14 +112,15 @@ def slopes(view: View, found: Mapping[str, ErrorSlopes]) -> PaperTable:
 
 
 def factors(view: View, found: Mapping[str, Table]) -> PaperTable:
-    """`found` holds the `factors_by_kind` of each model that has any. Each begins with the same caption."""
+    """`found` holds the `factors_by_kind` of each model that has any. Its first row is of all members."""
     frames, remarks = [], []
     for model, own in found.items():
-        frames.append(own.frame.select(pl.lit(_signed_name(view, model)).alias("Model"), pl.exclude(OF_ONE_FIT)))
+        # One column names a row, so that each part of a table too wide for the page has the whole name.
+        name = _signed_name(view, model)
+        names = pl.Series("Model", [name, *(f"{name}: {kind}" for kind in own.frame["Members"][1:])])
+        frames.append(own.frame.select(names, pl.exclude("Members", OF_ONE_FIT)))
         remarks += [f"{view.names[model]}: {remark}" for remark in own.captions[1:]]
     frame, first = pl.concat(frames, how="vertical_relaxed"), next(iter(found.values()))
-    if frame["Members"].n_unique() == 1:
-        frame = frame.drop("Members")
     notes = [" ".join([first.captions[0], *first.notes]), *remarks, *_sign_notes(view, list(found))]
     return PaperTable(Table(frame, "Resistance factors.", notes=notes, formats=first.formats, name="factors"))
 
