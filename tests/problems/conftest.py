@@ -83,7 +83,8 @@ def seeded_rows(installed):
         problem, random = installed.problem(name), np.random.default_rng(0)
         ours = [model for model in installed.models_of(name) if installed.offered_by(model).origin == "frpbench"]
         checks = [check for model in ours for check in getattr(model, "checks", ())]
-        examples = list({str(check.inputs): check.inputs for check in checks}.values())
+        typical = [{key: value for key, value in one.items() if key in problem.quantities} for one in problem.examples]
+        examples = list({str(inputs): inputs for inputs in [*(check.inputs for check in checks), *typical]}.values())
         labels = {column.name: list(column.categories) for column in problem.columns if column.categories}
         may_be_zero = {column.name for column in problem.columns if column.low_allowed and column.low == 0}
 

@@ -38,7 +38,7 @@ WRAPS = """\
 Member,D (in),t_ply (mm),plies,fco (ksi),Ef (GPa),ffu (MPa),fibre,Remark,f_Ed (ksi)
 =1+1,6,1.0,2,5,25,500,glass,@home,5
 +C2,6,1.0,2,5,25,500,glass,007,5
-C3,6,1.0,2,5,25,500,glass,,5
+C3,6,1.0,2,5,25,500,glass,<r>&</r>,5
 C4,6,1.0,2,5,25,500,glass,,5
 C5,6,1.0,2,5,25,500,glass,,5
 C6,6,1.0,2,5,25,500,glass,,5
@@ -228,8 +228,8 @@ def test_the_first_sheet_keeps_the_users_cells_and_adds_the_answer(cases):
     rows, lead = case.after["Schedule"], leading(case.answer.table)
     assert rows[FIRST_ROW - 2][:10] == WRAPS.partition("\n")[0].split(",")
     assert rows[FIRST_ROW - 1][:10] == ["=1+1", 6, 1, 2, 5, 25, 500, "glass", "@home", 5]
-    assert column(rows, "Remark")[1] == "007"
-    assert "no safety factors" in rows[1][0]
+    assert column(rows, "Remark")[1:3] == ["007", "<r>&</r>"]
+    assert "no safety factors" in rows[1][1]
     assert column(rows, "Characteristic")[:9] == approx(lead["characteristic"].to_list())
     assert column(rows, "Utilisation")[0] == approx(5 * 6.894757 / lead["characteristic"][0])
     assert column(rows, "Utilisation")[7] == "no demand"
@@ -252,7 +252,6 @@ def test_live_cells_follow_a_changed_input_and_stored_values_go_out_of_date(case
         assert [row for row, value in enumerate(column(after, header)) if value == "out of date"] == [1, 3, 4, 5, 6]
     assert column(after, "Utilisation")[2] == approx(2 * column(before, "Utilisation")[2])  # twice the demand
     assert after[FIRST_ROW][-1] == "out of date"  # the network
-    assert after[4][0].startswith("Rows that are OUT OF DATE: 5.")
 
 
 def test_sorting_never_gives_a_member_the_numbers_of_another(cases):

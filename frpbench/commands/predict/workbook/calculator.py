@@ -10,7 +10,7 @@ from xlsxwriter.utility import xl_col_to_name
 from frpbench.commands.predict.text import CAUTION
 from frpbench.commands.predict.workbook.cells import NONE, OK, Live
 from frpbench.commands.predict.workbook.inputs import Inputs, Typed
-from frpbench.commands.predict.workbook.sheets import FIRST_ROW, ROW, Heading, Lines, Rows, Sheet, new_book
+from frpbench.commands.predict.workbook.sheets import FIRST_ROW, ROW, ROW_ABOVE, Heading, Lines, Rows, Sheet, new_book
 from frpbench.commands.predict.workbook.steps import BAD_INPUT, Steps, live_calculation, source_of, title_of
 from frpbench.core.arrays import Array, arguments
 from frpbench.core.model import Equation
@@ -30,7 +30,7 @@ def calculator(equation: Equation, problem: Problem) -> bytes | None:
         return None
     if any(step.procedure for step in calculation.steps):
         return None
-    notes: list[str | Live] = [source_of(equation), CAUTION]
+    notes = [source_of(equation), CAUTION]
     if problem.assumptions:
         notes.append("It assumes: " + " ".join(assumption.text for assumption in problem.assumptions))
     if problem.not_covered:
@@ -39,10 +39,11 @@ def calculator(equation: Equation, problem: Problem) -> bytes | None:
     inputs = Inputs(problem, Lines("Inputs", "The inputs, as the equation reads them"))
     sheet.text("Inputs: change the blue values")
     example, wanted = example_inputs(equation, problem) or {}, _wanted(equation, problem)
+    needed = {*calculation.required} - {estimate.column for estimate in problem.estimates if not estimate.exact}
     for column in problem.columns:
         value = example.get(column.name)
         if column.name in wanted or value is not None:
-            need = "" if column.name in calculation.required else "may be left blank"
+            need = "" if column.required or column.name in needed else "may be left blank"
             labels = list(column.categories or ())
             heading = Heading(column.name, column.meaning, column.unit, need, "input", options=labels)
             typed = float(value) if isinstance(value, int | float) else value or None
@@ -87,25 +88,22 @@ class _Bisection:
         self.sheets.append(sheet)
         values = self._trials(steps, step, tried)
         low, high = (f"({steps.formula(end, steps.cells)})" for end in step.between)
-        margin = f"{MARGIN!r}*({high}-{low})".replace("e-", "E-", 1)
+        margin = f"{MARGIN:G}*({high}-{low})"
         last = xl_col_to_name(2 + len(tried))
         at_low, at_high = f"${last}${FIRST_ROW}", f"${last}${FIRST_ROW + 1}"
-
-        def above(column: str) -> str:
-            return f"INDEX(${column}:${column},ROW()-1)"
-
-        is_early, lies_right = f"ROW()<{FIRST_ROW + 3}", f"SIGN({above(last)})*SIGN({at_low})>0"
-        formulas = {
-            "from": f"IF({is_early},{low}+{margin},IF({lies_right},{above('C')},{above('A')}))",
-            "to": f"IF({is_early},{high}-{margin},IF({lies_right},{above('B')},{above('C')}))",
-            step.name: f"IF(ROW()={FIRST_ROW},A{ROW},IF(ROW()={FIRST_ROW + 1},B{ROW},(A{ROW}+B{ROW})/2))",
+        lies_right = f"SIGN({last}{ROW_ABOVE})*SIGN({at_low})>0"
+        formulas = {  # for the rows in general, and for the first few
+            "from": (f"IF({lies_right},C{ROW_ABOVE},A{ROW_ABOVE})", [f"{low}+{margin}"] * 3),
+            "to": (f"IF({lies_right},B{ROW_ABOVE},C{ROW_ABOVE})", [f"{high}-{margin}"] * 3),
+            step.name: (f"(A{ROW}+B{ROW})/2", [f"A{ROW}", f"B{ROW}"]),
         }
         cells = dict(steps.cells)
-        for name, formula in formulas.items():
-            cells[name] = sheet.add(Heading(name, unit=step.unit), _or_none(formula, values[name]))
+        for name, (formula, opening) in formulas.items():
+            content = Live(_or_none(formula), values[name])
+            cells[name] = sheet.add(Heading(name, unit=step.unit), content, list(map(_or_none, opening)))
         for one in tried:
             heading = Heading(one.name.rstrip("_"), one.meaning, one.unit)
-            cells[one.name] = sheet.add(heading, _or_none(steps.formula(one.value, cells), values[one.name]))
+            cells[one.name] = sheet.add(heading, Live(_or_none(steps.formula(one.value, cells)), values[one.name]))
         ends = f"SIGN('Solver'!{at_low})*SIGN('Solver'!{at_high})"
         return f"IF({ends}<=0,'Solver'!$C${sheet.last_row},NA())"
 
@@ -145,5 +143,5 @@ def _between(unknown: Step, residual: Step, calculation: Calculation) -> list[St
     return [step for step in found if step.name in needed]
 
 
-def _or_none(formula: str, values: Array) -> Live:
-    return Live(f"IFERROR({formula},{NONE})", values)
+def _or_none(formula: str) -> str:
+    return f"IFERROR({formula},{NONE})"

@@ -17,7 +17,7 @@ from frpbench.formulas.tree import UnprintableError, symbols_in
 OK = "ok"
 OUT_OF_DATE = "out of date"
 NONE = quoted(NO_VALUE)
-LONGEST_FORMULA = 7000  # characters. Excel allows 8192, and row numbers are yet to be filled in.
+LONGEST_FORMULA = 6000  # characters. Excel allows 8192, and guards are yet to be put around it.
 
 
 @dataclass(frozen=True)
@@ -75,12 +75,16 @@ def qualified(value: Live, words: Live, decimals: int) -> Live:
 def worked(node: ast.expr, known: Mapping[str, Live], sure: Container[str] = (), optional: Container[str] = ()) -> Live:
     """An expression of cells. See `cell_formula`."""
     formula = cell_formula(node, {name: cell.formula for name, cell in known.items()}, sure=sure, optional=optional)
-    if len(formula) > LONGEST_FORMULA:
-        raise UnprintableError("it is too long for a cell")
     with np.errstate(all="ignore"):
         values = value_of(node, lambda name: CONSTANTS[name] if name in CONSTANTS else known[name].values)
     values = np.broadcast_to(values, next(iter(known.values())).values.shape)
     return Live(formula, np.where(np.isfinite(values), values, np.nan) if values.dtype.kind == "f" else values)
+
+
+def require_printable(node: ast.expr) -> None:
+    """It raises UnprintableError unless a cell can hold the expression, wherever its symbols stand."""
+    if len(cell_formula(node, dict.fromkeys(symbols_in(node), "'Inputs'!AA10000"))) > LONGEST_FORMULA:
+        raise UnprintableError("it is too long for a cell")
 
 
 @dataclass(frozen=True)
@@ -96,6 +100,7 @@ class OneLine:
         """None if no cell holds something that it requires. It may raise UnprintableError."""
         calculation = calculation_from(formula, problem)
         node = calculation.in_one_line()
+        require_printable(node)
         reads = symbols_in(node) - CONSTANTS.keys()
         # A name that is no input of the problem is its target, or a prediction.
         required = [*calculation.required, *sorted(reads - calculation.inputs.keys())]

@@ -101,8 +101,8 @@ class Inputs:
                 else:
                     values = np.where(line.lacks_inputs.values, np.nan, _tidied(values) if exact else values)
                 formula = f"IF({line.lacks_inputs.formula},{NONE},IFERROR({line.value.formula},{NONE}))"
-                opening = "If not given" if exact else "If not given, estimated as"
-                self._fill(estimate.column, Live(formula, values), f"{opening}: {estimate.note}")
+                opening = "If not given:" if exact else "If not given, it is estimated as"
+                self._fill(estimate.column, Live(formula, values), f"{opening} {estimate.note}")
 
     def _fill(self, name: str, value: Live, working: str) -> None:
         given = self.cells.get(name)

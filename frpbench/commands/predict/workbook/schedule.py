@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from xlsxwriter.utility import xl_col_to_name
 
 from frpbench.commands.predict.answer import Answer
 from frpbench.commands.predict.schedule import ExtraColumn
@@ -66,9 +65,9 @@ RESULT = re.compile(
     r"|.* (live formula|stored value|solved value)(, recalled)?"
 )
 KEY = (
-    "Blue cells are inputs. Grey cells in italics are stored values: they read “out of date” once their row's inputs "
-    "change. The other results are live formulas, and the sheet “One member” shows each step. A number in brackets "
-    "must not be relied on. A recalled formula was not checked against its source."
+    "Blue cells are inputs. Grey cells in italics are stored values. They read “out of date” once their row's inputs "
+    "change: then run frpbench predict on this file. The other results are live formulas, and the sheet “One member” "
+    "shows each step. A recalled formula was not checked against its source."
 )
 
 
@@ -117,7 +116,7 @@ class _Workbook:
         for model in self._compared():
             self._add_model(model)
         last_model = len(self.first.entries) - 1
-        self._add_notes(status)
+        self._add_notes()
         self._add_member()
         content = io.BytesIO()
         with new_book(content, self.first.title) as book:
@@ -208,12 +207,13 @@ class _Workbook:
         characteristic = self._add_stored(heading, self._spread(lead["characteristic"].to_numpy()))
         if self.demand:
             self._add_utilisation(characteristic, self.user.cells[self.demand[0]], self.demand[1])
-        self._add_stored(Heading("Status", width=13), self._spread(lead["status"].to_list(), LEFT_OUT))
+        self._add_stored(Heading("Status", width=17), self._spread(lead["status"].to_list(), LEFT_OUT))
         reasons = self._spread(["; ".join(texts_of(row, False)) for row in rows], "it was not selected").astype(object)
         places = {number: place for place, number in enumerate(self.user.file.rows)}
         for cell in reversed(self.specimens.report.skipped):
             reasons[places[cell.row]] = f"{cell.column} {cell.reason}"
-        self._add_stored(Heading("Reason", width=44 if any(reasons) else 11), reasons)
+        width = int(np.clip(max(map(len, reasons)) / 4, 40, 80)) if any(reasons) else 11
+        self._add_stored(Heading("Reason", width=width), reasons)
         return len(self.first.entries) - 2
 
     def _add_utilisation(self, characteristic: Live, demand: Live, scale: float) -> None:
@@ -255,7 +255,7 @@ class _Workbook:
             self._add_stored(heading, choice(cases, qualified(value, status, self.decimals)).values)
             return
         name = sheet_name(model.name, [self.first, self.member, self.input_sheet, self.stored, *self.equations])
-        notes: list[str | Live] = [
+        notes = [
             source_of(model),
             f"{CAUTION} The sheet “One member” shows the formula of each step.",
         ]
@@ -297,19 +297,16 @@ class _Workbook:
             barriers.append((~cell.is_lacking, choice([(self.unchanged, cell)], OUT_OF_DATE)))
         return barriers
 
-    def _add_notes(self, status: int) -> None:
+    def _add_notes(self) -> None:
         tests = self.answer.tests
         source = f"Made by frpbench {version('frpbench')}" + (f", with the tests of {tests.name}." if tests else ".")
         if "moved" in self.answer.table:
             source += " Your own tests have updated the stored values, but not the equations' live results."
-        column = xl_col_to_name(status)
-        stale = f"COUNTIF({column}:{column},{quoted(OUT_OF_DATE)})"
-        warning = f'"Rows that are OUT OF DATE: "&{stale}&". Run frpbench predict on this sheet again."'
         self.first.notes = [
-            f"{CAUTION} {CHARACTERISTIC} Do not rely on a row whose status is not ok.",
-            " ".join(filter(None, [UTILISATION if self.demand else "", not_covered(self.answer.table), source])),
+            f"{CAUTION} {UTILISATION}" if self.demand else CAUTION,
+            f"{CHARACTERISTIC} Do not rely on a row whose status is not ok, or on a number in brackets.",
+            f"{not_covered(self.answer.table)} {source}".strip(),
             KEY,
-            Live(f'IF({stale}>0,{warning},"Every row is up to date.")', np.array("Every row is up to date.")),
         ]
         self.input_sheet.notes = [
             "Change an input on the first sheet, not here. Every sheet has a member in the same row."
@@ -325,7 +322,7 @@ class _Workbook:
         for sheet in (self.input_sheet, *self.equations):
             member.text(sheet.title)
             if sheet is not self.input_sheet:
-                member.text(str(sheet.notes[0]), "note")
+                member.text(sheet.notes[0], "note")
             for position, entry in enumerate(sheet.entries):
                 is_rule = entry.heading.symbol == "Rule"
                 if not is_rule and (position or sheet is self.input_sheet):

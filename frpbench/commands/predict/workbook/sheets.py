@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -21,15 +22,18 @@ from frpbench.formulas.excel import NO_VALUE, quoted
 from frpbench.output.tables import decimals_for
 
 ROW = "\0"  # stands for the row's number in a formula that serves every member
+ROW_ABOVE = "\1"
 NOTE_ROWS = 4  # under the title
 FIRST_ROW = NOTE_ROWS + 3  # of the members, on every sheet that has a row for each
 SMALLEST_PRINT = 66  # per cent
 PAGE_WIDTH = 195  # characters across a landscape page, at that size
 TALLEST = 400  # points, near Excel's limit for a row
 LINE_HEIGHT = 13.5  # points
+NOTE_WIDTH = 150  # characters, which a screen shows
+FONT_SIZE = 10
 A4 = 9
 STYLES: dict[str, dict[str, Any]] = {
-    "title": {"bold": True, "font_size": 13},
+    "title": {"bold": True, "font_size": 13, "text_wrap": True},
     "note": {"text_wrap": True},
     "header": {"bold": True, "text_wrap": True, "bg_color": "#E7ECF2", "border": 1, "valign": "bottom"},
     "section": {"bold": True, "bg_color": "#E7ECF2"},
@@ -70,6 +74,7 @@ class Entry:
     heading: Heading
     formula: str  # empty for plain values
     values: Array
+    opening: Sequence[str] = ()  # the formulas of the first rows, where they differ
 
     @property
     def number_format(self) -> str:
@@ -101,7 +106,7 @@ class Book:
     def format(self, style: str, number_format: str = "General", align: str = "") -> Any:
         key = style, number_format, align
         if key not in self._formats:
-            common = {"valign": "top", "font_size": 10, "border_color": "#BBBBBB", "num_format": number_format}
+            common = {"valign": "top", "font_size": FONT_SIZE, "border_color": "#BBBBBB", "num_format": number_format}
             aligned = {"align": align, "indent": int(align == "left")} if align else {}
             self._formats[key] = self.file.add_format(common | STYLES[style] | aligned)
         return self._formats[key]
@@ -121,22 +126,20 @@ class Book:
             *area, {"type": "formula", "criteria": formula, "format": self.file.add_format(colours)}
         )
 
-    def note(self, page: Any, row: int, widths: Sequence[int], text: str | Live, style: str = "note") -> None:
-        """Across the first columns. Merged cells do not grow to fit their text, so the height is set here."""
-        shown = text if isinstance(text, str) else str(text.values.item())
-        page.set_row(row, _height(shown, sum(widths)))
-        page.merge_range(row, 0, row, len(widths) - 1, "", self.format(style))
-        if isinstance(text, str):
-            page.write_string(row, 0, text, self.format(style))
-        else:
-            page.write_formula(row, 0, f"={text.formula}", self.format(style), shown)
+    def note(self, page: Any, row: int, widths: Sequence[int], text: str, style: str = "note", first: int = 0) -> None:
+        """Across some columns, from the `first`."""
+        size = STYLES[style].get("font_size", FONT_SIZE) / FONT_SIZE
+        page.set_row(row, size * _height(text, int(sum(widths) / size)))
+        if len(widths) > 1:
+            page.merge_range(row, first, row, first + len(widths) - 1, "", self.format(style))
+        page.write_string(row, first, text, self.format(style))
 
 
 @dataclass
 class Sheet:
     name: str
     title: str = ""
-    notes: list[str | Live] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
 
     def address(self, position: int) -> str:
@@ -145,9 +148,9 @@ class Sheet:
     def write(self, book: Book, footer: str) -> Any:
         raise NotImplementedError
 
-    def add(self, heading: Heading, content: Live) -> Live:
+    def add(self, heading: Heading, content: Live, opening: Sequence[str] = ()) -> Live:
         """It returns the new cell."""
-        self.entries.append(Entry(heading, content.formula, content.values))
+        self.entries.append(Entry(heading, content.formula, content.values, opening))
         return Live(self.address(len(self.entries) - 1), content.values)
 
     def store(self, heading: Heading, values: Array) -> Live:
@@ -156,15 +159,16 @@ class Sheet:
     def _writer(self, book: Book, page: Any, entry: Entry, align: str = "") -> Callable[[int, int, int], None]:
         """A function of a cell's row and column, and the member."""
         style = book.format(entry.heading.style, entry.number_format, align)
-        formula = entry.formula.replace(f"'{self.name}'!", "")
+        *opening, usual = [text.replace(f"'{self.name}'!", "") for text in (*entry.opening, entry.formula)]
         values = entry.values.tolist()
 
         def write(row: int, column: int, member: int) -> None:
             value = values[member]
             if value == "" or (isinstance(value, float) and not math.isfinite(value)):
                 value = NO_VALUE
-            if formula:
-                page.write_formula(row, column, "=" + formula.replace(ROW, str(row + 1)), style, value)
+            if formula := opening[member] if member < len(opening) else usual:
+                formula = formula.replace(ROW, str(row + 1)).replace(ROW_ABOVE, str(row))
+                page.write_formula(row, column, f"={formula}", style, value)
             elif value is None:
                 page.write_blank(row, column, None, style)
             elif isinstance(value, str):  # never `write`, which takes =A1 for a formula
@@ -197,10 +201,13 @@ class Rows(Sheet):
         widths = [entry.heading.width for entry in self.entries]
         for column, width in enumerate(widths):
             page.set_column(column, column, width)
-        page.write_string(0, 0, self.title, book.format("title"))
-        across = max(2, sum(sum(widths[: count + 1]) <= 0.75 * PAGE_WIDTH for count in range(len(widths))))
+        breaks = self._page_breaks(widths)
+        # The first column is printed on every page, so the notes keep out of it, and end with the first page.
+        beside = widths[1 : breaks[0] if breaks else None]
+        across = [width for width, edge in zip(beside, accumulate(beside), strict=True) if edge <= NOTE_WIDTH]
+        book.note(page, 0, across, self.title, "title", first=1)
         for row, note in enumerate(self.notes, 1):
-            book.note(page, row, widths[:across], note)
+            book.note(page, row, across, note, first=1)
         self._write_headers(book, page)
         writers = [self._writer(book, page, e, "left" if e.heading.width > 25 else "") for e in self.entries]
         texts = [(e.values.tolist(), e.heading.width - 2) for e in self.entries if e.values.dtype.kind in "UO"]
@@ -212,11 +219,11 @@ class Rows(Sheet):
         book.highlight(page, self.area(0, len(widths) - 1), "{}=" + quoted(OUT_OF_DATE), ALERT)
         page.freeze_panes(FIRST_ROW - 1, 1)
         page.set_landscape()
-        if sum(widths) <= 1.1 * PAGE_WIDTH:
-            page.fit_to_pages(1, 0)
-        else:
+        if breaks:
             page.set_print_scale(SMALLEST_PRINT)
-            page.set_v_pagebreaks(self._page_breaks(widths))
+            page.set_v_pagebreaks(breaks)
+        else:
+            page.fit_to_pages(1, 0)
         page.repeat_rows(FIRST_ROW - 2)
         page.repeat_columns(0)
         page.print_across()
@@ -229,10 +236,14 @@ class Rows(Sheet):
             page.write_string(FIRST_ROW - 2, column, text, book.format("header"))
 
     def _page_breaks(self, widths: Sequence[int]) -> list[int]:
-        breaks = [0]
-        for start, end in zip(self.groups, [*self.groups[1:], len(widths)], strict=False):
-            if sum(widths[breaks[-1] : end]) > PAGE_WIDTH:
-                breaks.append(start)
+        """The columns that begin a new page."""
+        if sum(widths) <= 1.1 * PAGE_WIDTH:
+            return []
+        ends = dict(pairwise([*self.groups, len(widths)]))
+        breaks = [1]
+        for column in range(2, len(widths)):
+            if widths[0] + sum(widths[breaks[-1] : ends.get(column, column + 1)]) > PAGE_WIDTH:
+                breaks.append(column)
         return breaks[1:]
 
 
@@ -258,7 +269,7 @@ class Lines(Sheet):
         page = book.page(self.name, footer)
         for column, width in enumerate(self.WIDTHS):
             page.set_column(column, column, width)
-        page.write_string(0, 0, self.title, book.format("title"))
+        book.note(page, 0, self.WIDTHS, self.title, "title")
         for row, note in enumerate(self.notes, 1):
             book.note(page, row, self.WIDTHS, note)
         page.write_row(self._first_row - 1, 0, self.HEADERS, book.format("header"))

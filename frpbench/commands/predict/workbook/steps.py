@@ -15,6 +15,7 @@ from frpbench.commands.predict.workbook.cells import (
     any_holds,
     choice,
     qualified,
+    require_printable,
     with_absent,
 )
 from frpbench.commands.predict.workbook.inputs import as_comparison
@@ -61,7 +62,10 @@ def live_calculation(equation: Equation, problem: Problem) -> Calculation | None
     try:
         calculation = calculation_of(equation, problem)
         for condition in [*filter(None, [equation.scope]), *equation.ranges, *problem.design_checks]:
-            calculation_from(condition.holds, problem).in_one_line()
+            require_printable(calculation_from(condition.holds, problem).in_one_line())
+        for step in calculation.steps:
+            if step.value and not step.procedure:
+                require_printable(calculation.with_defaults(step.value))
     except UnprintableError:
         return None
     is_known = all(step.value for step in calculation.steps)

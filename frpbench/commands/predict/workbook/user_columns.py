@@ -16,6 +16,7 @@ from frpbench.core.problem import Column
 from frpbench.core.reading import Reading
 from frpbench.data.read_report import ColumnRead, ReadReport
 from frpbench.data.specimens import Specimens, tidy
+from frpbench.output.terminal import printable
 from frpbench.reading.grid import Cell, Measure, text_of
 from frpbench.reading.headers import Header
 from frpbench.reading.numbers import is_missing as is_gap
@@ -80,7 +81,7 @@ class UserColumns:
             gaps = sorted({text for text in source.cells if isinstance(text, str) and text and is_gap(text)})
             self.typed[column.name] = Typed(cell, unit, scale, gaps=gaps[:MOST_SPELLINGS], fill=filler)
             return
-        texts = [text_of(cell) for cell in source.cells]
+        texts = [printable(text_of(cell)) for cell in source.cells]  # they become part of formulas
         read = dict(zip(texts, read_values(self.file, source, column, None, None).series.to_list(), strict=True))
         labels = dict([(text, label) for text, label in read.items() if label and label != text][:MOST_SPELLINGS])
         gaps = [text for text, label in read.items() if text and not label][:MOST_SPELLINGS]
