@@ -1,14 +1,15 @@
 """The error model: a Gaussian-process regression of a model's log error, ln(measured/predicted).
 
 The error is a bias, a trend with the inputs, a laboratory's bias, a part that like specimens of one laboratory share,
-and scatter. docs/error-model.md explains each step. Every constant here was chosen on the development datasets.
+and scatter. docs/methods/error-model.md explains each step. Every constant was chosen on the development datasets.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import NormalDist
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -59,6 +60,21 @@ class Slope(NamedTuple):
     high: float
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """On matrices this small, threads only wait for each other: on busy cores, two took fifteen times as long."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        yield
+
+
+@cache
+def _thread_pools() -> Any:
+    import scipy.linalg  # noqa: F401  (it brings a BLAS of its own, which must be loaded to be found)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 def log_errors(measured: Array, predicted: Array) -> Array:
     """Of measured over predicted; NaN where the prediction is no strength."""
     return np.asarray(np.log(measured / np.where(predicted > 0, predicted, np.nan)))
@@ -84,6 +100,7 @@ class ErrorModel:
     variances: Variances = Variances()  # noqa: RUF009
 
     @classmethod
+    @one_thread()
     def fit(cls, tests: Specimens, errors: Array, rows: Array, inputs: Sequence[str]) -> Self:
         """From held-out log errors. Nothing outside `rows` has any part in it."""
         columns, studies = take(tests.columns, rows), blocks_of(tests, Protocol("grouped"))[rows]
@@ -149,6 +166,7 @@ class ErrorModel:
         low, high = np.interp([TAIL, 1 - TAIL], shares, standardised[order])
         return min(low, -NORMAL_FRACTILE), max(high, NORMAL_FRACTILE)
 
+    @one_thread()
     def interval(self, members: Points) -> tuple[Array, Array]:
         """The 5% and 95% fractiles of the log error."""
         ends = np.empty((2, len(members.z)))
@@ -157,6 +175,7 @@ class ErrorModel:
             ends[:, rows] = self.mean(batch) + np.outer(self.fractiles, self.deviation(batch))
         return ends[0], ends[1]
 
+    @one_thread()
     def slopes(self) -> dict[str, Slope]:
         """For each numeric input that varies, with the others held: the plane that best fits the trend over the tests.
 

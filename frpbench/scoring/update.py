@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frpbench.core.arrays import Array
-from frpbench.scoring.error_regression import ErrorModel, batches
+from frpbench.scoring.error_regression import ErrorModel, batches, one_thread
 from frpbench.scoring.input_space import Points
 
 IMPLAUSIBLE = 0.01  # the chance that a sound laboratory is so far off, on one side
@@ -22,6 +22,7 @@ class Updated(NamedTuple):
     high: Array
 
 
+@one_thread()
 def implausible(model: ErrorModel, own: Points, errors: Array) -> Array:
     """Which own tests are further from the model than a laboratory can plausibly be, alone or all together."""
     surprise = errors - model.mean(own)
@@ -32,11 +33,13 @@ def implausible(model: ErrorModel, own: Points, errors: Array) -> Array:
     return np.asarray(alone | (abs(bias) > _limit(1) * deviation))
 
 
+@one_thread()
 def laboratory_bias(model: ErrorModel, own: Points, errors: Array) -> tuple[float, float]:
     """The tests' mean log error beyond what is expected of such members, and its deviation among laboratories."""
     return float((errors - model.mean(own)).mean()), float(np.sqrt(_among_own(model, own).mean()))
 
 
+@one_thread()
 def updated(model: ErrorModel, own: Points, errors: Array, members: Points, suspect: Array) -> Updated:
     """Own tests of the members' kind, with their log errors. If any is `suspect`, they raise nothing."""
     before = Updated(np.zeros(len(members.z)), *model.interval(members))

@@ -1,6 +1,6 @@
 """The comparison of new tests as a page, and for Word and LaTeX."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -20,9 +20,10 @@ from frpbench.views.document.elements import Element, Heading, Inline, PaperTabl
 from frpbench.views.document.files import NEEDED_FORMATS, document_files
 from frpbench.views.document.html import html_file
 from frpbench.views.document.references import Bibliography
+from frpbench.views.figures.axes import Axis
 from frpbench.views.figures.disclosure import PerTest, min_cell_size_of
 from frpbench.views.figures.files import printed
-from frpbench.views.figures.new_tests import NewTestsPanel, new_over_known
+from frpbench.views.figures.new_tests import NewTestsPanel, axis_around, new_over_known
 from frpbench.views.figures.style import PRINT
 from frpbench.views.figures.view import PublicData
 
@@ -33,11 +34,11 @@ MOST_REMARKS = 30
 NOT_ALWAYS_WRITTEN = ("figures/predicted", "tables/summary")  # an earlier comparison may have left more of these
 
 
-def comparison_files(answer: Answer) -> dict[str, str | bytes]:
+def comparison_files(answer: Answer, note: Callable[[str], None] | None = None) -> dict[str, str | bytes]:
     """Each file by its path in the folder. They are made to be shared, so they obey the dataset's licence."""
     writer = _Writer(answer)
     elements = list(writer.elements())
-    files = document_files(STEM, elements, writer.sources)
+    files = document_files(STEM, elements, writer.sources, note)
     files[PAGE] = html_file(elements, writer.sources.lines())
     return files
 
@@ -76,25 +77,36 @@ class _Writer:
 
     def _pictures(self) -> Iterator[Picture]:
         comparison = self._comparison
-        panels = []
-        for name, (fit, _) in comparison.fits.items():
-            known = None
-            if self._known and fit.entry and fit.bounds and not fit.bounds.fault:
-                known = PerTest(fit.entry.result().predictions[0], self._min_cell_size)
-            title = comparison.marked(name)
-            panels.append(NewTestsPanel(title, comparison.predicted(name), comparison.is_outside(name), known))
+        predicted = {name: comparison.predicted(name) for name in comparison.fits}
+        axis = axis_around(np.concatenate([comparison.measured, *predicted.values()]))
+        panels = [
+            NewTestsPanel(comparison.marked(name), own, comparison.is_outside(name), self._known_within(name, axis))
+            for name, own in predicted.items()
+        ]
         caption = (
             "Predicted against measured. Diamonds are the tests of this report, and open ones lie outside the "
             f"equation's range. Above the solid line a prediction is unsafe, and dashed lines are {BAND:g}% off."
         )
         if self._known and any(panel.known for panel in panels):
-            caption += f" Behind them, in blue, are the tests of {self._known.card.name}, each with its study held out."
+            caption += f" Behind them, in blue, are the tests of {self._known.card.name} that fall within the axes"
+            caption += ", each predicted with its study held out."
             if self._known.withheld:
                 caption += " That dataset states no licence, so cells show counts in place of single tests."
-        pages = new_over_known(self._problem.target, comparison.measured, panels, self._known, BAND, PRINT)
+        pages = new_over_known(self._problem.target, axis, comparison.measured, panels, self._known, BAND, PRINT)
         for page, spec in enumerate(pages, 1):
             stem = f"figures/predicted-{page}" if len(pages) > 1 else "figures/predicted"
             yield Picture(stem, [caption], *printed(spec, [*NEEDED_FORMATS, "svg"]))
+
+    def _known_within(self, model: str, axis: Axis) -> PerTest | None:
+        """A model's held-out predictions of the dataset's tests."""
+        fit, _ = self._comparison.fits[model]
+        if not (fit.entry and fit.bounds and not fit.bounds.fault):
+            return None
+        measured, predicted = fit.bounds.tests.target, fit.entry.result().predictions[0]
+        is_within = (axis.clip(measured) == measured) & (axis.clip(predicted) == predicted)
+        if is_within.sum() < self._min_cell_size:
+            return None
+        return PerTest(np.where(is_within, predicted, np.nan), self._min_cell_size)
 
     def _method(self) -> Text:
         comparison, tests, target = self._comparison, self._answer.tests, self._problem.target

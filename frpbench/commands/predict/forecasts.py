@@ -196,9 +196,9 @@ class _Forecast:
             pl.Series("characteristic", np.minimum(lower, predicted)),
             pl.Series("interval_from", sources, pl.String),
             pl.Series("status", self._status(plain > 0, low, lists)),
-            *(pl.Series(name, each, TEXTS) for name, each in lists.items()),
+            *(_lists(name, each) for name, each in lists.items()),
             pl.Series("reason", self._reasons(is_capped), pl.String),
-            pl.Series("not_covered", [list(new.problem.not_covered)] * len(new), TEXTS),
+            _lists("not_covered", [list(new.problem.not_covered)] * len(new)),
             pl.Series("verified", [getattr(self.model, "mark", "") or None] * len(new), pl.String),
             pl.Series("verification", [verification_words(self.model) or None] * len(new), pl.String),
         ]
@@ -286,6 +286,13 @@ class _Forecast:
             yield f"no interval: {self.fault}", bounded
         elif not self.bounds.tests.has_studies:
             yield NO_STUDIES, bounded
+
+
+def _lists(name: str, remarks: Remarks) -> pl.Series:
+    """Polars is slow to take in each list, and few of them differ."""
+    distinct: dict[tuple[str, ...], int] = {}
+    places = [distinct.setdefault(tuple(texts), len(distinct)) for texts in remarks]
+    return pl.Series(name, list(map(list, distinct)), TEXTS).gather(places)
 
 
 def _labels(new: Specimens) -> Array | list[None]:

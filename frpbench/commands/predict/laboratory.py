@@ -40,13 +40,13 @@ def laboratories(bounds: PredictionInterval, new: Specimens, errors: Array, stud
     points = model.space.place(new.columns)
     expected = model.mean(points)
     for study in dict.fromkeys(studies[counts].tolist()):
-        rows = np.flatnonzero(counts & (studies == study))
-        rows = rows[sample_of(studies[rows], MOST_TESTS)]
+        every = np.flatnonzero(counts & (studies == study))
+        rows = every[sample_of(studies[every], MOST_TESTS)]
         own = points.take(rows)
         is_far_off = np.zeros(len(new), dtype=bool)
         is_far_off[rows] = implausible(model, own, errors[rows])
         slips = list(too_far_off(new, is_far_off, errors, expected))
-        yield Laboratory(study, len(rows), *laboratory_bias(model, own, errors[rows]), slips)
+        yield Laboratory(study, len(every), *laboratory_bias(model, own, errors[rows]), slips)
 
 
 def verdict(found: Sequence[Laboratory], model: str) -> Note:

@@ -188,7 +188,7 @@ class Predictor:
         table = with_ratios(table, schedule, [*filter(None, [tests, own and own.tests])])
         answer = Answer(table, schedule, gaps.filled, models, tests, fits)
         if out is not None:
-            notify([save(answer, Path(out))], listener)
+            save(answer, Path(out), listener)
         return answer
 
     def _own(self, source: Source, reading: Reading, listener: Callable[[str], None] | None, details: bool) -> OwnTests:

@@ -22,6 +22,7 @@ from frpbench.reading.headers import split_header
 from frpbench.reading.loading import load_source
 from frpbench.reading.matching import Vocabulary
 from frpbench.reading.numbers import roughly
+from frpbench.reading.table import FileTable
 from frpbench.reading.units import factor, unit_named
 from frpbench.registry.catalogue import Catalogue
 
@@ -44,8 +45,10 @@ def listed_values(typed: Mapping[str, str], decimal: str | None) -> dict[str, li
     return {name: [item.strip() for item in text.split(",")] for name, text in typed.items()}
 
 
-def read_new(source: Any, problem: Problem, catalogue: Catalogue, reading: Reading) -> tuple[Specimens, Sequence[str]]:
-    """The specimens, and the notes on how they were read."""
+def read_new(
+    source: Any, problem: Problem, catalogue: Catalogue, reading: Reading, table: FileTable | None = None
+) -> tuple[Specimens, Sequence[str]]:
+    """The specimens, and the notes on how they were read. `table` is that of a file, if it was found already."""
     if isinstance(source, Specimens):
         if list(source.problem.quantities) != list(problem.quantities):
             raise InputError(f"{source.name} holds specimens of {source.problem.name}, not of {problem.name}.")
@@ -53,7 +56,7 @@ def read_new(source: Any, problem: Problem, catalogue: Catalogue, reading: Readi
     if isinstance(source, Mapping):
         return _typed(source, problem, catalogue, reading)
     card = Card(Path(source).stem if isinstance(source, str | Path) else "table", read=reading)
-    new = read_specimens(source, card, catalogue, with_target=False, problem=problem)
+    new = read_specimens(source, card, catalogue, with_target=False, problem=problem, table=table)
     refuse_excluding(new, problem)
     return new, new.notes
 

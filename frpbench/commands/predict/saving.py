@@ -1,10 +1,11 @@
 """Where `out` leads: to a workbook, or to a folder with the comparison."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from frpbench.commands.predict.answer import Answer
 from frpbench.commands.predict.schedule import Schedule
-from frpbench.errors import Choice, InputError
+from frpbench.errors import Choice, InputError, notify
 from frpbench.output.files import OutputFolder, refuse_existing, write_new
 
 
@@ -32,18 +33,19 @@ def check_out(out: Path, schedule: Schedule) -> None:
     OutputFolder(out).check([])
 
 
-def save(answer: Answer, out: Path) -> str:
-    """Returns a note of what was written."""
+def save(answer: Answer, out: Path, note: Callable[[str], None] | None = None) -> None:
     if _is_workbook(out):
         from frpbench.commands.predict.workbook.schedule import schedule_workbook
 
         write_new(out, schedule_workbook(answer))
-        return f"Wrote {out}."
+        notify([f"Wrote {out}."], note)
+        return
     from frpbench.commands.predict.comparison_files import NOT_ALWAYS_WRITTEN, PAGE, comparison_files
 
     folder = OutputFolder(out)
-    folder.write(comparison_files(answer), [name for name in folder.written if name.startswith(NOT_ALWAYS_WRITTEN)])
-    return f"Wrote the comparison. Open {out / PAGE}; the files for Word and LaTeX are beside it."
+    files = comparison_files(answer, note)
+    folder.write(files, [name for name in folder.written if name.startswith(NOT_ALWAYS_WRITTEN)])
+    notify([f"Wrote the comparison. Open {out / PAGE}; the files for Word and LaTeX are beside it."], note)
 
 
 def _is_workbook(out: Path) -> bool:

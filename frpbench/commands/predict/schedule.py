@@ -11,13 +11,14 @@ from frpbench.core.arrays import Array
 from frpbench.core.problem import Column, Problem
 from frpbench.core.reading import Reading
 from frpbench.data.faults import BadCell, BadCellsError, bounds_text
-from frpbench.data.read_report import ColumnRead
+from frpbench.data.read_report import ColumnRead, ReadReport
 from frpbench.data.specimens import Specimens
 from frpbench.errors import Choice, InputError, Note, warning
 from frpbench.reading.grid import text_of
+from frpbench.reading.known_names import KnownNames
 from frpbench.reading.layout import STUDY, read_table
 from frpbench.reading.matching import UNUSED, Vocabulary, ignore_column, is_study, match_columns, read_as
-from frpbench.reading.plan import recogniser
+from frpbench.reading.plan import find_table, recogniser
 from frpbench.reading.studies import read_studies
 from frpbench.reading.table import FileColumn, FileTable, rows_text
 from frpbench.reading.values import read_values, unit_advice
@@ -54,16 +55,24 @@ def read_schedule(
         return _loaded(*read_new(source, problem, catalogue, reading))
     if isinstance(source, Mapping):
         return _typed(source, problem, catalogue, reading, demand)
-    vocabulary = Vocabulary(problem)
-    finder = _Finder(read_table(source, reading, recogniser(reading, [vocabulary])), vocabulary, reading)
+    table = find_table(source, reading, problem, KnownNames(catalogue))
+    try:
+        return _from_table(source, _Finder(table, Vocabulary(problem), reading), catalogue, demand)
+    except InputError as error:
+        error.sheets = table.sheets
+        raise
+
+
+def _from_table(source: Any, finder: "_Finder", catalogue: Catalogue, demand: str | None) -> Schedule:
     loads = None if demand is None else finder.named(demand, "demand")
     outcome, doubts = finder.outcome(loads)
-    new, _ = read_new(source, problem, catalogue, finder.for_inputs(loads, outcome))
+    new, _ = read_new(source, finder.vocabulary.problem, catalogue, finder.for_inputs(loads, outcome), finder.table)
     reader = _Reader(finder, new)
     demands = reader.demand(loads) if loads else None
     measured = reader.measured(*outcome) if outcome else None
     studies = reader.studies() if measured else None
-    return Schedule(new, [*reader.notes(), *doubts], finder.table, demands, measured, studies)
+    new = replace(new, report=reader.report(doubts))
+    return Schedule(new, new.notes, finder.table, demands, measured, studies)
 
 
 def _loaded(tests: Specimens, notes: Sequence[str]) -> Schedule:
@@ -241,11 +250,15 @@ class _Reader:
         self._read[source] = ColumnRead(source.letter, source.text, STUDY)
         return np.array([labels[position] or "not named" for position in self._positions])
 
-    def notes(self) -> list[str]:
+    def report(self, more_notes: Sequence[str]) -> ReadReport:
         report = self._new.report
         used = {self._table.names[source] for source in self._read}
-        unused = [name for name in report.unused if name not in used]
-        return [*replace(report, columns=[*report.columns, *self._read.values()], unused=unused).worded(), *self._notes]
+        return replace(
+            report,
+            columns=[*report.columns, *self._read.values()],
+            unused=[name for name in report.unused if name not in used],
+            notes=[*report.notes, *self._notes, *more_notes],
+        )
 
     def _values(
         self, source: FileColumn, column: Column, use: str, outcome: tuple[str, FileColumn] | None

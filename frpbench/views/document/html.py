@@ -9,7 +9,7 @@ from frpbench.output.tables import cell
 from frpbench.views.document.elements import Cite, Element, Heading, PaperTable, Paragraph, Picture, Text
 
 STYLE = """
-body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; color: #1a1a1a; background: white;
+body { max-width: 66rem; margin: 2rem auto; padding: 0 1rem; color: #1a1a1a; background: white;
   font: 16px/1.5 system-ui, "Segoe UI", Arial, "Liberation Sans", sans-serif; overflow-wrap: break-word; }
 h1, h2 { color: #12344a; line-height: 1.2; }
 h1 { font-size: 1.6rem; }
@@ -19,8 +19,8 @@ figcaption { margin: 0.5rem 0; }
 figure p { margin: 0.3rem 0; color: #565b61; font-size: 0.85rem; }
 figure div { overflow-x: auto; }
 img { max-width: 100%; }
-table { border-collapse: collapse; border-block: 2px solid; font-size: 0.85rem; font-variant-numeric: tabular-nums; }
-th, td { padding: 0.2rem 0.5rem; text-align: left; }
+table { border-collapse: collapse; border-block: 2px solid; font-size: 0.8rem; font-variant-numeric: tabular-nums; }
+th, td { padding: 0.2rem 0.35rem; text-align: left; }
 th { vertical-align: bottom; border-bottom: 1px solid; }
 tbody tr:nth-child(even) { background: #f0f6fa; }
 .number { text-align: right; }
