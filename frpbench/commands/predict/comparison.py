@@ -20,13 +20,14 @@ from frpbench.commands.predict.text import (
     remarks_of,
     specimens_text,
 )
-from frpbench.core.arrays import Array, any_of
+from frpbench.core.arrays import Array, any_of, is_missing
 from frpbench.core.model import Equation, Model, is_recalled
 from frpbench.errors import Note, counted, warning
 from frpbench.output.phrases import listed
 from frpbench.output.tables import Format, Table, decimals, number
 from frpbench.reading.grid import letter
 from frpbench.scoring.error_regression import log_errors
+from frpbench.scoring.input_space import inputs_of
 from frpbench.scoring.model_error import RATIO, ErrorStatistics
 from frpbench.training.fit import needs_fitting
 
@@ -237,7 +238,9 @@ class Comparison:
         counts = rows & ~self.is_known & ~any_of(new.breaches.values(), len(new))
         errors = np.where(counts, log_errors(self.measured, predicted), np.nan)
         studies = self.answer.schedule.studies
-        return list(laboratories(fit.bounds, new, errors, np.full(len(new), "") if studies is None else studies))
+        inputs = [name for name in inputs_of(fit.bounds.tests) if not is_missing(new.columns[name][counts]).any()]
+        model = fit.bounds.error_model(inputs)
+        return list(laboratories(model, new, errors, np.full(len(new), "") if studies is None else studies))
 
     def _laboratory(self) -> Iterator[Note]:
         if self._judge and self.laboratories:

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from frpbench.commands.predict.known_tests import likely_copies
 from frpbench.commands.predict.schedule import Schedule
-from frpbench.commands.validate.copies import shared
 from frpbench.core.arrays import Array
 from frpbench.data.specimens import Specimens
 
@@ -26,19 +26,19 @@ def with_ratios(table: pl.DataFrame, schedule: Schedule, seen: Sequence[Specimen
     measured = schedule.measured.values
     table = _joined(table, schedule, pl.Series("measured", measured, nan_to_null=True))
     table = table.with_columns(ratio=pl.col("measured") / pl.col("prediction"))
-    return _joined(table, schedule, _already_known(schedule.specimens, measured, seen))
+    return _joined(table, schedule, already_known(schedule.specimens, measured, seen))
 
 
-def _already_known(new: Specimens, measured: Array, seen: Sequence[Specimens]) -> pl.Series:
+def already_known(new: Specimens, measured: Array, seen: Sequence[Specimens]) -> pl.Series:
     """A likely copy counts too: to take it as unseen would make a learner's error optimistic."""
     with_target = replace(new, frame=new.frame.with_columns(pl.Series(new.problem.target.name, measured)))
     tested = np.flatnonzero(~np.isnan(measured))
     copies: list[str | None] = [None] * len(new)
     for tests in seen:
         study_of = dict(zip(tests.ids.tolist(), tests.groups.tolist(), strict=True))
-        for finding in shared(with_target.take(~np.isnan(measured)), tests):
-            study = f" ({study_of[finding.other_specimen]})" if tests.has_studies else ""
-            copies[tested[finding.row]] = f"specimen {finding.other_specimen} of {tests.name}{study}"
+        for row, other in likely_copies(with_target.take(~np.isnan(measured)), tests).items():
+            study = f" ({study_of[other]})" if tests.has_studies else ""
+            copies[tested[row]] = f"specimen {other} of {tests.name}{study}"
     return pl.Series("already_known", copies, pl.String)
 
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from frpbench.commands.predict.slips import Slip, too_far_off
-from frpbench.core.arrays import Array, is_missing
+from frpbench.core.arrays import Array
 from frpbench.data.specimens import Specimens
 from frpbench.errors import Note, counted, warning
-from frpbench.scoring.error_regression import NORMAL_FRACTILE
-from frpbench.scoring.input_space import inputs_of, sample_of
-from frpbench.scoring.prediction_interval import PredictionInterval
+from frpbench.scoring.error_regression import NORMAL_FRACTILE, ErrorModel
+from frpbench.scoring.input_space import sample_of
 from frpbench.scoring.update import implausible, laboratory_bias
 
 MOST_TESTS = 500  # of one study; more say nothing more of its bias
@@ -32,11 +31,9 @@ class Laboratory:
         return abs(self.bias) > NORMAL_FRACTILE * self.deviation
 
 
-def laboratories(bounds: PredictionInterval, new: Specimens, errors: Array, studies: Array) -> Iterator[Laboratory]:
+def laboratories(model: ErrorModel, new: Specimens, errors: Array, studies: Array) -> Iterator[Laboratory]:
     """One for each study. `errors` are one model's log errors, and NaN for the tests that do not count."""
     counts = np.isfinite(errors)
-    inputs = [name for name in inputs_of(bounds.tests) if not is_missing(new.columns[name][counts]).any()]
-    model = bounds.error_model(inputs)
     points = model.space.place(new.columns)
     expected = model.mean(points)
     for study in dict.fromkeys(studies[counts].tolist()):
