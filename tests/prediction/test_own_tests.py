@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -207,3 +208,9 @@ def test_updated_intervals_hold_on_unseen_studies_and_are_narrower(dataset):
     row = frpbench.coverage(dataset("frp-rc-beam-shear"), "csa-s806-12-shear", own=3, **QUICK).row(0, named=True)
     assert 0.85 < row["inside"] < 0.95
     assert row["high"] / row["low"] < row["high_without"] / row["low_without"]
+
+
+def test_a_result_of_the_protocol_that_release_0_2_0_saved_opens_with_the_scores_that_it_had():
+    """That release's own code wrote the folder, with its own method of updating. Never write it again."""
+    (row,) = frpbench.load_results(Path(__file__).with_name("own-tests-format-2")).scores().to_dicts()
+    assert (row["n"], row["mape"], row["r"]) == pytest.approx((77, 9.319268, 0.965520), abs=1e-6)

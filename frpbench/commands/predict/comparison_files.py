@@ -36,11 +36,13 @@ NOT_ALWAYS_WRITTEN = ("figures/predicted", "tables/summary")  # an earlier compa
 
 def comparison_files(answer: Answer, note: Callable[[str], None] | None = None) -> dict[str, str | bytes]:
     """Each file by its path in the folder. They are made to be shared, so they obey the dataset's licence."""
+    elements, sources = comparison_elements(answer)
+    return document_files(STEM, elements, sources, note) | {PAGE: html_file(elements, sources.lines())}
+
+
+def comparison_elements(answer: Answer) -> tuple[list[Element], Bibliography]:
     writer = _Writer(answer)
-    elements = list(writer.elements())
-    files = document_files(STEM, elements, writer.sources, note)
-    files[PAGE] = html_file(elements, writer.sources.lines())
-    return files
+    return list(writer.elements()), writer.sources
 
 
 class _Writer:
