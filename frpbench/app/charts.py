@@ -103,6 +103,7 @@ def sweep(
 ) -> Spec:
     """Each model's characteristic value against the varied input. `axes` are that input and the target."""
     varied, target = axes
+    table = table.filter(pl.col("characteristic").count().over("model") > 0)  # or lines and dots would differ in colour
     rows = Rows(
         model=[titles[name] for name in table["model"]],
         value=np.array(values, dtype=float)[table["specimen"].to_numpy() - 1],

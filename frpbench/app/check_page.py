@@ -1,45 +1,33 @@
 """The page that checks a member: its form, the models' answers, one input varied, and a sheet to print."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from datetime import date
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
 
-import polars as pl
-from nicegui import run, ui
+from nicegui import ui
 
-import frpbench
-from frpbench.app import charts, checking_tasks
-from frpbench.app.checking_tasks import Answer, Question, Subject
-from frpbench.app.child import Child
+from frpbench.app import checking_tasks
+from frpbench.app.cards import unpacked
+from frpbench.app.checker import Checker
+from frpbench.app.checking_tasks import Question, TableFile
+from frpbench.app.draft_page import WATCH_SECONDS
+from frpbench.app.member_answer import AnswerView
 from frpbench.app.member_form import MemberForm
-from frpbench.app.questions import Questions, meanings_of
-from frpbench.app.sweep_panel import SweepPanel
-from frpbench.app.widgets import (
-    Chart,
-    box,
-    download_offer,
-    drop_zone,
-    frame,
-    not_found,
-    part,
-    quiet_button,
-    section,
-    text,
-    waiting,
-)
-from frpbench.app.workspace import Draft, RunningTask, Workspace, offline
-from frpbench.commands.predict.text import CAUTION, leading, model_text, not_covered, remarks_of, texts_of
-from frpbench.core.model import is_recalled
+from frpbench.app.questions import Questions
+from frpbench.app.states import CheckState, PredictState, TableState
+from frpbench.app.sweep_panel import SweepPanel, read_sizing
+from frpbench.app.table_panel import OF_PREDICTING, TablePanel, chip
+from frpbench.app.widgets import box, drop_zone, frame, name_state, not_found, part, quiet_button, section, text
+from frpbench.app.workspace import DeletedError, Draft, Workspace
+from frpbench.commands.predict.form import Form, read_form
 from frpbench.core.problem import Problem
-from frpbench.core.reading import Reading
 from frpbench.errors import InputError, ModelError
 from frpbench.formulas.model_info import describe_model
-from frpbench.output.tables import for_excel
+from frpbench.output.tables import Table, cell, for_excel
 
-IDLE_CHECKERS = 2  # each holds a problem's fitted models in memory
+OF_OWN_TESTS = [option for option in OF_PREDICTING if option != "problem"]  # they are of the member's problem
 
 
 async def show(workspace: Workspace, name: str) -> None:
@@ -47,200 +35,221 @@ async def show(workspace: Workspace, name: str) -> None:
     if problem is None:
         not_found("member")
         return
-    here = await run.io_bound(offline, workspace.catalogue)
-    subject = Subject(name, tuple(workspace.plugins), tuple(here.datasets))
+    checker = await Checker.of(workspace, name)
     with frame(problem.title, "/check"):
-        of_problem = [own for own in workspace.catalogue.datasets.values() if own.card.problem == name]
-        absent = [own for own in of_problem if own.name not in here.datasets and own.card.url]
-        if absent:
-            download_offer(max(absent, key=lambda own: own.card.tests), "Without them there is no interval.")
-        page = CheckPage(workspace, problem, subject)
+        checker.offer_download()
+        page = CheckPage(checker, problem, CheckState.from_query(name, ui.context.client.request.query_params))
     await ui.context.client.connected(timeout=60)
-    await page.begin(ui.context.client.request.query_params)
+    await page.open()
 
 
-def _checker(workspace: Workspace, problem: str) -> Child:
-    """Each problem has its own, so that a model that hangs holds up no other member."""
-    child = workspace.checkers.pop(problem, None) or Child()
-    for other in list(workspace.checkers.values())[:-IDLE_CHECKERS]:
-        if not other.is_busy:
-            other.stop()
-    workspace.checkers[problem] = child
-    return child
+@dataclass(frozen=True)
+class Asked:
+    """All that the member's answer depends on."""
+
+    inputs: Mapping[str, str]
+    own_key: str
+    own_tests: Draft | None  # None if they have been deleted
 
 
-@dataclass
 class CheckPage:
-    workspace: Workspace
-    problem: Problem
-    subject: Subject
-    own_tests: Draft | None = None
-    asked: int = 0  # questions so far: only the last one's answer is shown
-    example: Mapping[str, Any] = field(default_factory=dict)
+    """Every edit makes a new state. An answer is shown only while what it was asked for is the page's own state."""
 
-    def __post_init__(self) -> None:
-        models = self.workspace.catalogue.models_of(self.problem.name)
-        self.infos = {model.name: describe_model(model, self.problem) for model in models}
-        self.titles = {
-            name: f"{info.title} (formula recalled)" if is_recalled(info) else info.title
-            for name, info in self.infos.items()
-        }
-        with box("check"):
+    def __init__(self, checker: Checker, problem: Problem, state: CheckState) -> None:
+        self.checker, self.workspace, self.problem, self.state = checker, checker.workspace, problem, state
+        models = self.workspace.catalogue.models_of(problem.name)
+        self.infos = {model.name: describe_model(model, problem) for model in models}
+        self.asked: Asked | None = None
+        self.view: AnswerView | None = None  # the answer to `asked`, once it has come
+        with box("check") as self.body:
             with ui.element():
-                self.form = MemberForm(self.problem, self.ask)
+                self.form = MemberForm(problem, lambda inputs: self.change(inputs=inputs))
                 quiet_button("Fill in the example", self.use_example)
             with box("outputs"):
                 self.status = box("status")
-                self.results = box("results")
-                with box("follow-ups") as self.follow_ups:
-                    with section("Vary one input"):
-                        self.sweep = SweepPanel(self.problem, self.titles, self.call)
-                    with section("Add your own tests"):
-                        self._own_tests_panel()
-        self.follow_ups.visible = False
+                self.results = box("results").props("id=answer")
+                with section("Vary one input"):
+                    self.sweep = SweepPanel(problem, state.sizing, lambda sizing: self.change(sizing=sizing))
+                with section("Add your own tests"):
+                    text(
+                        "A few tests of your own show your laboratory's bias. Every answer above then moves with them."
+                    )
+                    self.own_panel = ui.element()
+        self.brief = box("brief")
         self.sheet = box("printed")
 
+    async def open(self) -> None:
+        ui.timer(WATCH_SECONDS, self._follow_own_tests, immediate=False)
+        self.form.fill(self.state.inputs)
+        await (self.change() if self.state.inputs else self.use_example())
+
     async def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        """In the problem's child, with progress and a way to stop if it takes long."""
-        child = _checker(self.workspace, self.problem.name)
-
-        work = RunningTask(child)
-
-        def refresh() -> None:
-            if work.done < work.total:
-                words.text = f"Testing the models on unseen studies, once only: {work.done} of {work.total} fits."
-
-        with self.status, waiting() as line:
-            words = ui.label("Working it out.")
-            quiet_button("Stop", child.stop)
-            ui.timer(0.5, refresh)
-        try:
-            return await child.call(function, *arguments, progress=work.advance)
-        finally:
-            line.delete()
-
-    async def begin(self, given: Mapping[str, str]) -> None:
-        try:
-            self.example = await self.call(checking_tasks.example, self.subject)
-        except (InputError, ModelError) as error:
-            self.form.fill(given)
-            self._refuse(error)
-            return
-        self.form.fill(given or self.example)
-        await self.ask()
+        return await self.checker.call(self.status, function, *arguments)
 
     async def use_example(self) -> None:
-        self.form.fill(self.example)
-        await self.ask()
-
-    async def ask(self) -> None:
-        self.asked += 1
-        turn, inputs = self.asked, self.form.inputs
-        ui.navigate.history.replace(f"/check/{self.problem.name}?{urlencode(inputs)}")
-        question = Question(self.subject, inputs)
-        if own := self.own_tests:
-            question = Question(self.subject, inputs, Path(own.source), Reading(**own.among(Reading)))
-        self.results.classes("stale")
-        self.sweep.withdraw()
-        self.sheet.clear()
+        before = self.state.inputs
         try:
-            if not inputs:
-                raise InputError("Fill in the form to see the member's strength.")
-            answer = await self.call(checking_tasks.answer, question)
+            example = await self.call(checking_tasks.example, self.checker.subject)
         except (InputError, ModelError) as error:
-            if turn == self.asked:
-                self._refuse(error)
+            self._refuse(error)
             return
-        if turn == self.asked:
-            self._show(answer)
-            await self.sweep.follow(answer)
+        if self.state.inputs == before:  # or the user has begun to type
+            inputs = {name: cell(value) for name, value in example.items()}
+            self.form.fill(inputs)
+            self.asked = None
+            await self.change(inputs=inputs)
 
-    def _refuse(self, error: Exception) -> None:
-        self.results.clear()
-        self.sweep.results.clear()
-        with self.results.classes(remove="stale"):
-            self._questions().error(error, self.own_tests.folder if self.own_tests else None)
+    async def change(self, **changes: Any) -> None:
+        self.state = replace(self.state, **changes)
+        with self.body:  # the element that was clicked may be gone by the end
+            ui.navigate.history.replace(self.state.address)
+            for answer in (self.sweep.results, self.sheet):
+                name_state(answer, None)
+            if (asked := self._to_ask()) != self.asked:
+                await self._ask(asked)
+            if self.view:
+                await self._size(self.view)
+
+    def _to_ask(self) -> Asked:
+        key = self.state.own_tests
+        return Asked(self.state.inputs, key, self.workspace.drafts().get(key) if key else None)
+
+    async def _follow_own_tests(self) -> None:
+        """Another tab may change how they are read, or delete them."""
+        if self.asked and self._to_ask() != self.asked:
+            await self.change()
+
+    async def _again(self) -> None:
+        self.asked = None
+        await self.change()
+
+    async def _ask(self, asked: Asked) -> None:
+        self.asked, self.view = asked, None
+        for answer in (self.results, self.brief):
+            name_state(answer, None)
+        form = read_form(self.problem, asked.inputs)
+        self.form.annotate(form)
+        self.sweep.member = form.values
+        own, file, listed = None, None, None
+        if draft := asked.own_tests:
+            file = TableFile(Path(draft.source), draft.state.table.reading)
+            own, listed = await self._read_own_tests(draft, file)
+        if asked is not self.asked:
+            return
+        self._show_own_tests(own)
+        try:
+            _refuse_unanswerable(asked, form)
+            if own and isinstance(own.outcome, Exception):
+                raise own.outcome
+            answer = await self.call(checking_tasks.answer, Question(self.checker.subject, form.values, file))
+        except (InputError, ModelError) as error:
+            if asked is self.asked:
+                self.form.annotate(form, needed=bool(asked.inputs))
+                self._refuse(error, own)
+            return
+        if asked is self.asked:
+            self._show(AnswerView(answer, self.problem, self.infos), own, listed)
+
+    async def _read_own_tests(self, draft: Draft, file: TableFile) -> tuple[TablePanel, Table | None]:
+        async def change(change: Callable[[Any], Any]) -> None:
+            with suppress(DeletedError):  # the page then says so
+                draft.changed(change)
+            await self.change()
+
+        try:
+            outcome, listed = await self.call(checking_tasks.own_tests, self.checker.subject, file)
+        except (InputError, ModelError) as error:
+            outcome, listed = error, None
+        return TablePanel(draft, self.workspace.catalogue, change, OF_OWN_TESTS, outcome, self.problem), listed
+
+    def _show(self, view: AnswerView, own: TablePanel | None, listed: Table | None) -> None:
+        self.view = view
+        with self.results.clear():
+            view.on_screen(own.questions if own else self._questions())
+        with self.brief.clear():
+            part("brief", view.lead, self.problem.target)
+        with self.sheet.clear():
+            self.printed_sizing = view.on_paper(own.draft.title if own else "", listed)
+        for answer in (self.results, self.brief):
+            name_state(answer, self.form.typed)
+
+    def _refuse(self, error: Exception, own: TablePanel | None = None) -> None:
+        self.sheet.clear()
+        self.sweep.refuse(None)
+        with self.results.clear():
+            if own and error is own.outcome:
+                text(f"Your tests in {own.draft.title} cannot be used yet.", "lead")
+                own.refusal()
+            else:
+                self._questions().error(error)
             with box("line"):
-                quiet_button("Try again", self.ask)
-                if self.own_tests:
-                    quiet_button("Go on without my tests", self._forget_own_tests)
+                if isinstance(error, ModelError):
+                    quiet_button("Try again", self._again)
+                if self.state.own_tests:
+                    quiet_button("Go on without my tests", lambda: self.change(own_tests=""))
+        with self.brief.clear():
+            ui.link("There is no answer. See why.", "#answer")
+        for answer in (self.results, self.brief):
+            name_state(answer, self.form.typed)
 
     def _questions(self) -> Questions:
-        async def answer(options: Mapping[str, Any]) -> None:
-            if "problem" in options:
-                ui.navigate.to(f"/check/{options['problem']}?{urlencode(self.form.inputs)}")
-                return
-            if self.own_tests:
-                self.own_tests.choose(options)
-            await self.ask()
+        def to_other_member(options: Mapping[str, Any]) -> None:
+            names = self.workspace.catalogue.problem(options["problem"]).quantities
+            inputs = {name: own for name, own in self.state.inputs.items() if name in names}
+            ui.navigate.to(CheckState(options["problem"], inputs).address)
 
-        problems = {name: problem.title for name, problem in self.workspace.catalogue.problems.items()}
-        offers = vars(Reading()) if self.own_tests else ["problem"]
-        return Questions(answer, problems, meanings=meanings_of(self.problem), offers=offers)
+        return Questions(to_other_member, self.workspace.catalogue, ["problem"], self.problem)
 
-    def _show(self, answer: Answer) -> None:
-        table, target = answer.table, self.problem.target
-        lead = leading(table).row(0, named=True)
-        table = table.sort(pl.col("model") != lead["model"], maintain_order=True)
-        chart = charts.predictions(table, self.titles, target)
-        titled = table.with_columns(table["model"].replace(self.titles))
-        whose = model_text(lead | {"model": self.infos[lead["model"]].title})
-        verdict = lead, target, [whose, not_covered(table)], list(texts_of(lead, details=False)), CAUTION
-        load_warnings = [note for note in answer.notes if note.warns]
-        remarks = remarks_of(titled)
-        if self.problem.assumptions:
-            remarks.append(f"All assume: {' '.join(own.text for own in self.problem.assumptions)}")
-        warnings = [*remarks, *(note.text for note in load_warnings)]
-        self.results.clear()
-        self.follow_ups.visible = True
-        with self.results.classes(remove="stale"):
-            part("verdict", *verdict)
-            Chart(chart, "Each model's prediction and interval, and the characteristic value")
-            part("key", titled)
-            part("strengths", titled, target)
-            with ui.expansion("Notes on every model"):
-                part("remarks", remarks)
-            for note in load_warnings:
-                self._questions().note(note)
-            if answer.among_tests:
-                with section("Your member among the tests"):
-                    Chart(answer.among_tests, "Each input among those of the tests")
-            with box("line actions"):
-                ui.button("Print a one-page sheet").on("click", js_handler="() => window.print()")
-        with self.sheet:
-            own = self.own_tests.title if self.own_tests else ""
-            part("sheet_head", self.problem, answer.values, frpbench.__version__, date.today(), own)
-            part("verdict", *verdict)
-            with box("beside"):
-                part("strengths", titled, target)
-                self.sweep.printed = ui.element()
-            accounts = [note.text for note in answer.notes if not note.warns]
-            part("sheet_foot", warnings, accounts, [self.infos[name] for name in table["model"]])
+    async def _size(self, view: AnswerView) -> None:
+        state, answer = self.state, view.answer
+        question, table, refusal = None, None, None
+        try:
+            if question := read_sizing(self.problem, state.sizing, answer.question.values):
+                if not answer.table["characteristic"].count():
+                    raise InputError("This needs a characteristic value, and no model has one for this member.")
+                table = await self.call(checking_tasks.sweep, answer.question, question.sweep)
+        except (InputError, ModelError) as error:
+            refusal = error
+        if state is not self.state or view is not self.view:
+            return
+        self.printed_sizing.clear()
+        if question and table is not None:
+            self.sweep.show(question, table, view.titles, self.printed_sizing)
+        else:
+            self.sweep.refuse(refusal)
+        for shown in (self.sweep.results, self.sheet):
+            name_state(shown, self.form.typed | self.sweep.typed)
 
-    def _own_tests_panel(self) -> None:
+    def _show_own_tests(self, own: TablePanel | None) -> None:
         async def receive(name: str, content: bytes) -> None:
-            self.own_tests = self.workspace.new_draft(name)
-            self.own_tests.file = self.own_tests.keep("tests", name, content)
-            self.own_tests.save()
-            self.own_chip.clear()
-            with self.own_chip:
-                ui.chip(name, removable=True, on_value_change=self._forget_own_tests).props("outline")
-            ui.run_javascript("scrollTo({top: 0, behavior: 'smooth'})")
-            await self.ask()
+            dropped = unpacked(name, content)
+            if dropped.content is None:
+                raise InputError(f"{name} holds no table.")
+            table = (dropped.answers or TableState()).answered({"problem": self.problem.name})
+            draft = self.workspace.new_draft(PredictState("compare", table), dropped.name, dropped.content)
+            ui.run_javascript("document.getElementById('answer').scrollIntoView({behavior: 'smooth'})")
+            await self.change(own_tests=draft.key)
 
-        text("A few tests of your own show your laboratory's bias. Every answer above then moves with them.")
-        drop_zone("Drop a table of your tests here, with their measured strengths", receive)
-        with box("line"):
-            quiet_button("Download a table to fill in", self._download_blank_table)
-            self.own_chip = box("line")
-
-    async def _forget_own_tests(self) -> None:
-        self.own_tests = None
-        self.own_chip.clear()
-        with self.results:  # the button that was clicked is gone
-            await self.ask()
+        with self.own_panel.clear():
+            if own is None:
+                drop_zone("Drop a table of your tests here, with their measured strengths", receive).classes("small")
+                quiet_button("Download a table to fill in", self._download_blank_table)
+                return
+            chip(own.draft.title, lambda: self.change(own_tests=""))
+            own.answers()
+            own.reading(())
+            own.corrections()
 
     def _download_blank_table(self) -> None:
-        columns = [column for column in self.problem.columns if column.name in self.form.inputs]
+        columns = [column for column in self.problem.columns if column.name in self.state.inputs]
         header = ",".join(column.label for column in (*columns, self.problem.target))
         ui.download.content(for_excel(f"{header}\n"), "my-tests.csv")
+
+
+def _refuse_unanswerable(asked: Asked, form: Form) -> None:
+    if form.faults:
+        raise InputError("\n".join(f"{name}: {fault}" for name, fault in form.faults.items()))
+    if not asked.inputs:
+        raise InputError("Fill in the form to see the member's strength.")
+    if asked.own_key and asked.own_tests is None:
+        raise InputError("The own tests of this member have been deleted. Drop them again, or go on without them.")

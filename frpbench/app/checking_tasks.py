@@ -1,25 +1,28 @@
-"""The work of checking a member. It is done in a child, which keeps its fitted models between questions."""
+"""The work of predicting. It is done in a child, which keeps its fitted models between questions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from frpbench.app import charts
 from frpbench.app.child import Progress
 from frpbench.app.workspace import offline
-from frpbench.commands.predict.applicability_domain import unlike
-from frpbench.commands.predict.changed_inputs import measured
+from frpbench.commands.predict.answer import Answer
+from frpbench.commands.predict.example import example_member
+from frpbench.commands.predict.form import Values
+from frpbench.commands.predict.own_tests import read_own
 from frpbench.commands.predict.predicting import Predictor, official_tests
-from frpbench.commands.predict.reading import read_new
-from frpbench.commands.predict.sizing import varied
+from frpbench.commands.predict.sizing import Sweep
+from frpbench.commands.predict.text import leading
+from frpbench.commands.predict.worked_steps import Working, worked_steps
 from frpbench.core.reading import Reading
-from frpbench.data.specimens import Specimens
+from frpbench.data.read_report import ReadReport
 from frpbench.errors import Note
+from frpbench.output.tables import Table
 from frpbench.registry.discovery import discover
 from frpbench.views.figures.figure import Spec
 
@@ -32,20 +35,26 @@ class Subject:
 
 
 @dataclass(frozen=True)
-class Question:
-    subject: Subject
-    inputs: Mapping[str, str]
-    own_tests: Path | None = None
-    own_reading: Reading = field(default_factory=Reading)
+class TableFile:
+    path: Path
+    reading: Reading
 
 
 @dataclass(frozen=True)
-class Answer:
+class Question:
+    subject: Subject
+    values: Values
+    own_tests: TableFile | None = None
+
+
+@dataclass(frozen=True)
+class MemberAnswer:
     question: Question
-    table: pl.DataFrame
+    table: pl.DataFrame  # the row that answers for the member comes first
     notes: Sequence[Note]
     values: Mapping[str, Any]  # the inputs as they were read, and what follows exactly from them
     among_tests: Spec | None
+    workings: Sequence[Working]
 
 
 @dataclass
@@ -63,64 +72,54 @@ _relay = _Relay()
 
 
 @cache
-def _predictor(subject: Subject) -> Predictor:
+def _kept_predictor(subject: Subject) -> Predictor:
     catalogue = offline(discover(subject.plugins))
     tests, _ = official_tests(catalogue.problem(subject.problem), catalogue)
     return Predictor.of(subject.problem, tests, plugins=catalogue, progress=_relay)
 
 
-def example(subject: Subject, progress: Progress) -> dict[str, Any]:
-    """What a designer would know of the problem's own example or, if that is unlike the tests, of a middling test."""
-    predictor = _predictor(subject)
-    problem, tests = predictor.problem, predictor.dataset
-    names = [column.name for column in problem.columns if column.known_in_design]
-    examples = [{name: value for name, value in own.items() if name in names} for own in problem.examples]
-    if tests is None:
-        return examples[0] if examples else {}
-    for inputs in examples:
-        if not unlike(_member(predictor, inputs), tests)[0]:
-            return inputs
-    is_unlike = [bool(remarks) for remarks in unlike(tests, tests)]
-    row = int(np.lexsort([np.abs(tests.target - np.median(tests.target)), is_unlike])[0])
-    values = {name: measured(tests, name)[row] for name in tests.learner_inputs if name in names}
-    return {name: value for name, value in values.items() if value is not None}
-
-
-def answer(question: Question, progress: Progress) -> Answer:
-    predictor = _predictor(question.subject)
-    notes: list[str] = []
-    table = _predict(question, question.inputs, None, notes, progress)
-    member = _member(predictor, question.inputs)
-    values = {name: member.frame[name][0] for name in member.given}
-    chart = charts.among_tests(values, predictor.dataset) if predictor.dataset else None
-    return Answer(question, table, [note for note in notes if isinstance(note, Note)], values, chart)
-
-
-def sweep(
-    question: Question, name: str, values: Sequence[float], models: Sequence[str], progress: Progress
-) -> pl.DataFrame:
-    member = _member(_predictor(question.subject), question.inputs)
-    return _predict(question, varied(member, list(question.inputs), name, values), models, [], progress)
-
-
-def _as_named(inputs: Mapping[str, Any]) -> Reading:
-    """Each field of the form is one column, so no name needs to be guessed."""
-    return Reading(map={name: name for name in inputs})
-
-
-def _member(predictor: Predictor, inputs: Mapping[str, Any]) -> Specimens:
-    return read_new(inputs, predictor.problem, predictor.catalogue, _as_named(inputs))[0]
-
-
-def _predict(
-    question: Question, inputs: Mapping[str, Any], models: Sequence[str] | None, notes: list[str], progress: Progress
-) -> pl.DataFrame:
+def predictor_of(subject: Subject, progress: Progress) -> Predictor:
     _relay.listener = progress
-    return _predictor(question.subject).predict(
+    return _kept_predictor(subject)
+
+
+def example(subject: Subject, progress: Progress) -> Values:
+    predictor = predictor_of(subject, progress)
+    return example_member(predictor.problem, predictor.dataset)
+
+
+def own_tests(subject: Subject, file: TableFile, progress: Progress) -> tuple[ReadReport, Table]:
+    """How they were read, and their values."""
+    predictor = predictor_of(subject, progress)
+    tests = read_own(file.path, predictor.problem, predictor.catalogue, file.reading)
+    columns = [*(tests.problem.quantities[name] for name in tests.given), tests.problem.target]
+    labels = [pl.col(column.name).alias(column.label) for column in columns]
+    return tests.report, Table(tests.frame.select(pl.col("specimen").alias("#"), *labels))
+
+
+def answer(question: Question, progress: Progress) -> MemberAnswer:
+    notes: list[str] = []
+    found = _answer(question, question.values, notes, progress)
+    lead = leading(found.table)["model"][0]
+    table = found.table.sort(pl.col("model") != lead, maintain_order=True)
+    member = found.schedule.specimens
+    values = {name: member.frame[name][0] for name in member.given}
+    chart = charts.among_tests(values, found.tests) if found.tests else None
+    told = [note for note in notes if isinstance(note, Note)]
+    return MemberAnswer(question, table, told, values, chart, worked_steps(found, table["model"].to_list()))
+
+
+def sweep(question: Question, varied: Sweep, progress: Progress) -> pl.DataFrame:
+    return _answer(question, varied.inputs, [], progress).table
+
+
+def _answer(question: Question, inputs: Mapping[str, Any], notes: list[str], progress: Progress) -> Answer:
+    own = question.own_tests
+    return predictor_of(question.subject, progress).answer(
         inputs,
-        models,
-        question.own_tests,
-        reading=_as_named(inputs),
-        own_reading=question.own_reading,
+        None,
+        own.path if own else None,
+        reading=Reading(map={name: name for name in inputs}),  # each field is one column, so no name is guessed
+        own_reading=own.reading if own else None,
         note=notes.append,
     )

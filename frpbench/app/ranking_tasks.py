@@ -1,34 +1,49 @@
 """The slow work of "Rank my tests", and the files that it hands over."""
 
-import io
-import re
-import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import frpbench
+from frpbench.app.cards import archive
 from frpbench.app.child import Progress
-from frpbench.app.workspace import Draft, RankingRun
-from frpbench.commands.new.new_dataset import card_text
-from frpbench.core.card import CARD_FILE
-from frpbench.core.problem import Problem
-from frpbench.core.reading import Reading
+from frpbench.app.workspace import Outcome, RankingRun
+from frpbench.commands.run.run import Run
 from frpbench.errors import Note
+from frpbench.registry.catalogue import Catalogue
 from frpbench.registry.discovery import discover
+from frpbench.views.text.results_workbook import leader_text, results_workbook
 
 
-def rank(ranking: RankingRun, plugins: Sequence[Path], progress: Progress) -> list[str]:
-    """Save the results and their report. Returns the cautions."""
+def rank(ranking: RankingRun, plugins: Sequence[Path], progress: Progress) -> RankingRun:
+    """Saves the results and their report. Returns the finished run."""
     notes: list[str] = []
-    keywords = dict(ranking.options)
+    keywords = ranking.state.keywords
     keywords.update(plugins=discover(plugins), out=ranking.results, progress=progress, note=notes.append)
-    if ranking.predictions:
-        run = frpbench.score(ranking.source, ranking.folder / ranking.predictions, **keywords)
+    if predictions := ranking.state.predictions:
+        run = frpbench.score(ranking.source, ranking.folder / predictions.path, **keywords)
     else:
         run = frpbench.run(ranking.source, **keywords)
     frpbench.report(run, ranking.report)
-    return [note.text for note in notes if isinstance(note, Note) and note.warns]
+    warnings = [ranking.as_named(note.text) for note in notes if isinstance(note, Note) and note.warns]
+    return replace(ranking, status="finished", notes=warnings, outcome=_outcome(run))
+
+
+def _outcome(run: Run) -> Outcome:
+    (result_set,) = run.contests
+    tests = result_set.specimens
+    return Outcome(tests.problem.title, len(tests), leader_text(result_set, run.rank_by, run.score_on))
+
+
+def stored_outcome(ranking: RankingRun, catalogue: Catalogue) -> Outcome:
+    """Of a run whose record is of format 1, and so holds none."""
+    return _outcome(frpbench.load_results(ranking.results, catalogue))
+
+
+def workbook(ranking: RankingRun, catalogue: Catalogue) -> bytes:
+    run = frpbench.load_results(ranking.results, catalogue)
+    return results_workbook(run.contests[0], run.rank_by, run.score_on)
 
 
 def paper(ranking: RankingRun, plugins: Sequence[Path], progress: Progress) -> bytes:
@@ -39,20 +54,4 @@ def paper(ranking: RankingRun, plugins: Sequence[Path], progress: Progress) -> b
 
 def zipped(folder: Path) -> bytes:
     files = [path for path in sorted(folder.rglob("*")) if path.is_file()]
-    return _archive({path.relative_to(folder.parent).as_posix(): path.read_bytes() for path in files})
-
-
-def card(draft: Draft, problem: Problem) -> bytes:
-    """A dataset's folder: the user's file, and a card that says how to read it."""
-    file = Path(draft.source)
-    name = "-".join(["my", *re.findall("[a-z0-9]+", file.stem.lower())])
-    text = card_text(name, problem, Reading(**draft.among(Reading)), file.name)
-    return _archive({f"{name}/{CARD_FILE}": text.encode(), f"{name}/{file.name}": file.read_bytes()})
-
-
-def _archive(files: Mapping[str, bytes]) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return content.getvalue()
+    return archive({path.relative_to(folder.parent).as_posix(): path.read_bytes() for path in files})

@@ -13,7 +13,7 @@ from fastapi import FastAPI, HTTPException
 from fastapi.responses import FileResponse, Response
 from nicegui import app, ui
 
-from frpbench.app import check_page, rank_page, run_page, start_pages
+from frpbench.app import check_page, predict_page, rank_page, run_page, start_pages
 from frpbench.app.child import stop_children
 from frpbench.app.guard import Guard
 from frpbench.app.workspace import Workspace
@@ -84,9 +84,22 @@ def _application(workspace: Workspace) -> FastAPI:
     async def rank(key: str) -> None:
         await rank_page.show(workspace, key)
 
-    @ui.page("/runs")
-    def runs() -> None:
-        start_pages.runs(workspace)
+    @ui.page("/schedule")
+    def choose_schedule() -> None:
+        start_pages.choose_table(workspace, "schedule")
+
+    @ui.page("/compare")
+    def choose_measured() -> None:
+        start_pages.choose_table(workspace, "compare")
+
+    @ui.page("/schedule/{key}", response_timeout=PATIENCE)
+    @ui.page("/compare/{key}", response_timeout=PATIENCE)
+    async def predict(key: str) -> None:
+        await predict_page.show(workspace, key)
+
+    @ui.page("/runs", response_timeout=PATIENCE)
+    async def runs() -> None:
+        await start_pages.runs(workspace)
 
     @ui.page("/runs/{key}")
     def run(key: str) -> None:

@@ -1,6 +1,7 @@
 """The parts that pages share. Users' text reaches a page as a label or through an escaping template, never as HTML."""
 
-from collections.abc import Awaitable, Callable, Iterator
+import json
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
@@ -10,24 +11,31 @@ from nicegui import events, html, run, ui
 
 import frpbench
 from frpbench.app.guard import MAX_UPLOAD
-from frpbench.commands.predict.text import THREE_FIGURES
-from frpbench.errors import InputError, counted, explain_error
-from frpbench.formulas.typeset import axis_label, formula_of, legend_of, steps_of, symbol_of, unit_text
+from frpbench.commands.predict.text import CHARACTERISTIC, THREE_FIGURES
+from frpbench.errors import InputError, ModelError, counted, explain_error
+from frpbench.formulas.typeset import axis_label, legend_of, symbol_of, unit_text
 from frpbench.output.tables import cell
 from frpbench.reading.grid import MAX_FILE_MB
 from frpbench.registry.dataset import Dataset
 from frpbench.views.figures.figure import Spec, standalone
 from frpbench.views.text.drawing import drawing_html
 
-JOBS = {"/rank": "Rank my tests", "/check": "Check a member", "/runs": "My runs"}
+JOBS = {
+    "/rank": "Rank my tests",
+    "/compare": "Compare with the codes",
+    "/check": "Check a member",
+    "/schedule": "Check a schedule",
+    "/runs": "My runs",
+}
+TYPING_PAUSE = 400  # ms
 HEAD = """<link rel="stylesheet" href="/site/site.css">
 <link rel="stylesheet" href="/assets/app.css">
 <script defer src="/assets/app.js"></script>"""
 
 _templates = Environment(loader=PackageLoader("frpbench.app"), autoescape=True, undefined=StrictUndefined)
 _templates.filters["cell"] = cell
-_templates.globals["three"] = THREE_FIGURES
-for _function in (axis_label, counted, drawing_html, formula_of, legend_of, steps_of, symbol_of, unit_text):
+_templates.globals.update(three=THREE_FIGURES, characteristic=CHARACTERISTIC)
+for _function in (axis_label, counted, drawing_html, legend_of, symbol_of, unit_text):
     _templates.globals[_function.__name__] = _function
 
 ui.button.default_props("no-caps unelevated")
@@ -55,6 +63,34 @@ def part(name: str, *arguments: Any) -> ui.html:
     return ui.html(str(macro(*arguments)), sanitize=False)
 
 
+def field(title: str, name: str, value: str, labels: Mapping[str, str] | None = None) -> ui.input | ui.select:
+    """A text, or one of some labels. Its title stands above it, where a long one can wrap."""
+    with box("field"):
+        ui.label(title).classes("title").props("aria-hidden=true")
+        entry: ui.input | ui.select
+        if labels is None:
+            entry = ui.input(value=value).props(f"debounce={TYPING_PAUSE}")
+        else:
+            entry = ui.select(dict(labels), value=value or None, clearable=True)
+    entry.props.update({"name": name, "aria-label": title})
+    return entry
+
+
+def annotate(entry: ui.element, fault: str = "", hint: str = "") -> None:
+    """The line under a field."""
+    entry.props.update(
+        {"error": bool(fault) or None, "error-message": fault, "hint": hint or None, "no-error-icon": True}
+    )
+
+
+def name_state(element: ui.element, texts: Mapping[str, str] | None) -> None:
+    """Names the texts, by field, that an answer belongs to; None once it is old.
+
+    app.js marks it as old as soon as a field differs from them, with no word from the server.
+    """
+    element.classes("named").props["data-for"] = "null" if texts is None else json.dumps(texts)
+
+
 def box(classes: str) -> ui.element:
     return ui.element().classes(classes)
 
@@ -63,8 +99,22 @@ def quiet_button(words: str, on_click: Callable[..., Any]) -> ui.button:
     return ui.button(words, on_click=on_click).props("outline")
 
 
+def download_button(words: str, name: str, content: Callable[[], Awaitable[bytes]]) -> ui.button:
+    async def download() -> None:
+        button.props("loading")
+        try:
+            ui.download.content(await content(), name)
+        except (InputError, ModelError) as error:
+            ui.notify(explain_error(error), type="negative", close_button=True, timeout=0)
+        finally:
+            button.props(remove="loading")
+
+    button = ui.button(words, on_click=download)
+    return button
+
+
 @contextmanager
-def frame(title: str, job: str = "") -> Iterator[None]:
+def frame(title: str, job: str = "") -> Iterator[ui.label]:
     ui.page_title(f"{title} - frpbench")
     ui.add_head_html(HEAD)
     ui.on_exception(lambda error: ui.notify(explain_error(error), type="negative"))
@@ -76,8 +126,7 @@ def frame(title: str, job: str = "") -> Iterator[None]:
             if address == job:
                 link.props("aria-current=page")
     with box("page"):
-        text(title, tag="h1")
-        yield
+        yield text(title, tag="h1")
     text(f"frpbench {frpbench.__version__}. It runs on this computer, and your files stay here.", tag="footer")
 
 
@@ -102,19 +151,26 @@ def waiting(words: str = "") -> ui.element:
     return line
 
 
-def drop_zone(words: str, receive: Callable[[str, bytes], Awaitable[None] | None]) -> None:
-    """`receive` gets the file's name and content."""
+def drop_zone(words: str, receive: Callable[[str, bytes], Awaitable[None] | None]) -> ui.upload:
+    """`receive` gets the file's name and content, and may refuse them."""
 
     async def arrived(event: events.UploadEventArguments) -> None:
         upload.reset()
-        if pending := receive(event.file.name, await event.file.read()):
-            await pending
+        try:
+            if pending := receive(event.file.name, await event.file.read()):
+                await pending
+        except InputError as error:
+            outcome.text = error.message
+        else:
+            outcome.text = ""
 
     def refuse() -> None:
         ui.notify(f"Give one file, of at most {MAX_FILE_MB} MB.", type="negative")
 
     upload = ui.upload(label=words, auto_upload=True, max_file_size=MAX_UPLOAD, on_upload=arrived, on_rejected=refuse)
     upload.props("flat").classes("drop")
+    outcome = text("", "question lines").props("aria-live=polite")
+    return upload
 
 
 def download_offer(dataset: Dataset, consequence: str = "") -> None:

@@ -1,22 +1,27 @@
-"""What the app keeps for its user: uploaded files, the choices made for them, and runs.
+"""What the app keeps for its user: drafts, which are dropped files with their page's state, and runs.
 
 A page names these by keys, which are looked up among the folders that exist. It never gives a path.
 """
 
+import hashlib
 import json
 import os
 import re
 import secrets
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Any, Self, TypeVar
 
 import platformdirs
+from pydantic import TypeAdapter
 
 from frpbench.app.child import Child
+from frpbench.app.folder_format import check_format, upgraded
+from frpbench.app.states import PredictState, RankState, TableState, Upload
 from frpbench.errors import InputError
 from frpbench.output.files import WINDOWS_DEVICES, write_atomically
 from frpbench.registry.catalogue import Catalogue
@@ -26,16 +31,15 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".parquet")
 LONGEST_STEM = 50
 
 
-@dataclass
-class Draft:
-    """Tests, and the choices made so far. Paths are relative to the folder."""
+class DeletedError(InputError):
+    """A draft or run is gone from the app's folder."""
 
+
+@dataclass(frozen=True)
+class Draft:
     folder: Path
     title: str
-    dataset: str = ""  # an installed one, or else
-    file: str = ""
-    predictions: str = ""
-    options: dict[str, Any] = field(default_factory=dict)  # keywords of `run`
+    state: RankState | PredictState = field(default_factory=RankState)
     started: str = field(default_factory=lambda: f"{datetime.now():%Y-%m-%d %H:%M}")
 
     @property
@@ -43,54 +47,77 @@ class Draft:
         return self.folder.name
 
     @property
+    def address(self) -> str:
+        return f"/{self.state.job}/{self.key}"
+
+    @property
     def source(self) -> str | Path:
-        return self.dataset or self.folder / self.file
+        return self.source_of(self.state.table)
 
-    def save(self) -> None:
-        record = asdict(self)
-        del record["folder"]
-        write_atomically(self.folder / RECORD, json.dumps(record, indent=1))
-
-    def choose(self, options: Mapping[str, Any]) -> None:
-        """Pairs of names are added to those chosen before. A value of None takes a choice back."""
-        for name, value in options.items():
-            if value is None:
-                self.options.pop(name, None)
-            elif isinstance(value, Mapping):
-                self.options[name] = {**self.options.get(name, {}), **value}
-            else:
-                self.options[name] = value
-        self.save()
-
-    def among(self, *groups: type) -> dict[str, Any]:
-        names = {option.name for group in groups for option in fields(group)}
-        return {name: value for name, value in self.options.items() if name in names}
-
-    def keep(self, role: str, name: str, content: bytes) -> str:
-        path = f"{role}/{stored_name(name)}"
-        write_atomically(self.folder / path, content)
-        return path
-
-    def copy_to(self, other: "Draft") -> None:
-        """Each has its own files, so that changing or deleting one leaves the other whole."""
-        for name in ("dataset", "file", "predictions"):
-            setattr(other, name, getattr(self, name))
-        other.options = dict(self.options)
-        for path in filter(None, (self.file, self.predictions)):
-            write_atomically(other.folder / path, (self.folder / path).read_bytes())
-        other.save()
+    def source_of(self, table: TableState) -> str | Path:
+        return self.folder / table.file.path if table.file else table.dataset
 
     @classmethod
-    def new(cls, parent: Path, title: str) -> Self:
-        return cls(parent / f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(4)}", title)
+    def read(cls, folder: Path) -> Self:
+        record = upgraded(json.loads((folder / RECORD).read_bytes()))
+        kept: Self = _adapter(cls).validate_json(json.dumps({**record, "folder": str(folder)}))
+        return kept
+
+    def reloaded(self) -> Self:
+        """As it is stored now. Another tab may have changed or deleted it."""
+        try:
+            return self.read(self.folder)
+        except FileNotFoundError:
+            raise DeletedError(f"{self.title} has been deleted, perhaps in another tab.") from None
+
+    def saved(self) -> Self:
+        write_atomically(self.folder / RECORD, _adapter(type(self)).dump_json(self, exclude={"folder"}, indent=1))
+        return self.reloaded()
+
+    def changed(self, change: Callable[[Any], Any]) -> Self:
+        """The change is made to the stored state, so that no tab undoes another's. Files that it drops are removed."""
+        before = self.reloaded()
+        state = change(before.state)
+        title = state.table.file.name if state.table.file else state.table.dataset
+        after = replace(before, state=state, title=title).saved()
+        for path in {own.path for own in before.state.uploads} - {own.path for own in state.uploads}:
+            (self.folder / path).unlink(missing_ok=True)
+        return after
+
+    def keep(self, name: str, content: bytes) -> Upload:
+        path = f"{hashlib.sha256(content).hexdigest()[:12]}/{stored_name(name)}"
+        write_atomically(self.folder / path, content)
+        return Upload(name, path)
+
+    def as_named(self, message: str) -> str:
+        """With each file under the user's own name for it, and not the one under which it is kept."""
+        for upload in self.state.uploads:
+            path = self.folder / upload.path
+            message = message.replace(str(path), path.name).replace(path.name, upload.name)
+        return message
 
 
-@dataclass
+@dataclass(frozen=True)
+class Outcome:
+    """What tells one finished run from another in a list."""
+
+    problem: str
+    tests: int
+    leader: str  # in a sentence or two
+
+
+@dataclass(frozen=True)
 class RankingRun(Draft):
     """A draft that was run."""
 
-    state: str = "interrupted"  # until it is "finished", "stopped" or "failed"
-    notes: list[str] = field(default_factory=list)
+    state: RankState = field(default_factory=RankState)
+    status: str = "interrupted"  # until it is "finished", "stopped" or "failed"
+    notes: Sequence[str] = ()
+    outcome: Outcome | None = None
+
+    @property
+    def address(self) -> str:
+        return f"/runs/{self.key}"
 
     @property
     def results(self) -> Path:
@@ -102,6 +129,11 @@ class RankingRun(Draft):
 
     def report_files(self) -> dict[str, Path]:
         return {path.relative_to(self.report).as_posix(): path for path in self.report.rglob("*") if path.is_file()}
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
 @dataclass
@@ -131,16 +163,27 @@ class Workspace:
     plugins: Sequence[Path]  # the files in the catalogue, for a child to load too
     command_line: Callable[[Sequence[str], Mapping[str, Any]], str]  # words arguments and keywords as a command
     home: Path = field(default_factory=_home)
-    work: dict[str, RunningTask] = field(default_factory=dict)  # by the run's key
+    tasks: dict[str, RunningTask] = field(default_factory=dict)  # by the run's key
     checkers: dict[str, Child] = field(default_factory=dict)  # by problem
 
-    def new_draft(self, title: str) -> Draft:
-        return Draft.new(self.home / "drafts", title)
+    def __post_init__(self) -> None:
+        check_format(self.home)
 
-    def new_ranking(self, draft: Draft) -> RankingRun:
-        ranking = RankingRun.new(self.home / "runs", draft.title)
-        draft.copy_to(ranking)
-        return ranking
+    def new_draft(self, state: RankState | PredictState, name: str = "", content: bytes = b"") -> Draft:
+        """Of the state's dataset, or of a file that was dropped."""
+        draft = Draft(self._new_folder("drafts"), name or state.table.dataset, state)
+        if not state.table.dataset:
+            state = replace(state, table=replace(state.table, file=draft.keep(name, content)))
+        return replace(draft, state=state).saved()
+
+    def reopened(self, ranking: RankingRun) -> Draft:
+        return _copied(ranking, Draft(self._new_folder("drafts"), ranking.title, ranking.state))
+
+    def new_ranking(self, origin: Draft, state: RankState) -> RankingRun:
+        return _copied(origin, RankingRun(self._new_folder("runs"), origin.title, state))
+
+    def _new_folder(self, parent: str) -> Path:
+        return self.home / parent / f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
 
     def drafts(self) -> dict[str, Draft]:
         return _listed(Draft, self.home / "drafts")
@@ -148,12 +191,21 @@ class Workspace:
     def rankings(self) -> dict[str, RankingRun]:
         return _listed(RankingRun, self.home / "runs")
 
-    def state(self, ranking: RankingRun) -> str:
-        work = self.work.get(ranking.key)
-        return "running" if work and work.is_running else ranking.state
+    def status(self, ranking: RankingRun) -> str:
+        task = self.tasks.get(ranking.key)
+        return "running" if task and task.is_running else ranking.status
 
     def delete(self, kept: Draft) -> None:
-        shutil.rmtree(kept.folder)
+        if kept.folder.exists():
+            shutil.rmtree(kept.folder)
+
+
+def _copied(origin: Draft, copy: Kept) -> Kept:
+    """Each has its own files, so that changing or deleting one leaves the other whole."""
+    origin.reloaded()
+    for upload in copy.state.uploads:
+        write_atomically(copy.folder / upload.path, (origin.folder / upload.path).read_bytes())
+    return copy.saved()
 
 
 def _listed(kind: type[Kept], parent: Path) -> dict[str, Kept]:
@@ -161,8 +213,8 @@ def _listed(kind: type[Kept], parent: Path) -> dict[str, Kept]:
     found = {}
     for path in sorted(parent.glob(f"*/{RECORD}"), reverse=True):
         try:
-            found[path.parent.name] = kind(path.parent, **json.loads(path.read_bytes()))
-        except (OSError, ValueError, TypeError):
+            found[path.parent.name] = kind.read(path.parent)
+        except (OSError, ValueError, TypeError, KeyError):
             continue
     return found
 

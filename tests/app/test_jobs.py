@@ -1,20 +1,28 @@
-"""Both jobs from end to end, as a user clicks through them."""
+"""Each job from end to end, as a user clicks through them."""
 
 import io
+import math
 import shlex
+import shutil
 import signal
+import statistics
 import time
+import unicodedata
 import zipfile
 from pathlib import Path
 
+import openpyxl
 import polars as pl
 import psutil
 import pytest
 from pypdf import PdfReader
 
 import frpbench
+from frpbench.registry.discovery import discover
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
+
+pytestmark = pytest.mark.slow
 
 MARKUP = "<img src=x onerror=ran()>"
 
@@ -32,6 +40,26 @@ def download(page, name):
     with page.expect_download() as started:
         click(page, name)
     return Path(started.value.path()).read_bytes()
+
+
+def keep_only(page, condition):
+    page.get_by_label("Condition").fill(condition)
+    page.keyboard.press("Enter")
+
+
+def printed(page):
+    """The text of the first page and of the rest. All type on the paper itself must be of 9 pt or more."""
+
+    def measure(text, page_matrix, text_matrix, font, size):
+        if text.strip():
+            sizes.append(size * math.hypot(*page_matrix[2:4]) * math.hypot(*text_matrix[2:4]))
+
+    page.wait_for_selector(".printed.named:not([data-old]) > *", state="attached")
+    sizes = []
+    pages = PdfReader(io.BytesIO(page.pdf())).pages  # Letter, which is shorter than A4
+    texts = [unicodedata.normalize("NFKC", own.extract_text(visitor_text=measure)) for own in pages]
+    assert min(sizes) >= 9 and statistics.median(sizes) < 12
+    return " ".join(texts[0].split()), " ".join(" ".join(texts[1:]).split())
 
 
 def choose_model(page, name):
@@ -62,7 +90,7 @@ def test_a_messy_sheet_becomes_a_ranking_a_card_a_paper_and_a_command(app, page,
     expect(page.locator("h1")).to_have_text(f"{MARKUP}.csv")
     expect(page.locator("tr:has(.bad) td").first).to_have_text("63")
     expect(page.locator(".bad")).to_contain_text("-42")
-    drop(page, "Mended the file?", "mended.csv", messy(cylinders, spoilt=False))
+    drop(page, "Changed the file?", "mended.csv", messy(cylinders, spoilt=False))
     click(page, "is the number of plies")
     click(page, "thickness of one ply")
     expect(page.locator(".cells th b")).to_have_text(
@@ -82,7 +110,7 @@ def test_a_messy_sheet_becomes_a_ranking_a_card_a_paper_and_a_command(app, page,
         folds.with_columns(prediction=1.1 * pl.col("fcc")).write_csv(),
     )
     expect(page.get_by_text("Joins the ranking")).to_be_visible()
-    click(page, "Rank the models on 114 tests")
+    page.get_by_role("button", name="Rank the models on 114 tests").dblclick()
 
     table = page.frame_locator(".report").locator("table").first
     expect(table.locator("tr", has_text="matlab")).to_contain_text("10.0")
@@ -90,11 +118,15 @@ def test_a_messy_sheet_becomes_a_ranking_a_card_a_paper_and_a_command(app, page,
     repeated = command(*shlex.split(page.locator(".command").inner_text())[1:], "--format", "csv", "--jobs", "1")
     scores = pl.read_csv(repeated.stdout.encode())
     assert dict(scores.select("model", pl.col("mape").round(1)).rows()) == {"matlab": 10.0, "lam-teng-2003": 14.7}
-    zipfile.ZipFile(io.BytesIO(download(page, "Download the results"))).extractall(tmp_path)
+    assert openpyxl.load_workbook(io.BytesIO(download(page, "Download the results")))["Ranking"]["B2"].value == "matlab"
+    zipfile.ZipFile(io.BytesIO(download(page, "Download the JSON files"))).extractall(tmp_path)
     assert frpbench.load_results(tmp_path / "results").scores().height == 2
     assert "paper/paper.docx" in zipfile.ZipFile(io.BytesIO(download(page, "Download the paper"))).namelist()
     page.frame_locator(".report").get_by_role("link", name="The tests").click()
     expect(page.frame_locator(".report").locator("body")).to_contain_text(MARKUP)
+    page.goto(f"{app.url}runs")
+    (entry,) = page.locator(".entry", has_text="finished").filter(has_text="mended.csv").all_inner_texts()
+    assert "114 tests · matlab.csv, lam-teng-2003" in entry and "matlab (self-reported) leads" in entry
 
 
 def test_a_plugins_member_is_checked_sized_updated_and_printed(app, page):
@@ -108,36 +140,45 @@ def test_a_plugins_member_is_checked_sized_updated_and_printed(app, page):
     expect(page.locator(".results .lead")).to_have_text(f"Characteristic P = {characteristic} kN. Status: ok.")
     expect(page.locator(".results svg")).to_have_count(2)
 
-    page.get_by_label("Input to vary").click()
+    page.locator(".field", has_text="Input to vary").locator(".q-select").click()
     page.get_by_role("option", name="number of plies").click()
-    page.get_by_label("Required").fill("135")
+    page.get_by_label("Required").fill("0,135 MN")
     least = page.locator(".sweep-results tr", has_text="tie-guide").locator("td")
     expect(least.nth(1)).to_have_text("4")  # each ply gives about 0.8*50 kN
     expect(page.locator(".sweep-results svg")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    (sheet,) = PdfReader(io.BytesIO(page.pdf())).pages
-    printed = " ".join(sheet.extract_text().split())
-    for words in (
-        f"frpbench {frpbench.__version__}",
-        "total thickness",
-        "not design values",
-        "Formulas",
-        "To reach 135",
-    ):
-        assert words in printed
+    expect(page.locator(".brief")).to_be_in_viewport()
 
     drop(page, "Drop a table of your tests", "mine.csv", "w,t,P\n51,2,120\n52,3,184\n47,2,110")
     expect(page.locator(".results .verdict")).to_contain_text("raised the prediction by")
-    assert 100 < float(guide.nth(1).inner_text()) <= 118
+    updated = guide.nth(1).inner_text()
+    assert 100 < float(updated) <= 118
+    page.reload()
+    expect(guide.nth(1)).to_have_text(updated)
+    first, rest = printed(page)
+    assert all(words in first for words in (f"frpbench {frpbench.__version__}", "total thickness", "not design values"))
+    assert all(words in rest for words in ("reaches 135", "Own tests: mine.csv", "184", "Worked steps"))
+
+    page.evaluate("() => { window.print = () => (window.paper = document.querySelector('.given').textContent) }")
+    change_and_print = """() => {
+        const plies = document.querySelector("[name=plies]");
+        plies.value = "3";
+        plies.dispatchEvent(new Event("input", {bubbles: true}));
+        document.querySelector(".print").click();
+        return [document.querySelectorAll(".named:not([data-old])").length, window.paper ?? null];
+    }"""
+    assert page.evaluate(change_and_print) == [0, None]  # before the server can have heard of it
+    assert "total thickness3" in page.wait_for_function("window.paper").json_value()
+    expect(page.locator("[name=t]")).to_have_attribute("placeholder", "3")
 
     page.locator("[name=t]").fill("-1")
-    expect(page.get_by_role("alert")).to_contain_text("above 0")
+    expect(page.locator(".field", has=page.locator("[name=t]"))).to_contain_text("-1 must be above 0")
     click(page, "Go on without my tests")
     page.locator("[name=t]").fill("1 in")
     expect(guide.nth(1)).to_have_text("400")
     expect(page.locator(".results svg").first).to_contain_text("governed by the cap on thickness")
     page.locator("[name=w]").fill("666")
-    expect(page.get_by_role("alert")).to_contain_text("crashed")
+    expect(page.locator(".results")).to_contain_text("crashed")
     page.locator("[name=w]").fill("60")
     expect(guide.nth(1)).to_have_text("480")
 
@@ -151,11 +192,53 @@ def test_a_download_needs_a_click_and_a_condition_reads_no_file(app, page):
     page.goto(f"{app.url}rank")
     click(page, "Invented ties")
     page.get_by_text("Keep only some tests", exact=True).click()
-    outcomes = {"w IN (SELECT w FROM read_csv('other.csv'))": "holds no SELECT", "t < 3": "22 tests"}
-    for condition, outcome in outcomes.items():
-        page.get_by_label("Condition").fill(condition)
-        click(page, "Apply")
-        expect(page.get_by_text(outcome).last).to_be_visible()
+    keep_only(page, "w IN (SELECT w FROM read_csv('other.csv'))")
+    expect(page.get_by_role("alert")).to_contain_text("holds no SELECT")
+    click(page, "Take back “Only tests where")
+    expect(page.get_by_role("button", name="on 66 tests")).to_be_visible()
+    keep_only(page, "t < 3")
+    expect(page.get_by_role("button", name="on 22 tests")).to_be_visible()
+
+    other = page.context.new_page()
+    other.goto(page.url)
+    other.get_by_text("Keep only some tests", exact=True).click()
+    keep_only(other, "t > 1")
+    for tab in (other, page):
+        expect(tab.get_by_role("button", name="on 11 tests")).to_be_visible()
+    shutil.rmtree(app.folder / "home/drafts" / page.url.rpartition("/")[2])
+    expect(page.get_by_role("alert")).to_contain_text("ties has been deleted")
+
+
+def test_a_schedule_becomes_a_workbook_and_measured_tests_a_comparison(app, page):
+    page.goto(app.url)
+    page.get_by_role("heading", name="Check a schedule").click()
+    drop(page, "Drop a spreadsheet", "ties.csv", f"Mark,w,t,N_Ed (kN)\n{MARKUP},50,2,60\nT2,60,3,170")
+    page.locator(".choice", has_text="The demand").locator(".q-select").click()
+    page.get_by_role("option", name="N_Ed (kN): 60; 170").click()
+    page.locator(".choice", has_text="The demand").get_by_role("button", name="Apply").click()
+    expect(page.get_by_text("The demand exceeds the characteristic value: # 2.")).to_be_visible()  # 0.8*180 < 170
+    book = openpyxl.load_workbook(io.BytesIO(download(page, "Download the checker's workbook")))
+    assert {MARKUP, 170} <= {value for row in book.worksheets[0].values for value in row}
+
+    page.get_by_role("link", name="Compare with the codes").click()
+    rows = [f"T{n},{45 + 3 * n},2.5,{1.1 * 2.5 * (45 + 3 * n):.3f}" for n in range(12)]
+    drop(page, "Drop a spreadsheet", "mine.csv", "\n".join(["Mark,w,t,Peak", *rows]))
+    page.locator(".choice", has_text="Choose its column").locator(".q-select").click()
+    page.get_by_role("option", name="Peak").click()
+    page.locator(".choice", has_text="Choose its column").get_by_role("button", name="Apply").click()
+    expect(page.frame_locator(".report").locator("tr", has_text="tie-guide").first).to_contain_text("1.10")
+    assert "1.10" in zipfile.ZipFile(io.BytesIO(download(page, "for Word"))).read("word/document.xml").decode()
+    assert "comparison/comparison.tex" in zipfile.ZipFile(io.BytesIO(download(page, "for LaTeX"))).namelist()
+
+
+@pytest.mark.parametrize("problem", discover().problems.values(), ids=discover().problems)
+def test_each_example_prints_its_answer_on_the_first_page_and_no_small_type(app, page, problem):
+    page.goto(f"{app.url}check/{problem.name}")
+    first, rest = printed(page)
+    assert "Status:" in first and "Worked steps" not in first and rest.startswith("Worked steps")
+    for words in page.locator(".printed > :not(.further) :is(li, .given b, .strengths td)").all_text_contents():
+        assert "".join(unicodedata.normalize("NFKC", words).split()) in first.replace(" ", "")
+    assert page.locator(".worked").count()
 
 
 def wait_for(condition):
@@ -206,4 +289,4 @@ def test_a_hanging_run_is_stopped_and_ctrl_c_leaves_only_the_list_of_runs(app, s
         assert second.process.wait(60) == 0
         wait_for(lambda: all(map(is_gone, family)))
     page.goto(f"{app.url}runs")
-    expect(page.locator(".entry", has=page.get_by_role("link", name="ties"))).to_have_count(2)
+    expect(page.locator(".entry", has=page.get_by_role("link", name="ties", exact=True))).to_have_count(2)

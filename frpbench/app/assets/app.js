@@ -1,13 +1,25 @@
-const PAGE_HEIGHT = 970; // px within the margins of both A4 and Letter
-
-// A long sheet shrinks to one page. It is laid out off the screen, at the paper's width.
-addEventListener("beforeprint", () => {
-  const sheet = document.querySelector(".printed");
-  for (let zoom = 1; sheet && zoom > 0.4; zoom -= 0.03) {
-    sheet.style.setProperty("--zoom", zoom);
-    if (sheet.getBoundingClientRect().height <= PAGE_HEIGHT) break;
+// An answer names the texts that it belongs to. It is old as soon as a field differs, even if the server has stopped.
+function markOldAnswers() {
+  for (const answer of document.querySelectorAll(".named")) {
+    const texts = JSON.parse(answer.dataset.for);
+    const differs = ([name, text]) => (document.querySelector(`input[name="${CSS.escape(name)}"]`)?.value.trim() ?? text) !== text;
+    answer.toggleAttribute("data-old", texts === null || Object.entries(texts).some(differs));
   }
-});
+  if (printIsWaiting) printWhenAnswered();
+}
+
+let printIsWaiting = false;
+
+function printWhenAnswered() {
+  const button = document.querySelector(".print"); // a refusal has none, and so ends the wait
+  const isReady = document.querySelector(".printed.named:not([data-old]) > *");
+  printIsWaiting = Boolean(button && !isReady);
+  button?.toggleAttribute("data-waiting", printIsWaiting);
+  if (button && isReady) print();
+}
+
+addEventListener("input", markOldAnswers, true);
+new MutationObserver(markOldAnswers).observe(document.body, { childList: true, subtree: true, attributeFilter: ["data-for"] });
 
 // The first bad cell may be far down its sheet.
 new MutationObserver(() => {

@@ -2,18 +2,28 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from frpbench.core.arrays import call
-from frpbench.core.problem import Estimate
-from frpbench.data.specimens import Specimens, tidy
+from frpbench.commands.predict.form import Values, changed, is_count, known_from
+from frpbench.core.problem import Column, Problem
+from frpbench.data.specimens import checked, tidy
 from frpbench.errors import InputError
+from frpbench.views.figures.axes import Axis
 
 MAX_STEPS = 500
+LEAST_COUNT = 8
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """One member with a list of values for one input. `inputs` are as `predict` takes them."""
+
+    inputs: Mapping[str, Any]
+    values: Sequence[float]
+    skipped: Mapping[str, Sequence[float]]  # impossible values, by the rule that they break
 
 
 @dataclass(frozen=True)
@@ -22,63 +32,67 @@ class Least:
 
     model: str
     value: float | None = None
-    characteristic: float | None = None
-    status: str = ""
     has_effect: bool = True  # if not, the input does not change this model's prediction, and no value is the least
     short_above: Sequence[float] = ()  # larger values that are not enough: more is not always stronger
+    reason: str | None = None  # why it has no characteristic value at all, if it has none
+    row: Mapping[str, Any] = field(default_factory=dict)  # the prediction at that value, with its status and reasons
 
 
-def steps(first: float, last: float, step: float) -> list[float]:
-    if not (step > 0 and first < last and (last - first) / step <= MAX_STEPS):
-        raise InputError(f"Go from a lower value to a higher one, in up to {MAX_STEPS} steps.")
+def usual_range(column: Column, current: float | None) -> tuple[float, float, float] | None:
+    """The first value, the last and the step: from about half the member's own value to twice it."""
+    if is_count(column):
+        return 1, min(max(2 * math.ceil(current or 0), LEAST_COUNT), column.high), 1
+    if not current or current < 0:
+        return None
+    edges = Axis.linear("", current / 2, 2 * current).edges
+    step = float(f"{edges[1] - edges[0]:.3g}")
+    possible = edges[column.admits(edges)]
+    return (tidy(possible[0]), tidy(possible[-1]), step) if len(possible) > 1 else None
+
+
+def steps(column: Column, first: float, last: float, step: float) -> list[float]:
+    """An error's `option` names the argument at fault."""
+    for name, value in (("first", first), ("step", step)):
+        if is_count(column) and value != round(value):
+            raise InputError(f"The {column.meaning} is a whole number.", option=name)
+    if first >= last:
+        raise InputError("Go from a lower value to a higher one.", option="last")
+    if step <= 0 or (last - first) / step > MAX_STEPS:
+        raise InputError(f"Give a step above 0 that makes at most {MAX_STEPS} values.", option="step")
     count = math.floor(tidy((last - first) / step))
     return [tidy(first + index * step) for index in range(count + 1)]
 
 
-def varied(member: Specimens, typed: Sequence[str], name: str, values: Sequence[float]) -> dict[str, Any]:
-    """The inputs that were `typed`, with a list of values for one, as `predict` takes them.
+def varied(problem: Problem, member: Values, name: str, values: Sequence[float]) -> Sweep:
+    """A total follows the part that is varied. Values that no member could have are skipped."""
+    # One end may happen to agree with the total, and so keep it.
+    inputs = min((changed(problem, member, name, end) for end in (values[0], values[-1])), key=len)
+    _require_other_parts(problem, inputs, name)
+    rows = pl.DataFrame([{**inputs, name: float(value)} for value in values])
+    rules: dict[int, str] = {}
+    for fault in checked(problem, rows, with_target=False)[1]:
+        rules.setdefault(fault.row, f"{fault.column}: {fault.rule}")
+    skipped: dict[str, list[float]] = {}
+    for row, rule in rules.items():
+        skipped.setdefault(rule, []).append(values[row])
+    possible = [value for row, value in enumerate(values) if row not in rules]
+    if not possible:
+        raise InputError(f"No value from {values[0]:g} to {values[-1]:g} is possible ({'; '.join(skipped)}).")
+    return Sweep({**inputs, name: possible}, possible, skipped)
 
-    Models read a total thickness, and not the plies. So a total that was typed follows the part that is varied.
-    """
-    problem = member.problem
-    inputs = {own: member.frame[own][0] for own in typed}
+
+def _require_other_parts(problem: Problem, inputs: Values, name: str) -> None:
+    """Without them, the total that models read would stay as it is."""
     exact = [estimate for estimate in problem.estimates if estimate.exact]
-    required = {column.name for column in problem.columns if column.required}
-    total, followed = name, None
-    if name not in required and not any(estimate.column == name for estimate in exact):
-        followed = next((own for own in exact if name in own.required and own.column in member.given), None)
-    if followed:
-        total = followed.column
-        inputs |= _other_parts(member, followed, name)
-        inputs.pop(total, None)
-    # Whatever else would fix the total gives way: one part, and by choice one that learners do not see.
-    for estimate in exact:
-        if estimate.column == total and estimate is not followed and set(estimate.required) <= set(member.given):
-            optional = [own for own in estimate.required if own not in required]
-            optional.sort(key=lambda own: own in problem.learner_inputs)
-            for own in optional[:1]:
-                inputs.pop(own, None)
-    return {**inputs, name: list(values)}
-
-
-def _other_parts(member: Specimens, estimate: Estimate, name: str) -> dict[str, float]:
-    """One that is lacking is worked back from the total, as one ply's thickness is from that of three."""
-    parts = {own: member.frame[own][0] for own in estimate.required}
-    lacking = [own for own, value in parts.items() if value is None]
-    if lacking in ([], [name]):
-        return parts
-    if len(lacking) == 1:
-        total = member.frame[estimate.column][0]
-        unknown = lacking[0]
-        parts[unknown] = tidy(total / _total(estimate, {**parts, unknown: 1.0}))
-        if math.isclose(_total(estimate, parts), total):
-            return parts
-    others = " and ".join(own for own in lacking if own != name)
-    raise InputError(f"{estimate.column} follows from {' and '.join(parts)}. To vary {name}, give {others} too.")
-
-
-def _total(estimate: Estimate, parts: Mapping[str, float]) -> float:
-    return float(call(estimate.formula, {name: np.array([value]) for name, value in parts.items()})[0])
+    needed = {column.name for column in problem.columns if column.required} | {own.column for own in exact}
+    totals = [estimate for estimate in exact if name in estimate.required]
+    if name in needed or not totals:
+        return
+    known = known_from(problem, inputs)
+    lacking = [[part for part in estimate.required if part not in known] for estimate in totals]
+    if all(lacking):
+        parts, others = " and ".join(totals[0].required), " and ".join(lacking[0])
+        raise InputError(f"{totals[0].column} follows from {parts}. To vary {name}, give {others} too.")
 
 
 def least_values(table: pl.DataFrame, values: Sequence[float], required: float) -> list[Least]:
@@ -88,12 +102,12 @@ def least_values(table: pl.DataFrame, values: Sequence[float], required: float) 
         if rows["prediction"].count() > 1 and rows["prediction"].n_unique() == 1:
             found.append(Least(model, has_effect=False))
             continue
-        tried = sorted((values[row["specimen"] - 1], row["characteristic"], row["status"]) for row in rows.to_dicts())
-        enough = [(value, reached, status) for value, reached, status in tried if (reached or 0) >= required]
+        tried = {values[row["specimen"] - 1]: row for row in rows.to_dicts()}
+        enough = [value for value, row in tried.items() if (row["characteristic"] or 0) >= required]
         if not enough:
-            found.append(Least(model))
+            found.append(Least(model, reason=None if rows["characteristic"].count() else rows["reason"][0]))
             continue
-        least = enough[0][0]
-        short = [value for value, reached, _ in tried if value > least and (reached or 0) < required]
-        found.append(Least(model, *enough[0], short_above=short))
+        least = min(enough)
+        short = sorted(value for value in tried if value > least and value not in enough)
+        found.append(Least(model, least, short_above=short, row=tried[least]))
     return found
