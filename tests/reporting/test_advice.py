@@ -6,7 +6,8 @@ import pytest
 
 import frpbench
 from frpbench.commands.leaderboard.pages import leaderboard_pages
-from frpbench.commands.report.site.pages import Site
+from frpbench.commands.report.site.pages import site_files
+from frpbench.registry.discovery import discover
 from frpbench.scoring.advice import advise
 from frpbench.scoring.by_range import Bin, errors_by_range, errors_in
 from frpbench.scoring.own_protocol import with_own_tests
@@ -139,7 +140,7 @@ def test_both_leaders_are_named_where_the_card_has_doubtful_tests(contest_of, sp
     rows = pl.read_csv(pages["advice.csv"].encode()).select("kind", "tests", "model", pl.col("mape").round(1)).rows()
     assert rows == [("", 64, "a", 15), ("Without the 14 doubtful tests", 50, "b", 5)]
     assert "| Without the 14 doubtful tests | Most accurate, and by hand | b | 5.0 |" in pages["README.md"]
-    files = Site([DatasetReport([result_set], published=True)]).files
+    files = site_files([DatasetReport([result_set], published=True)], discover())
     assert "b.html#protocol=grouped&amp;kind=without-doubtful" in files["index.html"]
     for page in (pages["invented/README.md"], files["pages/invented/models/a.html"]):
         assert "Without the 14 doubtful tests that the card names, b leads" in page

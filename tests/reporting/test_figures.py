@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from frpbench.commands.report.site.pages import Site
+from frpbench.commands.report.site.pages import site_files
 from frpbench.commands.report.site.tables import points_table
+from frpbench.registry.discovery import discover
 from frpbench.scoring.ranking import interval
 from frpbench.views.figures import all_models, gallery, one_model
 from frpbench.views.figures.axes import Axis
@@ -132,5 +133,5 @@ def test_a_curve_is_thin_outside_the_tests_and_has_no_gap(specimens, style):
 
 def test_a_ranking_shows_settings_under_a_name_and_nothing_else(contest_of):
     entries = {"tuned": (1.1, {"settings": {"k": 3}}), "other": (1.2, {"status": "partial", "reason": "set to fail"})}
-    page = Site([DatasetReport([contest_of(entries)], published=False)]).files["pages/invented/scores.html"]
+    page = site_files([DatasetReport([contest_of(entries)], published=False)], discover())["pages/invented/scores.html"]
     assert set(re.findall(r"<small>(.*?)</small>", page)) == {"set to k=3"}

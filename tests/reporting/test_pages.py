@@ -2,6 +2,7 @@
 
 import html
 import re
+import zipfile
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -12,6 +13,8 @@ import pytest
 
 import frpbench
 from frpbench.commands.leaderboard.pages import leaderboard_pages
+from frpbench.commands.report.site import pages
+from frpbench.registry.discovery import discover
 from frpbench.scoring.own_protocol import with_own_tests
 from frpbench.views.figures import all_models
 from frpbench.views.figures.report import DatasetReport
@@ -120,3 +123,29 @@ def test_a_csv_of_scores_says_which_way_up_its_ratios_are(contest_of):
     (row,) = pl.read_csv(page.encode()).to_dicts()
     assert (row["ratio-mean"], row["fractile-5"]) == (1.25, 0.8)
     assert row["ratios"] == "ratio-mean is of predicted/measured; fractile-5 is of measured/predicted"
+
+
+def test_an_equation_offers_its_calculator(own_site):
+    folder = own_site / "pages/mine/models"
+    link = re.search(r'href="([^"]*)" download>Calculator', (folder / "lam-teng-2003.html").read_text(encoding="utf-8"))
+    assert link[1].endswith("/confined-circular/lam-teng-2003.xlsx") and zipfile.is_zipfile(folder / link[1])
+    assert "Calculator" not in words(folder / "mine.html")
+
+
+@pytest.mark.slow
+def test_workers_draw_the_same_site(contest_of, cylinders, monkeypatch):
+    other = replace(cylinders.problem, name="other")
+    tests = replace(cylinders, problem=other, card=replace(cylinders.card, name="other"))
+    real = frpbench.run(cylinders, models="aci-440-2r-17", repeats=1, jobs=1).contests
+    result_sets = [*real, contest_of({"a": 1.1, "b": 1.3}, tests=tests)]
+
+    def drawn():
+        return pages.site_files([DatasetReport([own], published=True) for own in result_sets], discover())
+
+    alone = drawn()
+    monkeypatch.setattr(pages, "MANY_PAGES", 0)
+    monkeypatch.setattr("frpbench.engine.parallel.cpu_count", lambda: 2)
+    monkeypatch.setattr(pages._Pages, "dataset_pages", None)  # only a worker has it
+    in_workers = drawn()
+    assert in_workers.keys() == alone.keys() >= {"pages/calculators/confined-circular/aci-440-2r-17.xlsx"}
+    assert [name for name in alone if alone[name] != in_workers[name] and name != "assets/vega.js"] == []

@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 
 import frpbench
 from frpbench.commands.leaderboard.pages import leaderboard_pages
-from frpbench.commands.report.site.pages import Site
+from frpbench.commands.report.site.pages import site_files
+from frpbench.registry.discovery import discover
 from frpbench.views.figures import gallery, one_model
 from frpbench.views.figures import report as report_module
 from frpbench.views.figures.axes import Axis
@@ -202,7 +203,7 @@ def test_a_dozen_tests_give_no_fractile_and_trimmed_ranges_say_so(contest_of, sp
     report = DatasetReport([contest_of({"a": np.linspace(0.8, 1.3, 12)}, tests=tests)], published=True)
     assert report.headline.scores()["fractile-5"].to_list() == [None]
     assert report.advice[0].tested.startswith("Most of the tests lie within: D ")
-    assert "tests cover" not in Site([report]).files["index.html"]
+    assert "tests cover" not in site_files([report], discover())["index.html"]
 
 
 @given(st.lists(st.tuples(st.floats(0, 100), st.floats(0, 100)), min_size=5, max_size=80))

@@ -20,7 +20,7 @@ from frpbench.scoring.by_range import METRICS, Bin, bins_of, span_text
 from frpbench.scoring.metric_names import MAPE
 from frpbench.scoring.result import Result
 from frpbench.scoring.result_set import ResultSet
-from frpbench.scoring.statistics import describe, pearson
+from frpbench.scoring.statistics import pearson
 from frpbench.views.figures.axes import Axis
 
 MIN_TESTS = 5
@@ -173,8 +173,8 @@ class PerTest:
     def mean_and_sd(self) -> tuple[float | None, float | None]:
         if self.count < self._min_cell_size or self._is_dominated():
             return None, None
-        found = describe(self._known())
-        return self._rounded(found["mean"]), self._rounded(found["sd"])
+        known = self._known()
+        return self._rounded(known.mean()), self._rounded(known.std(ddof=1) if len(known) > 1 else None)
 
     def correlation(self, other: "PerTest") -> float | None:
         is_enough = (self._given & other._given).sum() >= max(3, self._min_cell_size)

@@ -79,7 +79,8 @@ class DatasetReport:
     @cached_property
     def own_tests(self) -> Table | None:
         """What a few tests of one's own gain. It is worked out from the grouped results."""
-        return own_tests_table(self._result_sets[0]) if self.headline.protocol == "grouped" else None
+        is_grouped = self.headline.protocol == "grouped" and self.headline.folds.allow_fits
+        return own_tests_table(self._result_sets[0]) if is_grouped else None
 
     def adviser(self, reports: Iterable["DatasetReport"]) -> "DatasetReport":
         """Whose advice is given for this member: the variant's that lacks what a designer cannot know, or its own."""

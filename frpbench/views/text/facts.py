@@ -152,7 +152,7 @@ def card_facts(card: Card) -> dict[str, str]:
         "Corrected as": card.earlier_version_of,
         "Size": f"{card.tests:,} tests in {card.groups} groups" if card.tests and card.groups else "",
         "Part": card.part,
-        "Source": card.source,
+        "Source": card.sources,
         "Credit": card.credit + (f" doi:{card.doi}" if card.doi else ""),
         "Licence": card.licence or "none stated",
         "Address": card.url,

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from frpbench.commands.report.site.pages import Site
+from frpbench.commands.report.site.pages import site_files
 from frpbench.commands.run.run import Run, load_results
 from frpbench.core.settings import Execution, as_list
 from frpbench.errors import Choice, InputError, unknown
@@ -99,7 +99,7 @@ def report(
         withheld = {dataset.card.name for dataset in datasets if dataset.tests.withheld}
         for name, content in paper_files(run.contests, withheld, run.score_on, request, catalogue).items():
             files[f"paper/{name}"] = content
-    files |= Site(datasets, catalogue).files
+    files |= site_files(datasets, catalogue)
     for dataset in datasets if figures else ():
         for stem, figure in _figures(dataset, drawn):
             if figure.name in figures or "all" in figures:

@@ -1,11 +1,19 @@
 """What a model's page holds."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
 
+from frpbench.commands.predict.workbook.calculator import calculator
 from frpbench.commands.reliability.by_kind import factors_by_kind
 from frpbench.commands.report.site import tables
 from frpbench.commands.report.site.items import HtmlTable, PageItem
+from frpbench.core.model import Equation
+from frpbench.core.problem import Problem
+from frpbench.formulas.worked_example import Working, working_of
+from frpbench.output.files import file_name
 from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.result import Result
 from frpbench.views.figures import gallery
@@ -14,6 +22,39 @@ from frpbench.views.figures.view import PublicData
 from frpbench.views.text.facts import info_facts
 from frpbench.views.text.marks import settings_text
 from frpbench.views.text.members import condition_text, quantities_text
+
+
+class Use(NamedTuple):
+    """How to apply a model. The last two are empty where it has none."""
+
+    working: Working
+    calculator: str  # the path of its workbook in the site
+    command: str
+
+
+@dataclass(frozen=True)
+class Uses:
+    """What needs the installed models and their source, and so is never left to a worker."""
+
+    catalogue: Catalogue
+    calculators: dict[str, bytes] = field(default_factory=dict)  # by their paths
+
+    def of(self, reports: Iterable[DatasetReport]) -> dict[str, dict[str, Use]]:
+        return {report.card.name: {model: self._use(report, model) for model in report.results} for report in reports}
+
+    def _use(self, report: DatasetReport, model: str) -> Use:
+        view, result = report.results[model]
+        working = view.summary(model, partial(working_of, catalogue=self.catalogue))
+        path = self._calculator(working.equation, report.tests.problem) if working.equation else ""
+        return Use(replace(working, equation=None), path, _predict_command(result, report.tests, self.catalogue))
+
+    def _calculator(self, equation: Equation, problem: Problem) -> str:
+        """The datasets of a problem share it, unless a run gave the equation other constants."""
+        name = file_name(f"{equation.name} {equation.params}" if equation.params else equation.name)
+        path = f"pages/calculators/{file_name(problem.name)}/{name}.xlsx"
+        if path not in self.calculators and (content := calculator(equation, problem)):
+            self.calculators[path] = content
+        return path if path in self.calculators else ""
 
 
 def blocks_of(report: DatasetReport, model: str) -> Iterator[PageItem]:
@@ -56,7 +97,7 @@ def facts_of(result: Result, tests: PublicData) -> Mapping[str, str]:
     return facts
 
 
-def predict_command(result: Result, tests: PublicData, catalogue: Catalogue) -> str:
+def _predict_command(result: Result, tests: PublicData, catalogue: Catalogue) -> str:
     """Empty for a model that cannot predict here. Words in capitals are for the reader to replace."""
     model, card, problem = result.model, tests.card, tests.problem
     if model.kind == "self-reported" or not result.has_predictions:

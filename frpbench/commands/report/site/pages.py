@@ -1,11 +1,11 @@
 """The site's pages."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
 from importlib.resources import files
-from typing import Any
+from typing import Any, TypeAlias
 from urllib.parse import quote, urlencode
 
 import jinja2
@@ -17,12 +17,11 @@ from frpbench.commands.report.site import model_page, tables
 from frpbench.commands.report.site.columns import Columns, as_json
 from frpbench.commands.report.site.items import DOWNLOADS, HtmlTable, PageItem
 from frpbench.core.model import is_recalled, verification_words
+from frpbench.engine.parallel import in_parallel
 from frpbench.formulas.typeset import formula_of, legend_of, steps_of, symbol_of, unit_text
-from frpbench.formulas.worked_example import working_of
 from frpbench.output.files import file_name
 from frpbench.output.tables import number
 from frpbench.registry.catalogue import Catalogue
-from frpbench.registry.discovery import catalogue_with
 from frpbench.scoring.advice import unknown_in_design
 from frpbench.views.document.references import Bibliography
 from frpbench.views.figures import all_models, gallery
@@ -38,6 +37,10 @@ from frpbench.views.text.marks import marks_of, tie_badge
 from frpbench.views.text.members import quantities_text
 from frpbench.views.text.titles import dataset_title, grouping_text, is_whole
 
+Files: TypeAlias = dict[str, str | bytes]
+UsesByName: TypeAlias = Mapping[str, Mapping[str, model_page.Use]]  # by dataset, and then by model
+
+MANY_PAGES = 100  # of models. Fewer are drawn before a worker has started.
 PROTOCOL_NAMES = {
     "grouped": "grouped: unseen studies",
     "random": "random: optimistic for learners",
@@ -48,13 +51,32 @@ AUTHORS = "The frpbench contributors"
 VEGA_CREDIT = "/* Vega, Vega-Lite and Vega-Embed. (c) University of Washington Interactive Data Lab. BSD-3-Clause. */"
 
 
-class Site:
-    """`files` holds every file of the site by its path."""
+def site_files(reports: Sequence[DatasetReport], catalogue: Catalogue) -> Files:
+    """Every file of the site, by its path. A large site is drawn on every core, one problem to each."""
+    titles = _titles(reports)
+    by_problem: dict[str, list[DatasetReport]] = {}
+    for report in sorted(reports, key=lambda report: -report.tests.count):
+        by_problem.setdefault(report.tests.problem.name, []).append(report)
+    groups = list(by_problem.values()) if sum(len(report.results) for report in reports) > MANY_PAGES else [reports]
+    uses = model_page.Uses(catalogue)
+    calls = (partial(_dataset_files, own, titles, uses.of(own)) for own in groups)
+    with in_parallel(calls, len(groups)) as drawn:
+        site = _assets() | _Pages(reports, titles).first_page()
+        for own in drawn:
+            site |= own
+    return site | uses.calculators
 
-    def __init__(self, reports: Sequence[DatasetReport], catalogue: Catalogue | None = None) -> None:
+
+def _dataset_files(reports: Sequence[DatasetReport], titles: Mapping[str, str], uses: UsesByName) -> Files:
+    return _Pages(reports, titles).dataset_pages(uses)
+
+
+class _Pages:
+    """`reports` holds each dataset together with its variants. `titles` are by the datasets' names."""
+
+    def __init__(self, reports: Sequence[DatasetReport], titles: Mapping[str, str]) -> None:
         self.reports = reports
-        self.catalogue = catalogue or catalogue_with(())
-        self.files: dict[str, str | bytes] = _assets()
+        self.files: Files = {}
         self.templates = jinja2.Environment(
             loader=jinja2.PackageLoader("frpbench.commands.report.site"),
             autoescape=True,
@@ -74,7 +96,7 @@ class Site:
             "version": frpbench.__version__,
             "today": date.today(),
             "reports": reports,
-            "titles": _titles(reports),
+            "titles": {report: titles[report.card.name] for report in reports},
             "variants": self.variants,
             "in_brief": in_brief,
             "HINDSIGHT": HINDSIGHT,
@@ -85,13 +107,16 @@ class Site:
             "choices": _choices,
             "dataset_title": dataset_title,
         }
-        self._index()
-        for report in reports:
+
+    def dataset_pages(self, uses: UsesByName) -> Files:
+        for report in self.reports:
             shared = _shared_columns(report)
-            for write in (self._scores, self._tests, self._comparison, self._models):
+            for write in (self._scores, self._tests, self._comparison):
                 write(report, shared)
+            self._models(report, shared, uses[report.card.name])
             self.files[f"pages/{report.folder}/columns.js"] = shared.script()
             self.files[f"pages/{report.folder}/{report.folder}-references.bib"] = bibtex([report])
+        return self.files
 
     def variants(self, report: DatasetReport) -> list[DatasetReport]:
         return [other for other in self.reports if other.card.variant_of == report.card.name]
@@ -110,7 +135,7 @@ class Site:
             if isinstance(block.item, HtmlTable) and block.item.is_ranking:
                 self.files |= {f"{prefix}{block.name}.{form}": content for form, content in block.item.files().items()}
 
-    def _index(self) -> None:
+    def first_page(self) -> Files:
         names = {report.card.name for report in self.reports}
         main = [report for report in self.reports if report.card.variant_of not in names]
         finding = all_models.optimism_plot({report.card.name: report.views for report in main})
@@ -129,6 +154,7 @@ class Site:
         context: dict[str, Any] = {"main": main, "metrics": self.reports[0].headline.metrics, "longest": longest or 1}
         context["overall"] = overall
         self._page("index.html", "index.html", blocks, None, report=None, **context)
+        return self.files
 
     def _scores(self, report: DatasetReport, shared: Columns) -> None:
         rankings = []
@@ -187,17 +213,18 @@ class Site:
         context = {"report": report, "models": models, "pairs": pairs, "protocols": list(verdicts), "files": files}
         self._page("compare.html", f"pages/{report.folder}/compare.html", blocks, shared, **context)
 
-    def _models(self, report: DatasetReport, shared: Columns) -> None:
+    def _models(self, report: DatasetReport, shared: Columns, uses: Mapping[str, model_page.Use]) -> None:
         scores = tables.model_scores(report.views)
         for model, (view, result) in report.results.items():
             blocks = [PageItem(scores[model]), *model_page.blocks_of(report, model)]
             path = f"pages/{report.folder}/models/{file_name(model)}.html"
-            working = view.summary(model, partial(working_of, catalogue=self.catalogue))
+            working, calculator, command = uses[model]
             context: dict[str, Any] = {
                 "model": result.model,
                 "facts": model_page.facts_of(result, report.tests),
                 "working": working,
-                "command": model_page.predict_command(result, report.tests, self.catalogue),
+                "calculator": calculator,
+                "command": command,
                 "unknown": view.summary(model, unknown_in_design),
                 "formula": formula_of(result.model, working.constants),
                 "legend": [*legend_of(result.model), *steps_of(result.model)],
@@ -235,7 +262,7 @@ def _verdicts(view: View, models: Sequence[str]) -> list[list[int | str]]:
     return [[outcomes.index(outcome), place[better], place[worse], *rest] for outcome, better, worse, *rest in found]
 
 
-def _titles(reports: Sequence[DatasetReport]) -> dict[DatasetReport, str]:
+def _titles(reports: Sequence[DatasetReport]) -> dict[str, str]:
     """The problem's title; where two would share it, the card's; failing that, the dataset's name."""
     names = {report.card.name for report in reports}
     card_titles = {report: dataset_title(report.card, report.tests.count) for report in reports}
@@ -248,7 +275,7 @@ def _titles(reports: Sequence[DatasetReport]) -> dict[DatasetReport, str]:
         for report, title in titles.items():
             if uses[title] > 1 or not title:
                 titles[report] = fallback[report]
-    return titles
+    return {report.card.name: title for report, title in titles.items()}
 
 
 def _shared_columns(report: DatasetReport) -> Columns:
@@ -258,7 +285,7 @@ def _shared_columns(report: DatasetReport) -> Columns:
     return Columns(column for column in columns if column is not None)
 
 
-def _assets() -> dict[str, str | bytes]:
+def _assets() -> Files:
     own = {
         f"assets/{path.name}": path.read_bytes()
         for path in (files("frpbench.commands.report.site") / "assets").iterdir()
