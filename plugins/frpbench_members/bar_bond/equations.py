@@ -35,7 +35,7 @@ def aci_440_11_22_bond(fc: Array, l_db: Array, c_centre: Array) -> Array:
 @equation(
     family="guide",
     reference=references.ACI_440_1R_15,
-    description="The mean fit behind the guide's development length, which takes about 0.85 of it.",
+    description="The mean fit behind the design code's development length, which takes about 0.85 of it.",
     mark="C",
     mark_note="It agrees with one third-party script, and 0.85 of its constants are those of aci-440-11-22-bond. The "
     "cap of 3.5 has a source only for that code",

@@ -36,7 +36,7 @@ equation = Equations(
 JOINTS = "frp-sheet-bond-as-published"
 PLATE = {"Ef": 165, "tf": 1.2, "bf": 100, "lf": 100}
 BOND_TABLE = "a book chapter's table of bond models"
-MEAN_CONSTANTS = "It uses the guide's mean constants."
+MEAN_CONSTANTS = "It uses the design code's mean constants."
 
 
 @equation(
@@ -179,7 +179,7 @@ def fib_14_bond(bc: Array, fc: Array, Et: Array, bf: Array, lf: Array) -> Array:
 @equation(
     family="guide",
     reference=references.TR55,
-    description="The guide gives only a characteristic load, which is meant to be conservative.",
+    description="The design code gives only a characteristic load, which is meant to be conservative.",
     mark="R",
     mark_note="0.5, 0.7 and the tensile strength agree with David Yang's FRP_reliability",
     check=[8.691, Check(23.036, PLATE)],

@@ -33,7 +33,7 @@ PROBLEM = Problem(
     estimates=jacket.ESTIMATES,
     rules=[Rule("the jacket must be thinner than the radius", lambda t, D: t < D / 2), *jacket.RULES],
     doubts=[
-        *jacket.DOUBTS,
+        *jacket.WARNINGS,
         Rule("H is over 5 times D, and every equation is for a short column", lambda H, D: H <= 5 * D),
         Rule(
             "the gain in strength is over 10 times the actual pressure, where about 3 is usual",

@@ -1,6 +1,6 @@
-"""Design guides for wrapped columns in pure compression, with resistance and environmental factors of 1.
+"""Design codes for wrapped columns in pure compression, with resistance and environmental factors of 1.
 
-Each guide has its own effective strain. Three of them jump at a threshold, as the guides intend.
+Each design code has its own effective strain. Three of them jump at a threshold, as the design codes intend.
 """
 
 from dataclasses import replace
@@ -22,10 +22,10 @@ rectangular = Equations(
     "confined-rectangular", example=WORKED_PRISM, family="guide", provides_for=STEEL, meanings=MEANINGS
 )
 
-ACI_FACTOR = "It keeps the guide's factor of 0.95."
+ACI_FACTOR = "It keeps the design code's factor of 0.95."
 ACI_LIMIT = (
-    "Where the axial strain would pass 0.01, fcc is reduced too, as in a transcription of the guide's flowchart. Some "
-    "programs leave fcc as it is"
+    "Where the axial strain would pass 0.01, fcc is reduced too, as in a transcription of the design code's flowchart. "
+    "Some programs leave fcc as it is"
 )
 CSA_NOTE = "Recalled with low to medium confidence"
 FIB_NOTE = "Third-party public code agrees on the strain efficiency alone. Where plies is not given, it is taken as 1"

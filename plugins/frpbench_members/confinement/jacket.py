@@ -157,7 +157,7 @@ RULES = [
     ),
 ]
 
-DOUBTS = [
+WARNINGS = [
     Rule("the hoop rupture strain is below 0.2% or above 4%", lambda eps_h: (eps_h >= 0.002) & (eps_h <= 0.04)),
     Rule(
         "the hoop rupture strain is over 1.25 times the coupon strain",

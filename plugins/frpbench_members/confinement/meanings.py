@@ -13,7 +13,7 @@ MEANINGS: Meanings = {
     "eps_co": "strain of the unconfined concrete at its peak",
     "eps_fe": "effective hoop strain of the jacket",
     "eps_ccu": "ultimate axial strain of the confined concrete",
-    "too_light": "whether the confinement is below the guide's threshold",
+    "too_light": "whether the confinement is below the design code's threshold",
     "capped": "whether the axial strain is over the cap",
     "Delta_f": ("strength that the jacket adds", "MPa"),
     "Ag": ("gross area of the section", "mm2"),

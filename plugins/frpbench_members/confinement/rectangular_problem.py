@@ -54,7 +54,7 @@ PROBLEM = Problem(
         *jacket.RULES,
     ],
     doubts=[
-        *jacket.DOUBTS,
+        *jacket.WARNINGS,
         Rule("H is over 5 times the shorter side, and every equation is for a short column", lambda H, b: 5 * b >= H),
         Rule("one side is over 4 times the other: h may be the specimen's height", lambda h, b: h <= 4 * b),
     ],

@@ -37,7 +37,7 @@ equation = Equations("beam-flexure", example=EXAMPLE, meanings=MEANINGS)
 BEAMS = "frp-rc-beam-flexure"
 RUPTURE = "rupture of the bars"
 RUPTURING = {"Af": 150}
-BORROWED_SHORT_CUT = "Where the bars rupture, we use ACI's short cut with this guide's stress block."
+BORROWED_SHORT_CUT = "Where the bars rupture, we use ACI's short cut with this design code's stress block."
 IN_PUBLIC_CODE = "It has the form of the BMCS group's code, and is within 1% of their predictions for 138 beams"
 
 

@@ -91,7 +91,7 @@ PROBLEM = Problem(
     priors=equation.named(
         "aci-440-11-22-flexure | csa-s806-12-flexure | jsce-1997-flexure | fib-40-flexure | bmcs-bilinear"
     ),
-    # The one guide here whose rules for crushing and for rupture are both its own.
+    # The one design code here whose rules for crushing and for rupture are both its own.
     reference=equation["aci-440-11-22-flexure"],
     features=[
         Feature("bars' stiffness over fc*b*d", lambda Af, Ef, fc, b, d: Af * 1000 * Ef / (fc * b * d), trend=1),

@@ -1,6 +1,6 @@
 """The shear stress that models give the concrete of a member with FRP bars, in MPa, with safety factors of 1.
 
-A size factor that a guide drops where there are stirrups stands apart.
+A size factor that a design code drops where there are stirrups stands apart.
 """
 
 import numpy as np

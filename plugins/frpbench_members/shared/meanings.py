@@ -23,7 +23,7 @@ MEANINGS: Meanings = {
     "tr55_bond_length": ("TR55's effective bond length", "mm", "Le"),
     "width_factor": ("factor for the width of the FRP", "", "beta_w"),
     "lu_width_factor": ("factor for the width of the FRP", "", "beta_w"),
-    "cnr_width_factor": ("factor for the width of the FRP, within the guide's limits", "", "kb"),
+    "cnr_width_factor": ("factor for the width of the FRP, within the design code's limits", "", "kb"),
     "parabolic_length_factor": ("factor for a short bond", "", "beta_l"),
     "sine_length_factor": ("factor for a short bond", "", "beta_l"),
     "u": "share of the effective length that is bonded",
@@ -34,7 +34,7 @@ MEANINGS: Meanings = {
     "eps_fe": "effective strain of the FRP",
     # The concrete's share of the shear
     "v0": ("shear stress by the main formula", "MPa"),
-    "f": ("concrete strength, within the guide's limits", "MPa"),
+    "f": ("concrete strength, within the design code's limits", "MPa"),
     "km": "factor for the ratio of moment to shear",
     "kr": "factor for the stiffness of the bars",
     "ka": "factor for arch action",

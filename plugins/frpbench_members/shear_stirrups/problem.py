@@ -123,7 +123,7 @@ PROBLEM = Problem(
         "csa-s806-12-stirrups | aci-440-1r-15-stirrups | aci-440-11-22-stirrups | jsce-1997-stirrups | "
         "bise-1999-stirrups | fib-40-stirrups | nehdi-2007"
     ),
-    # The one guide here with arch action, and with a crack whose angle follows the bars' strain.
+    # The one design code here with arch action, and with a crack whose angle follows the bars' strain.
     reference=equation["csa-s806-12-stirrups"],
     kinds=beams.SLENDER_OR_DEEP,
     features=[

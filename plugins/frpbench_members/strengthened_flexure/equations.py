@@ -88,7 +88,7 @@ def section_moment(
 @equation(
     family="guide",
     reference=references.FIB_MC2010,
-    description=f"It uses the guide's mean constants. {OUR_ANALYSIS}",
+    description=f"It uses the design code's mean constants. {OUR_ANALYSIS}",
     mark="C",
     mark_note=EDITION_RECALLED,
     check=73.808,
@@ -120,10 +120,10 @@ def fib_mc2010_flexure(
 @equation(
     family="guide",
     reference=references.ACI_440_2R_17,
-    description=f"It keeps the guide's factor psi_f on the FRP's moment. {OUR_ANALYSIS}",
+    description=f"It keeps the design code's factor psi_f on the FRP's moment. {OUR_ANALYSIS}",
     mark="C",
     mark_note=f"{IN_PUBLIC_CODE} and with frppy 0.1.0. psi_f and the least fc are from a transcription of part of "
-    "the guide, in civilpy",
+    "the design code, in civilpy",
     validity=[laminate.SOUND_CONCRETE],
     check=70.897,
     scores={BEAMS: (12.06, 1.112)},
@@ -152,7 +152,7 @@ def aci_440_2r_17_flexure(
 @equation(
     family="guide",
     reference=references.GB_50608,
-    description=f"The guide's reduction for high-strength concrete is left out. {OUR_ANALYSIS}",
+    description=f"The design code's reduction for high-strength concrete is left out. {OUR_ANALYSIS}",
     mark="C",
     mark_note=f"{EDITION_RECALLED}. The floor of 0.0001 is ours",
     check=79.757,
@@ -183,7 +183,7 @@ def gb_50608_flexure(
 @equation(
     family="guide",
     reference=references.TR55,
-    description=f"The guide's checks of shear stress are left out. {OUR_ANALYSIS}",
+    description=f"The design code's checks of shear stress are left out. {OUR_ANALYSIS}",
     mark="C",
     mark_note=EDITION_RECALLED,
     check=72.570,
@@ -244,7 +244,7 @@ def cnr_dt_200_flexure(
     reference=Reference("Lu | others", 2007),
     description=OUR_ANALYSIS,
     mark="C",
-    mark_note=f"{IN_PUBLIC_CODE}, under the Hong Kong guide's name. Ours is recalled, and we added the floor",
+    mark_note=f"{IN_PUBLIC_CODE}, under the Hong Kong design guide's name. Ours is recalled, and we added the floor",
     check=70.227,
     scores={BEAMS: (13.11, 1.111, 0.149)},
 )

@@ -59,7 +59,7 @@ ON_ACI_BEAM = (
     "The FRP's share is added to the concrete and stirrups of ACI 318, without that code's caps on fys and sqrt(fc). "
     "The shear span has no effect."
 )
-NOT_OWN_CONCRETE = f"The guide's own concrete term is not used. {ON_ACI_BEAM}"
+NOT_OWN_CONCRETE = f"The design code's own concrete term is not used. {ON_ACI_BEAM}"
 ASSUMED_CORNERS = "The corners' radius, r, is assumed to be 20 mm."
 IN_PUBLIC_CODE = "It agrees with David Yang's FRP_reliability"
 
@@ -117,11 +117,11 @@ def gb_50608_shear(
 @equation(
     family="guide",
     reference=references.ACI_440_2R_17,
-    description=f"It keeps the guide's factor psi_f on the FRP's share. {ON_ACI_BEAM} FRP that is shallower than its "
-    "bond lengths adds nothing.",
+    description=f"It keeps the design code's factor psi_f on the FRP's share. {ON_ACI_BEAM} FRP that is shallower "
+    "than its bond lengths adds nothing.",
     mark="C",
     mark_note=f"{IN_PUBLIC_CODE} and with frppy 0.1.0. psi_f and the least fc are from a transcription of part of the "
-    "guide, in civilpy",
+    "design code, in civilpy",
     validity=[laminate.SOUND_CONCRETE],
     check=by_scheme(153.701, 158.109, 163.487),
     scores={BEAMS: (36.32, 1.662)},
@@ -192,7 +192,7 @@ def cnr_dt200_r1_shear(
 @equation(
     family="guide",
     reference=references.FIB_90,
-    description="It uses the guide's mean constants, and a crack at 45 degrees. Strips take the formula for a "
+    description="It uses the design code's mean constants, and a crack at 45 degrees. Strips take the formula for a "
     f"continuous sheet, and side bonding that for a U. {ASSUMED_CORNERS} {NOT_OWN_CONCRETE}",
     mark="C",
     mark_note="It agrees with the program DABASUM, the only source. That program also treats side bonding as a U, "
@@ -289,7 +289,8 @@ def tr55_shear(
     reference=Reference("Chen | Teng", 2003),
     description=ON_ACI_BEAM,
     mark="C",
-    mark_note=f"{IN_PUBLIC_CODE}, under the Hong Kong guide's name. That code's reduction for stirrups is left out",
+    mark_note=f"{IN_PUBLIC_CODE}, under the Hong Kong design guide's name. "
+    "That program's reduction for stirrups is left out",
     check=by_scheme(164.599, 170.559, 186.048),
     scores={BEAMS: (29.07, 1.434, 0.259)},
 )
