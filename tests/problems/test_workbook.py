@@ -174,6 +174,12 @@ def cases(tmp_path_factory, seeded_rows):
     beams = pl.DataFrame([BEAM] * 3)
     answer = answer_with_no_tests(CATALOGUE.problem("strengthened-flexure"), beams, ["tr55-flexure"])
     cases["solved"] = Case(schedule_workbook(answer), answer, typing({"D8": 40, "C9": 350}))
+    wrap = {"D": 150, "t": 2, "fco": 30, "Ef": 25, "ffu": [None, None, 500, 500], "fibre": "GFRP", "As": [0, 0, 0, 300]}
+    problem = CATALOGUE.problem("confined-circular")
+    unprintable = frpbench.Estimate("ffu", "500.", lambda D: np.full_like(D, 500))
+    problem = replace(problem, estimates=[unprintable, *problem.estimates])
+    answer = answer_with_no_tests(problem, pl.DataFrame(wrap), ["aci-440-2r-17", "lam-teng-2003"])
+    cases["stored"] = Case(schedule_workbook(answer), answer, typing({"C8": 35, "G9": 300}))
     for (problem, name), change in CALCULATORS.items():
         content = calculator(CATALOGUE.model(name, problem), CATALOGUE.problem(problem))
         cases[name] = Case(content)
@@ -275,6 +281,14 @@ def test_a_solved_section_goes_out_of_date_and_a_broken_rule_is_named(cases):
     results = [row[-1] for row in case.after["Schedule"][FIRST_ROW - 1 :]]
     assert results == [approx(case.answer.table["prediction"][0]), "out of date", "bad input"]
     assert "d must be less than the overall depth h" in case.after["Inputs"][FIRST_ROW + 1]
+
+
+def test_what_no_formula_could_read_holds_only_until_it_is_changed(cases):
+    """An estimate with no closed form, and steel bars, for which only the design code provides."""
+    case = cases["stored"]
+    code, paper = map(approx, case.answer.table["prediction"][:2])
+    assert column(case.after["Schedule"], "ACI") == [code, "out of date", code, code]
+    assert column(case.after["Schedule"], "Lam") == [paper, "out of date", "out of date", "not covered"]
 
 
 @pytest.mark.parametrize(("problem", "name"), CALCULATORS)

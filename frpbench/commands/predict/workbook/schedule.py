@@ -171,10 +171,9 @@ class _Workbook:
         for name, typed in self.user.typed.items():
             if name in own:
                 self.inputs.read(own[name], typed)
-            if name != self.problem.target.name:
-                then = self.stored.store(Heading(name, "as it was typed", typed.unit), typed.cell.values)
-                formula = f'IFERROR({typed.cell.formula}&""={then.formula}&"",FALSE)'
-                self.same[name] = Live(formula, np.ones(self.count, dtype=bool))
+            then = self.stored.store(Heading(name, "as it was typed", typed.unit), typed.cell.values)
+            formula = f'IFERROR({typed.cell.formula}&""={then.formula}&"",FALSE)'  # as text, so that a blank is not 0
+            self.same[name] = Live(formula, np.ones(self.count, dtype=bool))
         self.verdict = self.inputs.complete()
         self.assumed: dict[str, Live] = {}
         for name in own:
@@ -221,7 +220,7 @@ class _Workbook:
         demands = np.array([value if isinstance(value, float) else np.nan for value in demand.values.tolist()])
         factor = f"*{scale!r}".upper() if scale != 1 else ""
         ratio = Live(f"{demand.formula}{factor}/{characteristic.formula}", demands * scale / characteristic.values)
-        cases = [
+        cases: list[tuple[Live, Live | str]] = [
             (Live(f"NOT(ISNUMBER({characteristic.formula}))", np.isnan(characteristic.values)), characteristic),
             (Live(f"NOT(ISNUMBER({demand.formula}))", np.isnan(demands)), "no demand"),
             (Live(f"{demand.formula}<0", demands < 0), "negative demand"),

@@ -106,7 +106,7 @@ class Steps:
 
     def _condition(self, kind: str, condition: Condition, known: Mapping[str, Live]) -> Live | None:
         line = OneLine.of(condition.holds, self.problem, known)
-        return line and self.sheet.add(Heading(kind, condition.text, width=18), line.holds)
+        return self.sheet.add(Heading(kind, condition.text, width=18), line.holds) if line else None
 
     def _barriers(self) -> Iterator[tuple[Live, str]]:
         for assumption in self.problem.assumptions:

@@ -51,11 +51,12 @@ class UserColumns:
         columns = plan.vocabulary.columns
         own = cls(file, specimens, sheet, {}, {})
         for source in file.columns:
+            stated = report[source.letter].unit if source.letter in report else source.unit
+            unit = unit_named(stated) or stated
             if name := names.get(source):
-                unit = report[source.letter].unit if source.letter in report else source.unit
-                own._add_input(source, columns[name], unit_named(unit) or unit, fills.get(name))
+                own._add_input(source, columns[name], unit, fills.get(name))
             elif demand and source is demand[0]:
-                own._add(source, own._numbers(source, specimens.problem.target.unit, demand[1]), source.unit, "input")
+                own._add(source, own._numbers(source, specimens.problem.target.unit, demand[1]), unit, "input")
             else:
                 own._add(source, [own._as_it_is(source, cell) for cell in source.cells])
         for name in [name for name in fills if name in columns and name not in own.typed]:
@@ -119,7 +120,7 @@ class UserColumns:
 def _plan(file: FileTable, specimens: Specimens) -> Plan:
     by_letter = {source.letter: source for source in file.columns}
     plan = Plan(file, specimens.card.read, specimens.problem, {}, ())
-    known = plan.vocabulary.columns
+    known = plan.vocabulary.columns.keys() - specimens.problem.target_names
     sources = {
         read.use: by_letter[read.letter] for read in specimens.report.columns if read.letter and read.use in known
     }
