@@ -79,8 +79,9 @@ COLUMNS = [
 
 def is_circular(D: Array | float = np.nan, b: Array | float = np.nan, shape: Array | str = "") -> Array:
     """By the sizes that are given, or else by the shape's name."""
-    by_name = np.where(shape == "circular", 1, np.where(shape == "rectangular", 0, np.nan))
-    return np.where(D > 0, 1, np.where(b > 0, 0, by_name))
+    return np.where(
+        D > 0, 1, np.where(b > 0, 0, np.where(shape == "circular", 1, np.where(shape == "rectangular", 0, np.nan)))
+    )
 
 
 def depth_of_ratio(b: Array, h: Array, e: Array, e_ratio: Array) -> Array:
