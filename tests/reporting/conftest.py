@@ -55,7 +55,7 @@ def specimens(invented):
 
 
 @pytest.fixture(scope="session")
-def contest_of(specimens):
+def result_set_of(specimens):
     """`entries` maps a name to its predicted/measured, or to that and fields of its Result and ModelInfo."""
     metrics = discover().metrics
 
@@ -97,8 +97,8 @@ def entries(specimens):
 
 
 @pytest.fixture(scope="session")
-def run(contest_of, entries):
-    return frpbench.Run([contest_of(entries, protocol) for protocol in ("grouped", "random", "holdout")])
+def run(result_set_of, entries):
+    return frpbench.Run([result_set_of(entries, protocol) for protocol in ("grouped", "random", "holdout")])
 
 
 @pytest.fixture(scope="session")
@@ -108,8 +108,8 @@ def local_site(run, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def published_site(run, invented, tmp_path_factory):
-    """Built as the official board is: from results that were saved without their tests, and with no option."""
+    """Built as the leaderboard is: from results that were saved without their tests, and with no option."""
     folder = tmp_path_factory.mktemp("published")
-    run.save(folder / "board")
-    (folder / "board/invented/dataset.json").unlink()
-    return frpbench.report(folder / "board", folder / "site", plugins=[invented]).parent
+    run.save(folder / "leaderboard")
+    (folder / "leaderboard/invented/dataset.json").unlink()
+    return frpbench.report(folder / "leaderboard", folder / "site", plugins=[invented]).parent

@@ -246,7 +246,7 @@ def test_the_keyboard_jumps_to_the_citation_and_copies_it(page, local_site):
     assert (local_site / "pages/references.bib").read_text(encoding="utf-8").startswith(copied[1])
 
 
-def test_links_keep_the_kind_of_member_and_compare_works_for_each(page, contest_of, specimens, tmp_path):
+def test_links_keep_the_kind_of_member_and_compare_works_for_each(page, result_set_of, specimens, tmp_path):
     kinds = [frpbench.Range("small: D < 200"), frpbench.Range("large: D >= 200")]
     tests = replace(specimens, problem=replace(specimens.problem, kinds=kinds))
     is_large = tests.columns["D"] >= 200
@@ -256,7 +256,7 @@ def test_links_keep_the_kind_of_member_and_compare_works_for_each(page, contest_
         "formula": (np.where(is_large, 1.3, np.nan), partial),
         "c": 1.5,
     }
-    page.goto(frpbench.report(frpbench.Run([contest_of(entries, tests=tests)]), tmp_path).as_uri())
+    page.goto(frpbench.report(frpbench.Run([result_set_of(entries, tests=tests)]), tmp_path).as_uri())
     page.get_by_role("link", name="Compare the two").click()
     verdict = page.locator("#comparison")
     sync_api.expect(verdict).to_contain_text("net is clearly better than formula. On average net is off by 20.0%")

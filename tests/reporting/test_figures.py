@@ -108,8 +108,8 @@ def test_every_figure_draws_and_names_stay_text(views, awkward):
             assert all(name in "".join(drawing.itertext()) for name in awkward)
 
 
-def test_print_changes_the_labels_and_no_point(contest_of):
-    result_set = contest_of({"a-1": (1.1, {"title": "Abel (2001)"})})
+def test_print_changes_the_labels_and_no_point(result_set_of):
+    result_set = result_set_of({"a-1": (1.1, {"title": "Abel (2001)"})})
     views = (DatasetReport([result_set], published=False, style=style).headline for style in (SCREEN, PRINT))
     screen, printed = (one_model.parity_of_model(view, "a-1").spec["concat"][0] for view in views)
     assert (screen["title"]["text"], printed["title"]["text"]) == ("a-1", ["Abel (2001)"])
@@ -131,7 +131,9 @@ def test_a_curve_is_thin_outside_the_tests_and_has_no_gap(specimens, style):
     assert set(drawn["model"]) == {"Abel"}
 
 
-def test_a_ranking_shows_settings_under_a_name_and_nothing_else(contest_of):
+def test_a_ranking_shows_settings_under_a_name_and_nothing_else(result_set_of):
     entries = {"tuned": (1.1, {"settings": {"k": 3}}), "other": (1.2, {"status": "partial", "reason": "set to fail"})}
-    page = site_files([DatasetReport([contest_of(entries)], published=False)], discover())["pages/invented/scores.html"]
+    page = site_files([DatasetReport([result_set_of(entries)], published=False)], discover())[
+        "pages/invented/scores.html"
+    ]
     assert set(re.findall(r"<small>(.*?)</small>", page)) == {"set to k=3"}

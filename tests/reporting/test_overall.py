@@ -16,9 +16,9 @@ CARDS = Path(__file__).parents[2] / "datasets/frpbench_datasets"
 
 
 @pytest.fixture
-def dataset(contest_of, specimens):
+def dataset(result_set_of, specimens):
     def make(name, entries, protocol="grouped", **card):
-        return contest_of(entries, protocol, replace(specimens, card=replace(specimens.card, name=name, **card)))
+        return result_set_of(entries, protocol, replace(specimens, card=replace(specimens.card, name=name, **card)))
 
     return make
 
@@ -76,19 +76,19 @@ def test_a_learner_that_misses_a_dataset_has_no_score(dataset):
     assert [(row["score"], row["note"]) for row in found] == [(None, "no entry on two"), (None, "failed on two")]
 
 
-def test_no_test_counts_twice_by_the_installed_cards(contest_of, specimens):
-    result_set = contest_of({REFERENCE: 1.2})
+def test_no_test_counts_twice_by_the_installed_cards(result_set_of, specimens):
+    result_set = result_set_of({REFERENCE: 1.2})
     cards = [frpbench.Card.from_file(path) for path in CARDS.glob("*/card.toml")]
     parts = counted_datasets(replace(result_set, specimens=replace(specimens, card=card)) for card in cards)
     counted = {own.specimens.name for part in parts.values() for own in part}
     assert counted == {card.name for card in cards if card.official} - {"frp-rc-columns-concentric"}
 
 
-def test_cards_of_the_first_format_share_tests_by_their_file(contest_of, specimens):
+def test_cards_of_the_first_format_share_tests_by_their_file(result_set_of, specimens):
     """They have no `based_on`. An earlier version that stands in for its dataset counts as that dataset."""
     cards = {"all": {"sha256": "0"}, "a-part": {"sha256": "0"}, "old": {"earlier_version_of": "old", "based_on": "old"}}
     result_sets = []
     for name, keys in cards.items():
         tests = specimens.take(specimens.ids > (20 if name == "a-part" else 0))
-        result_sets.append(contest_of({REFERENCE: 1.2}, tests=replace(tests, card=frpbench.Card(name, **keys))))
+        result_sets.append(result_set_of({REFERENCE: 1.2}, tests=replace(tests, card=frpbench.Card(name, **keys))))
     assert [own.specimens.name for own in counted_datasets(result_sets)["other"]] == ["all", "old"]

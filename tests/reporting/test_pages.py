@@ -74,9 +74,9 @@ def test_the_factors_are_those_of_the_reliability_command(own_site):
     assert f"{row['beta']:.2f} {row['phi_for_beta']:.2f} {row['phi_low']:.2f} to {row['phi_high']:.2f}" in text
 
 
-def test_no_two_cards_share_a_title_and_the_page_says_how_to_cite(contest_of, specimens, tmp_path):
+def test_no_two_cards_share_a_title_and_the_page_says_how_to_cite(result_set_of, specimens, tmp_path):
     cards = [replace(specimens.card, name=name, title=title) for name, title in ("aX", "bX", "cY")]
-    run = frpbench.Run([contest_of({"m": 1.1}, tests=replace(specimens, card=card)) for card in cards])
+    run = frpbench.Run([result_set_of({"m": 1.1}, tests=replace(specimens, card=card)) for card in cards])
     started = date.today()
     page = frpbench.report(run, tmp_path).read_text(encoding="utf-8")
     articles = re.findall(r"<article>.*?</article>", page, re.S)
@@ -87,10 +87,10 @@ def test_no_two_cards_share_a_title_and_the_page_says_how_to_cite(contest_of, sp
     assert f"version: {frpbench.__version__}\n" in citation and re.search(r'title: "(.*)"', citation)[1] in page
 
 
-def test_the_main_finding_is_of_the_median_learner(contest_of):
+def test_the_main_finding_is_of_the_median_learner(result_set_of):
     others = {"formula": (1.9, {"kind": "equation"}), "mean": (1.9, {"family": "baseline"})}
-    grouped = contest_of({"a": 1.1, "b": 1.3, "c": 1.8, **others})
-    random = contest_of({"a": 1.1, "b": 1.05, "c": 1.2, **others}, "random")
+    grouped = result_set_of({"a": 1.1, "b": 1.3, "c": 1.8, **others})
+    random = result_set_of({"a": 1.1, "b": 1.05, "c": 1.2, **others}, "random")
     figure = all_models.optimism_plot(
         {"both": DatasetReport([grouped, random], False).views, "one": DatasetReport([grouped], False).views}
     )
@@ -118,8 +118,8 @@ def test_the_command_on_a_models_page_predicts(command, tmp_path):
     assert (program, row["model"]) == ("frpbench", "ridge") and row["prediction"] > 35
 
 
-def test_a_csv_of_scores_says_which_way_up_its_ratios_are(contest_of):
-    page = leaderboard_pages([contest_of({"a": 1.25})])["invented/scores.csv"]
+def test_a_csv_of_scores_says_which_way_up_its_ratios_are(result_set_of):
+    page = leaderboard_pages([result_set_of({"a": 1.25})])["invented/scores.csv"]
     (row,) = pl.read_csv(page.encode()).to_dicts()
     assert (row["ratio-mean"], row["fractile-5"]) == (1.25, 0.8)
     assert row["ratios"] == "ratio-mean is of predicted/measured; fractile-5 is of measured/predicted"
@@ -133,11 +133,11 @@ def test_an_equation_offers_its_calculator(own_site):
 
 
 @pytest.mark.slow
-def test_workers_draw_the_same_site(contest_of, cylinders, monkeypatch):
+def test_workers_draw_the_same_site(result_set_of, cylinders, monkeypatch):
     other = replace(cylinders.problem, name="other")
     tests = replace(cylinders, problem=other, card=replace(cylinders.card, name="other"))
     real = frpbench.run(cylinders, models="aci-440-2r-17", repeats=1, jobs=1).contests
-    result_sets = [*real, contest_of({"a": 1.1, "b": 1.3}, tests=tests)]
+    result_sets = [*real, result_set_of({"a": 1.1, "b": 1.3}, tests=tests)]
 
     def drawn():
         return pages.site_files([DatasetReport([own], published=True) for own in result_sets], discover())

@@ -1,4 +1,4 @@
-"""A published site or board shows no single test of a dataset that has no licence."""
+"""A published site or leaderboard shows no single test of a dataset that has no licence."""
 
 import io
 import re
@@ -41,7 +41,7 @@ PLANTED = {
 
 
 @pytest.fixture(scope="module")
-def planted(tmp_path_factory, contest_of):
+def planted(tmp_path_factory, result_set_of):
     generator, count = np.random.default_rng(5), 61
     rows = pl.DataFrame(
         {
@@ -65,7 +65,7 @@ def planted(tmp_path_factory, contest_of):
         "noisy": generator.lognormal(0, 0.2, count),
         "broken": (np.nan, {"status": "failed", "reason": "ValueError: Wyvern"}),
     }
-    return frpbench.Run([contest_of(entries, tests=tests)])
+    return frpbench.Run([result_set_of(entries, tests=tests)])
 
 
 def contents(site):
@@ -198,9 +198,9 @@ def test_published_bins_never_overlap_and_say_what_they_hold(numbers):
             assert (rows == ((values >= low) & (values < high))).all(), text
 
 
-def test_a_dozen_tests_give_no_fractile_and_trimmed_ranges_say_so(contest_of, specimens):
+def test_a_dozen_tests_give_no_fractile_and_trimmed_ranges_say_so(result_set_of, specimens):
     tests = specimens.take(np.isin(specimens.ids, np.arange(1, 60, 5)))
-    report = DatasetReport([contest_of({"a": np.linspace(0.8, 1.3, 12)}, tests=tests)], published=True)
+    report = DatasetReport([result_set_of({"a": np.linspace(0.8, 1.3, 12)}, tests=tests)], published=True)
     assert report.headline.scores()["fractile-5"].to_list() == [None]
     assert report.advice[0].tested.startswith("Most of the tests lie within: D ")
     assert "tests cover" not in site_files([report], discover())["index.html"]
@@ -223,10 +223,10 @@ def test_results_saved_without_their_tests_are_published_by_default(published_si
     assert "The worst tests" in contents(local_site) and "The worst tests" not in contents(published_site)
 
 
-def test_a_partial_model_has_no_score_on_a_split_where_it_predicts_a_few(contest_of):
-    testing = contest_of({}, "holdout").folds.parts()["testing"]
+def test_a_partial_model_has_no_score_on_a_split_where_it_predicts_a_few(result_set_of):
+    testing = result_set_of({}, "holdout").folds.parts()["testing"]
     ratio = np.where(testing & (np.cumsum(testing) > 2), np.nan, 1.2)
-    result_set = contest_of({"a": (ratio, {"status": "partial"})}, "holdout")
+    result_set = result_set_of({"a": (ratio, {"status": "partial"})}, "holdout")
     view = DatasetReport([result_set], published=True).headline
     assert [view.rows(part)["a"]["n"] for part in ("testing", "training", "all")] == [0, 45, 45]
 

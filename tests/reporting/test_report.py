@@ -14,8 +14,8 @@ from frpbench.output.escaping import latex_text
 FORMS = ("csv", "xlsx", "md", "tex")
 
 
-def test_a_site_may_share_the_folder_of_its_results_unless_it_is_published(contest_of, tmp_path):
-    frpbench.Run([contest_of({"a": 1.1})]).save(tmp_path)
+def test_a_site_may_share_the_folder_of_its_results_unless_it_is_published(result_set_of, tmp_path):
+    frpbench.Run([result_set_of({"a": 1.1})]).save(tmp_path)
     frpbench.report(tmp_path, tmp_path)
     assert frpbench.load_results(tmp_path).scores()["model"].to_list() == ["a"]
     with pytest.raises(frpbench.InputError, match="holds the tests"):
@@ -60,11 +60,11 @@ def test_only_rankings_and_pairs_are_files_and_their_names_hold_the_dataset(loca
     assert {f"invented-grouped-ranking.{form}" for form in FORMS} < set(exports)
 
 
-def test_a_report_of_saved_results_keeps_the_order_of_the_run(contest_of, specimens, tmp_path):
+def test_a_report_of_saved_results_keeps_the_order_of_the_run(result_set_of, specimens, tmp_path):
     """One model errs where fco is high and the other where it is low, so RMSE on fcc and on Ks disagree."""
     fco = specimens.columns["fco"]
     high = fco > np.median(fco)
-    result_set = contest_of({"errs-low": np.where(high, 1, 1.1), "errs-high": np.where(high, 1.1, 1), "biased": 1.3})
+    result_set = result_set_of({"errs-low": np.where(high, 1, 1.1), "errs-high": np.where(high, 1.1, 1), "biased": 1.3})
     for on, expected in ((None, "errs-low"), ("Ks", "errs-high")):
         folder = tmp_path / str(on)
         frpbench.Run([result_set], rank_by=["rmse"], score_on=on).save(folder)

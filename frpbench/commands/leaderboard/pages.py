@@ -26,9 +26,9 @@ ADVISED: dict[str, Any] = {
 }
 
 
-def leaderboard_pages(contests: Sequence[ResultSet]) -> dict[str, str]:
+def leaderboard_pages(result_sets: Sequence[ResultSet]) -> dict[str, str]:
     """Each file's text, by its path in the leaderboard's folder."""
-    reports = {name: DatasetReport(own, published=True) for name, own in by_dataset(contests).items()}
+    reports = {name: DatasetReport(own, published=True) for name, own in by_dataset(result_sets).items()}
     front = [
         "# Leaderboard",
         "Every test is predicted with its whole study held out. The method is in [scoring](../docs/scoring.md), and "
@@ -50,7 +50,7 @@ def leaderboard_pages(contests: Sequence[ResultSet]) -> dict[str, str]:
                 front.append(f"Variants: {', '.join(map(_link, variants))}.")
     if overall := overall_of(list(reports.values())):
         front += [f"## {overall.title}", _markdown(replace(overall, title=""))]
-    pages["overall.csv"] = to_csv(_rounded(overall_scores(contests)))
+    pages["overall.csv"] = to_csv(_rounded(overall_scores(result_sets)))
     pages["advice.csv"] = to_csv(_rounded(pl.concat([pl.DataFrame(schema=ADVISED), *advice])))
     return {"README.md": _page(front), **pages}
 

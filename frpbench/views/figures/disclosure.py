@@ -37,13 +37,13 @@ def min_cell_size_of(card: Card, published: bool) -> int:
     return MIN_TESTS if published and not card.licence.strip() else 1
 
 
-def redact(contests: Sequence[ResultSet], min_cell_size: int) -> Sequence[ResultSet]:
-    """One dataset's contests, less every text that may quote a test and every score of too few tests."""
+def redact(result_sets: Sequence[ResultSet], min_cell_size: int) -> Sequence[ResultSet]:
+    """One dataset's result sets, less every text that may quote a test and every score of too few tests."""
     if min_cell_size == 1:
-        return contests
-    tests = replace(contests[0].specimens, card=_redact_card(contests[0].specimens.card))
+        return result_sets
+    tests = replace(result_sets[0].specimens, card=_redact_card(result_sets[0].specimens.card))
     safe = []
-    for result_set in contests:
+    for result_set in result_sets:
         parts = list(result_set.folds.parts().values())
         if any(rows.sum() < min_cell_size for rows in parts):
             raise InputError(

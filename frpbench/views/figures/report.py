@@ -32,14 +32,14 @@ class DatasetReport:
 
     def __init__(
         self,
-        contests: Iterable[ResultSet],
+        result_sets: Iterable[ResultSet],
         published: bool,
         rank_by: Sequence[str] = RANK_BY,
         on: str | None = None,
         band: float = 20.0,
         style: Style = SCREEN,
     ) -> None:
-        ordered = sorted(contests, key=protocol_order)
+        ordered = sorted(result_sets, key=protocol_order)
         min_cell_size = min_cell_size_of(ordered[0].specimens.card, published)
         self._result_sets = redact(ordered, min_cell_size)
         specimens = self._result_sets[0].specimens

@@ -38,9 +38,9 @@ def _remembered_scores(result_set: ResultSet, rank_by: tuple[str, ...], on: str 
     return result_set.scores(rank_by, on, part)
 
 
-def by_dataset(contests: Iterable[ResultSet]) -> dict[str, list[ResultSet]]:
+def by_dataset(result_sets: Iterable[ResultSet]) -> dict[str, list[ResultSet]]:
     found: dict[str, list[ResultSet]] = {}
-    for result_set in contests:
+    for result_set in result_sets:
         found.setdefault(result_set.specimens.name, []).append(result_set)
     return found
 
@@ -50,14 +50,14 @@ def protocol_order(result_set: ResultSet) -> int:
 
 
 def dataset_table(
-    contests: Sequence[ResultSet],
+    result_sets: Sequence[ResultSet],
     protocol: str = "grouped",
     on: str | None = None,
     rank_by: Sequence[str] = RANK_BY,
     part: str | None = None,
 ) -> Table:
     """One dataset's ranking under one protocol, with MAPE under the other k-fold protocol beside it."""
-    by_protocol = {result_set.folds.protocol.name: result_set for result_set in contests}
+    by_protocol = {result_set.folds.protocol.name: result_set for result_set in result_sets}
     if protocol not in by_protocol:
         raise unknown("protocol of these results:", protocol, by_protocol)
     result_set = by_protocol[protocol]

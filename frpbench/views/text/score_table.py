@@ -193,9 +193,9 @@ def _doubtful(result_set: ResultSet) -> str:
     return counted(int(result_set.specimens.doubtful.sum()), "doubtful test")
 
 
-def leaders_table(contests: Sequence[ResultSet]) -> Table:
+def leaders_table(result_sets: Sequence[ResultSet]) -> Table:
     named = []
-    for result_set in contests:
+    for result_set in result_sets:
         named.append((result_set.specimens.name, result_set))
         if result_set.without_doubtful:
             named.append((f"  less {_doubtful(result_set)}", result_set.without_doubtful))

@@ -76,9 +76,9 @@ def report(
     run = results if isinstance(results, Run) else load_results(results, catalogue)
     rank_by = as_list(rank_by) or run.rank_by
     datasets = []
-    for name, contests in by_dataset(run.contests).items():
+    for name, result_sets in by_dataset(run.contests).items():
         is_published = name in run.published if publish is None else publish
-        datasets.append(DatasetReport(contests, is_published, rank_by, run.score_on, band))
+        datasets.append(DatasetReport(result_sets, is_published, rank_by, run.score_on, band))
     datasets.sort(key=lambda dataset: (not dataset.card.default, dataset.card.part))
     _refuse_tests_in(folder, datasets)
     scored = [result.model for result_set in run.contests for result in result_set.results]
