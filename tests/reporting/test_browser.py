@@ -60,6 +60,7 @@ def visit(page, site, name):
 
 
 @pytest.mark.parametrize(("site", "width"), [("local_site", 1280), ("published_site", 390)])
+@pytest.mark.slow
 def test_every_kind_of_page_draws_and_fits_the_screen(page, request, site, width, awkward):
     page.set_viewport_size({"width": width, "height": 800})
     figures = {"index": 1, "scores": 6, "tests": 3, "compare": 1, f"models/{file_name(awkward[0])}": 5}
@@ -87,6 +88,7 @@ def test_a_phone_shows_the_name_and_the_error_first(page, local_site, run, awkwa
         sync_api.expect(page.locator(f"#grouped-ranking [data-column={column}]")).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.slow
 def test_tables_mark_sort_filter_and_switch(page, local_site, run, awkward):
     visit(page, local_site, "scores")
     scores = run.contests[0].scores()
@@ -114,6 +116,7 @@ def test_tables_mark_sort_filter_and_switch(page, local_site, run, awkward):
     assert not page.get_by_text("Most accurate").is_visible()
 
 
+@pytest.mark.slow
 def test_the_sort_protocol_and_family_survive(page, local_site, awkward):
     visit(page, local_site, "scores")
     for _ in range(2):
@@ -143,6 +146,7 @@ def test_the_sort_protocol_and_family_survive(page, local_site, awkward):
         sync_api.expect(models).to_have_text([awkward[2], awkward[1]])
 
 
+@pytest.mark.slow
 def test_hover_names_the_specimen_and_figures_download(page, local_site, awkward):
     visit(page, local_site, f"models/{file_name(awkward[0])}")
     figure = page.locator("#grouped-predicted")
@@ -246,6 +250,7 @@ def test_the_keyboard_jumps_to_the_citation_and_copies_it(page, local_site):
     assert (local_site / "pages/references.bib").read_text(encoding="utf-8").startswith(copied[1])
 
 
+@pytest.mark.slow
 def test_links_keep_the_kind_of_member_and_compare_works_for_each(page, result_set_of, specimens, tmp_path):
     kinds = [frpbench.Range("small: D < 200"), frpbench.Range("large: D >= 200")]
     tests = replace(specimens, problem=replace(specimens.problem, kinds=kinds))

@@ -38,6 +38,8 @@ def ranking(view: View, part: str | None = None) -> HtmlTable:
     """By default, of the tests that rank."""
     part = part or view.parts[0]
     about = " ".join(line.rstrip(".") + "." for line in view.heading[:2])
+    if view.members.key:
+        about += " Fitted models also learnt from the dataset's other tests."
     if len(view.parts) == 1:
         name, title, caption = "ranking", "Ranking", about
     else:
