@@ -1,6 +1,6 @@
 """New tests against every model: measured/predicted, its statistics, and all that qualifies them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -33,6 +33,7 @@ from frpbench.training.fit import needs_fitting
 
 MOST_KNOWN_NAMED = 12
 OUTSIDE = "*"
+RECALLED = "the formula was written from memory, and was not checked against its source"
 # An unsafe ratio is never rounded up to 1.00.
 RATIO_FORMAT = Format(lambda ratio: number(min(ratio, 0.99) if ratio < 1 else ratio, 2), "0.00")
 LEGEND = (
@@ -80,7 +81,10 @@ class Comparison:
 
     def marked(self, model: str) -> str:
         """A recalled formula never goes by the bare name of its source."""
-        return f"{self.names[model]} (recalled)" if is_recalled(self.fits[model][0].model) else self.names[model]
+        return f"{self.names[model]} (recalled)" if self.is_recalled(model) else self.names[model]
+
+    def is_recalled(self, model: str) -> bool:
+        return is_recalled(self.fits[model][0].model)
 
     def predicted(self, model: str) -> Array:
         """For each specimen. NaN where it has no measured value, or one from which the model may have learnt."""
@@ -123,12 +127,14 @@ class Comparison:
         """Of the tests: which are known, whether the laboratory is unusual, and what to check."""
         return [*self._known(), *self._laboratory(), *self._doubts()]
 
-    def remarks(self, most: int | None) -> list[str]:
-        """Of the models: their ranges and assumptions, what they did not predict, and how well they were checked."""
+    def remarks(self, most: int | None, worded: Callable[[str], str] = str) -> list[str]:
+        """Of the models: their ranges and assumptions, and what they did not predict. `worded` sets a range."""
         rows = self.answer.table.filter(pl.col("measured").is_not_null()).drop("update", strict=False)
+        ranges = {text: worded(text) for text in rows["outside_range"].explode().drop_nulls().unique()}
         nothing = pl.lit([], pl.List(pl.String))
         rows = rows.with_columns(
             *(nothing.alias(name) for name in REMARKS if name not in ("outside_range", "assumed")),
+            outside_range=pl.col("outside_range").list.eval(pl.element().replace(ranges)),
             model=pl.col("model").replace(dict(self.names)),
             reason=pl.when(pl.col("prediction").is_null()).then("not predicted: " + pl.col("reason")),
         )
@@ -157,7 +163,7 @@ class Comparison:
 
     def _by_specimen(self, title: str, values: Mapping[str, Array], form: Format, headers: Mapping[str, str]) -> Table:
         target = self.answer.filled.problem.target
-        columns = [self._specimens["specimen"].alias("#")]
+        columns = [self._specimens["specimen"].cast(pl.String).alias("#")]
         if self._specimens["label"].count():
             columns.append(self._specimens["label"].alias("Specimen"))
         columns.append(pl.Series("Measured", self.measured))
@@ -204,8 +210,8 @@ class Comparison:
             notes.append(f"Known: the mean (CoV) on held-out studies of {self.answer.tests.name}, within validity.")
         else:
             frame = frame.drop("Known")
-        if any(is_recalled(self.fits[model][0].model) for model in models):
-            notes.append("Recalled: the formula was written from memory, and was not checked against its source.")
+        if any(map(self.is_recalled, models)):
+            notes.append(f"Recalled: {RECALLED}.")
         return Table(frame, title, notes=notes, formats=formats, name=name)
 
     def _known(self) -> Iterator[Note]:

@@ -1,13 +1,14 @@
 """The comparison of new tests as a page, and for Word and LaTeX."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from frpbench.commands.predict.answer import Answer
-from frpbench.commands.predict.comparison import Comparison
+from frpbench.commands.predict.comparison import RECALLED, Comparison
 from frpbench.core.model import verification_words
 from frpbench.errors import InputError, counted
 from frpbench.formulas.model_info import describe_model
@@ -26,6 +27,8 @@ from frpbench.views.figures.files import printed
 from frpbench.views.figures.new_tests import NewTestsPanel, axis_around, new_over_known
 from frpbench.views.figures.style import PRINT
 from frpbench.views.figures.view import PublicData
+from frpbench.views.text.members import condition_text
+from frpbench.views.text.titles import is_whole
 
 STEM = "comparison"
 PAGE = f"{STEM}.html"
@@ -66,16 +69,23 @@ class _Writer:
         yield from (Paragraph([finding.text]) for finding in comparison.findings)
         for summary in comparison.summaries():
             yield _placed(summary, summary.name)
-        headers = {name: comparison.marked(name) for name in comparison.fits}
-        yield _placed(comparison.ratios(headers), "ratios")
+        yield self._wide(comparison.ratios, "ratios")
         yield from self._pictures()
-        yield _placed(comparison.predictions(headers), "predictions")
-        if remarks := comparison.remarks(MOST_REMARKS):
+        yield self._wide(comparison.predictions, "predictions")
+        if remarks := comparison.remarks(MOST_REMARKS, partial(condition_text, problem=self._problem)):
             yield Heading("Ranges and assumptions", 2)
             yield from (Paragraph([remark]) for remark in remarks)
         yield Heading("Method", 2)
         yield Paragraph(self._method())
         yield _placed(*self._sources())
+
+    def _wide(self, by_model: Callable[[Mapping[str, str]], Table], name: str) -> PaperTable:
+        """A table with a column for each model. Its headers are kept narrow, so that ten models fit a page."""
+        comparison = self._comparison
+        signs = {model: " †" if comparison.is_recalled(model) else "" for model in comparison.fits}
+        table = by_model({model: comparison.names[model] + sign for model, sign in signs.items()})
+        notes = [f"† Recalled: {RECALLED}."] if any(signs.values()) else []
+        return _placed(replace(table, notes=[*table.notes, *notes]), name)
 
     def _pictures(self) -> Iterator[Picture]:
         comparison = self._comparison
@@ -91,7 +101,7 @@ class _Writer:
         )
         if self._known and any(panel.known for panel in panels):
             caption += f" Behind them, in blue, are the tests of {self._known.card.name} that fall within the axes"
-            caption += ", each predicted with its study held out."
+            caption += " and the model's validity, each predicted with its study held out."
             if self._known.withheld:
                 caption += " That dataset states no licence, so cells show counts in place of single tests."
         pages = new_over_known(self._problem.target, axis, comparison.measured, panels, self._known, BAND, PRINT)
@@ -105,7 +115,7 @@ class _Writer:
         if not (fit.entry and fit.bounds and not fit.bounds.fault):
             return None
         measured, predicted = fit.bounds.tests.target, fit.entry.result().predictions[0]
-        is_within = (axis.clip(measured) == measured) & (axis.clip(predicted) == predicted)
+        is_within = fit.bounds.account.rows & (axis.clip(measured) == measured) & (axis.clip(predicted) == predicted)
         if is_within.sum() < self._min_cell_size:
             return None
         return PerTest(np.where(is_within, predicted, np.nan), self._min_cell_size)
@@ -123,7 +133,7 @@ class _Writer:
         if tests:
             studies = f" from {counted(len(np.unique(tests.groups)), 'study', 'studies')}" if tests.has_studies else ""
             text += [f" The known tests are the {len(tests):,} of {tests.name}{studies}"]
-            text += [*self.sources.of_dataset(tests.card), "."]
+            text += [*self.sources.of_dataset(tests.card, is_whole(tests.card, len(tests))), "."]
             fitted = [comparison.names[name] for name, (fit, _) in comparison.fits.items() if needs_fitting(fit.model)]
             if fitted:
                 text.append(f" {listed(fitted)} {'was' if len(fitted) == 1 else 'were'} fitted on those alone.")

@@ -72,4 +72,4 @@ def own_barriers(model: Model, own: Specimens, new: Specimens, tests: Specimens 
     for name in columns_read(model, tests) if tests else ():
         lacking = unmeasured(own, name)
         if tests and lacking.any() and name in new.given and is_missed(tests, name):
-            yield f"{name} is given for the member, and not for the test", lacking
+            yield f"{name} is given for the member, and not for the test (give it for both, or for neither)", lacking

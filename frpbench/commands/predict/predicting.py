@@ -173,7 +173,9 @@ class Predictor:
         models = choose(self.catalogue, self.problem, wanted, self.settings.params)
         if not tests:
             _require_no_fit(models, untested)
-            notify([warning(f"There is no interval, and no comparison with tests: {untested}.", OWN_TESTS)], listener)
+            notify(
+                [warning(f"There is no interval, and no check against known tests: {untested}.", OWN_TESTS)], listener
+            )
         experiment = Experiment(self.catalogue, tests, self.settings) if tests else None
         answering = advised or [model.name for model in models]
         table, notes, fits = forecast(

@@ -148,7 +148,7 @@ def _grid(rows: pl.DataFrame, whole: pl.DataFrame, title: str, notes: Sequence[s
         interval = pl.when(pl.col("lower").is_not_null()).then(pl.concat_list("lower", "upper"))
         columns.append(interval.alias("90% interval"))
     if "moved" in rows:
-        columns.append(pl.col("moved"))
+        columns.append(pl.when(pl.col("own_tests") > 0).then("moved").alias("moved"))
     columns.append(pl.col("status"))
     if "R" in rows["verified"] and not is_of_one_model:
         is_recalled = pl.col("verified").eq_missing("R")
@@ -183,7 +183,7 @@ def texts_of(row: Mapping[str, Any], details: bool) -> Iterator[str]:
 def remarks_of(table: pl.DataFrame, details: bool = True, most: int | None = None) -> list[str]:
     """Each remark once, with the specimens and models that it concerns, unless that is all of them.
 
-    Of more than `most`, those stay that concern most rows; but every reason why a value is unreliable comes first.
+    Of more than `most`, those stay that concern most rows; but those on reliability and validity come first.
     """
     if "update" in table:
         table = table.with_columns(update=_update_in_short())
@@ -218,8 +218,9 @@ def remarks_of(table: pl.DataFrame, details: bool = True, most: int | None = Non
     return [*general, *particular]
 
 
-def _weight(text: str, by_model: Mapping[str, Sequence[int]]) -> tuple[bool, int]:
-    return text.startswith(REMARKS["unreliable"]), sum(map(len, by_model.values()))
+def _weight(text: str, by_model: Mapping[str, Sequence[int]]) -> tuple[int, ...]:
+    is_grave = [text.startswith(REMARKS[column]) for column in ("unreliable", "outside_range")]
+    return *is_grave, sum(map(len, by_model.values()))
 
 
 def _update_in_short() -> pl.Expr:
