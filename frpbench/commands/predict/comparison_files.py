@@ -82,9 +82,9 @@ class _Writer:
     def _wide(self, by_model: Callable[[Mapping[str, str]], Table], name: str) -> PaperTable:
         """A table with a column for each model. Its headers are kept narrow, so that ten models fit a page."""
         comparison = self._comparison
-        signs = {model: " †" if comparison.is_recalled(model) else "" for model in comparison.fits}
+        signs = {model: " (R)" if comparison.is_recalled(model) else "" for model in comparison.fits}
         table = by_model({model: comparison.names[model] + sign for model, sign in signs.items()})
-        notes = [f"† Recalled: {RECALLED}."] if any(signs.values()) else []
+        notes = [f"(R) Recalled: {RECALLED}."] if any(signs.values()) else []
         return _placed(replace(table, notes=[*table.notes, *notes]), name)
 
     def _pictures(self) -> Iterator[Picture]:

@@ -54,8 +54,8 @@ def verdict(found: Sequence[Laboratory], model: str) -> Note:
         kind = "not unusual" if not unusual else f"unusually {'strong' if own.bias > 0 else 'weak'}"
         margin = NORMAL_FRACTILE * own.deviation
         text = (
-            f"This laboratory is {kind} among the known studies. Judged by {model}, its "
-            f"{counted(own.tests, 'new test')} came out {_change(own.bias)} than those studies lead one to expect of "
+            f"This laboratory is {kind} among the known studies. Judged by {model} on "
+            f"{counted(own.tests, 'new test')}, its results are {_change(own.bias)} than those studies lead one to expect of "
             f"such members. Nine laboratories in ten would lie between {_change(-margin)} and {_change(margin)}."
         )
     else:

@@ -31,6 +31,7 @@ from frpbench.core.signatures import with_keywords
 from frpbench.data.specimens import Specimens
 from frpbench.engine.dispatch import execute
 from frpbench.engine.experiment import Experiment
+from frpbench.engine.model_choice import is_quick
 from frpbench.engine.selection import choose
 from frpbench.errors import Choice, InputError, Note, UnavailableError, notify, unknown, warning
 from frpbench.reading.known_names import KnownNames
@@ -46,7 +47,6 @@ from frpbench.training.fit import needs_fitting
 
 Wanted: TypeAlias = Models | None
 
-QUICK_COST = 0.5  # of a learner that is tried unasked
 OWN_TESTS = Choice("With a file of your own tests", {"dataset": ...})
 
 
@@ -231,7 +231,7 @@ class Predictor:
         equations = [model for model in models if isinstance(model, Equation) and not needs_fitting(model)]
         learners = [model for model in models if isinstance(model, Learner) and model.advised]
         if not equations:  # the advised learner starts from one
-            learners = [model for model in models if _is_quick(model)]
+            learners = [model for model in models if _is_candidate(model)]
             names = ", ".join(model.name for model in learners)
             notify([f"With no equation to start from, the most accurate is chosen among {names}."], self.settings.note)
         entries = experiment.entries([*equations, *learners])
@@ -302,10 +302,10 @@ def official_tests(
         return None, f"the file of {card.name} could not be downloaded"
 
 
-def _is_quick(model: Model) -> TypeGuard[Learner]:
+def _is_candidate(model: Model) -> TypeGuard[Learner]:
     if not isinstance(model, Learner) or model.family == "baseline":
         return False
-    return model.space is None and model.sees != "mechanics" and model.cost <= QUICK_COST
+    return is_quick(model) and model.sees != "mechanics"
 
 
 def _side_by_side(problem: Problem, catalogue: Catalogue, advice: Sequence[Advice]) -> list[str]:
