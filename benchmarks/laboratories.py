@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 import frpbench
-from frpbench.commands.predict.extra_columns import already_known
+from frpbench.commands.predict.answer import already_known
 from frpbench.commands.predict.laboratory import laboratories
 from frpbench.data.read_report import ReadReport
 from frpbench.registry.discovery import discover

@@ -28,7 +28,7 @@ def predict(
     *,
     models: Annotated[
         list[str] | None,
-        typer.Option("--model", "--models", metavar="NAME,...", help="By default, the advised models and every guide."),
+        typer.Option("--model", "--models", metavar="NAME,...", help="By default, the advised ones and the codes."),
     ] = None,
     dataset: Annotated[
         str | None, typer.Option(metavar="DATASET|FILE", help="The tests behind it; the official ones by default.")

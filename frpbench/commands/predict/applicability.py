@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 
-from frpbench.commands.predict.changed_inputs import beyond, priors_of
+from frpbench.commands.predict.changed_inputs import base_equations_of, beyond
 from frpbench.commands.predict.input_notes import with_unit
 from frpbench.core.arrays import Array, any_of, is_missing, is_text, levels
 from frpbench.core.model import Equation, Model
 from frpbench.data.specimens import Specimens
 from frpbench.engine.experiment import call_model
 
-Barrier = tuple[str, Array]  # a reason, and the rows that it applies to
+Exclusion = tuple[str, Array]  # a reason, and the rows that it applies to
 
 
-def barriers(model: Model, new: Specimens, tests: Specimens | None) -> Iterator[Barrier]:
+def why_not_applicable(model: Model, new: Specimens, tests: Specimens | None) -> Iterator[Exclusion]:
     yield from _broken_assumptions(model, new)
     if isinstance(model, Equation):
         yield from _of_equation(model, new, "its scope")
         return
-    for prior in priors_of(model, tests or new):
-        yield from _of_equation(prior, new, f"the scope of its prior, {prior.name}")
+    for base in base_equations_of(model, tests or new):
+        yield from _of_equation(base, new, f"the scope of its base equation, {base.name}")
     for column in new.problem.columns:
         if column.required and column.name in new.problem.learner_inputs:
             yield _needs(new, column.name), is_missing(new.columns[column.name])
@@ -26,7 +26,7 @@ def barriers(model: Model, new: Specimens, tests: Specimens | None) -> Iterator[
         yield from _never_varied(new, tests)
 
 
-def _never_varied(new: Specimens, tests: Specimens) -> Iterator[Barrier]:
+def _never_varied(new: Specimens, tests: Specimens) -> Iterator[Exclusion]:
     for name in new.problem.learner_inputs:
         known = levels(tests.columns[name])
         if len(known) == 1 and not is_text(known) and name not in tests.card.stands_in_without:
@@ -35,17 +35,17 @@ def _never_varied(new: Specimens, tests: Specimens) -> Iterator[Barrier]:
 
 
 def predictable(model: Model, new: Specimens, tests: Specimens | None) -> Array:
-    return ~any_of((rows for _, rows in barriers(model, new, tests)), len(new))
+    return ~any_of((rows for _, rows in why_not_applicable(model, new, tests)), len(new))
 
 
-def _broken_assumptions(model: Model, new: Specimens) -> Iterator[Barrier]:
+def _broken_assumptions(model: Model, new: Specimens) -> Iterator[Exclusion]:
     provided_for = model.provides_for if isinstance(model, Equation) else ()
     for assumption, column, rows in new.broken_assumptions():
         if column.name not in provided_for:
             yield f'its {column.meaning} breaks the assumption "{assumption.text.rstrip(".")}"', rows
 
 
-def _of_equation(equation: Equation, new: Specimens, whose_scope: str) -> Iterator[Barrier]:
+def _of_equation(equation: Equation, new: Specimens, whose_scope: str) -> Iterator[Exclusion]:
     problem, columns = new.problem, new.columns
     for quantity in equation.required:
         if quantity not in columns:

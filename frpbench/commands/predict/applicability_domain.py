@@ -25,7 +25,7 @@ def unlike(new: Specimens, tests: Specimens | None) -> Remarks:
     remarks: Remarks = [[] for _ in range(len(new))]
     for row, text in _alone(new, tests) if tests else ():
         remarks[row].append(text)
-    for rule in new.problem.doubts:  # what the audit would doubt in a test is as doubtful in a specimen to predict
+    for rule in new.problem.doubts:  # what the audit warns of in a test is as unusual in a specimen to predict
         if new.problem.target_names.isdisjoint(arguments(rule.holds)):
             for row in np.flatnonzero(~rule.met(new.columns)).tolist():
                 remarks[row].append(rule.text)
@@ -38,7 +38,7 @@ def too_strong(new: Specimens, predicted: Array) -> Iterator[tuple[str, Array]]:
     """What the audit would find in a test as strong as predicted, such as a load that crushes the web."""
     as_predicted, as_weak = (with_strength(new, strength) for strength in (predicted, predicted / 1000))
     for rule in (*new.problem.statics, *new.problem.doubts):
-        yield f"a test this strong would be doubted ({rule.text})", rule.met(as_weak) & ~rule.met(as_predicted)
+        yield f"the audit would warn of a test this strong ({rule.text})", rule.met(as_weak) & ~rule.met(as_predicted)
 
 
 def with_strength(new: Specimens, strength: Array) -> Arrays:

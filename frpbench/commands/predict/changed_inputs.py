@@ -69,13 +69,13 @@ def columns_read(model: Model, specimens: Specimens) -> list[str]:
     if not isinstance(model, Equation) and model.sees == "mechanics":
         formulas = [*(feature.formula for feature in problem.features), *filter(None, [problem.scale])]
         names = [*specimens.learner_inputs, *(name for formula in formulas for name in arguments(formula))]
-        blended = [*priors_of(model, specimens), *problem.candidates]
+        blended = [*base_equations_of(model, specimens), *problem.candidates]
         names += [name for equation in blended for name in equation.argument_names]
     return problem.measured_behind(names)
 
 
-def priors_of(model: Model, tests: Specimens) -> list[Equation]:
+def base_equations_of(model: Model, tests: Specimens) -> list[Equation]:
     """The reference equations on which a learner that starts from mechanics may build."""
     if isinstance(model, Equation) or model.sees != "mechanics":
         return []
-    return [prior for prior in tests.problem.priors if prior.covers(tests.columns).all()]
+    return [base for base in tests.problem.priors if base.covers(tests.columns).all()]

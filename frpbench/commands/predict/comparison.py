@@ -17,7 +17,7 @@ from frpbench.commands.predict.text import (
     THREE_FIGURES,
     Paragraphs,
     leading,
-    remarks_of,
+    resigns_of,
     specimens_text,
 )
 from frpbench.core.arrays import Array, any_of, is_missing
@@ -54,7 +54,7 @@ def for_terminal(answer: Answer, details: bool) -> Paragraphs:
     letters = {model: letter(index) for index, model in enumerate(comparison.fits)}
     key = "; ".join(f"{own} = {comparison.marked(model)}" for model, own in letters.items())
     ratios = comparison.ratios(letters)
-    ratios = replace(ratios, notes=[f"{key}.", *ratios.notes, *comparison.remarks(None if details else MOST_REMARKS)])
+    ratios = replace(ratios, notes=[f"{key}.", *ratios.notes, *comparison.resigns(None if details else MOST_REMARKS)])
     return [[ratios], *([table] for table in comparison.summaries()), [note.text for note in comparison.findings]]
 
 
@@ -125,9 +125,9 @@ class Comparison:
     @cached_property
     def findings(self) -> list[Note]:
         """Of the tests: which are known, whether the laboratory is unusual, and what to check."""
-        return [*self._known(), *self._laboratory(), *self._doubts()]
+        return [*self._known(), *self._laboratory(), *self._to_check()]
 
-    def remarks(self, most: int | None, worded: Callable[[str], str] = str) -> list[str]:
+    def resigns(self, most: int | None, worded: Callable[[str], str] = str) -> list[str]:
         """Of the models: their ranges and assumptions, and what they did not predict. `worded` sets a range."""
         rows = self.answer.table.filter(pl.col("measured").is_not_null()).drop("update", strict=False)
         ranges = {text: worded(text) for text in rows["outside_range"].explode().drop_nulls().unique()}
@@ -138,11 +138,11 @@ class Comparison:
             model=pl.col("model").replace(dict(self.names)),
             reason=pl.when(pl.col("prediction").is_null()).then("not predicted: " + pl.col("reason")),
         )
-        remarks = remarks_of(rows, details=False, most=most)
+        resigns = resigns_of(rows, details=False, most=most)
         for name, (fit, _) in self.fits.items():
             if isinstance(fit.model, Equation) and fit.model.other_member:
-                remarks.append(f"{self.names[name]} describes {fit.model.other_member}.")
-        return remarks
+                resigns.append(f"{self.names[name]} describes {fit.model.other_member}.")
+        return resigns
 
     @cached_property
     def _rows(self) -> dict[str, pl.DataFrame]:
@@ -169,13 +169,13 @@ class Comparison:
         columns.append(pl.Series("Measured", self.measured))
         if self.is_known.any():
             columns.append(pl.Series("Known", np.where(self.is_known, "yes", "")))
-        is_marked = False
+        has_signs = False
         for model, own in values.items():
-            marks = np.where(self.is_outside(model) & ~np.isnan(own), OUTSIDE, "")
-            texts = [None if np.isnan(value) else mark + form(value) for mark, value in zip(marks, own, strict=True)]
+            signs = np.where(self.is_outside(model) & ~np.isnan(own), OUTSIDE, "")
+            texts = [None if np.isnan(value) else sign + form(value) for sign, value in zip(signs, own, strict=True)]
             columns.append(pl.Series(headers[model], texts, pl.String))
-            is_marked |= OUTSIDE in marks
-        notes = [f"{OUTSIDE} Outside the equation's range of validity."] if is_marked else []
+            has_signs |= OUTSIDE in signs
+        notes = [f"{OUTSIDE} Outside the equation's range of validity."] if has_signs else []
         if self.is_updated:
             notes.append("Each prediction is updated by the own tests that were given.")
         formats = {"Measured": THREE_FIGURES} | {headers[model]: Format() for model in values}
@@ -259,10 +259,10 @@ class Comparison:
             which = specimens_text(unlike["specimen"].to_list())
             yield Note(f"Unlike the known tests, so that less can be expected of any model: {which}.")
 
-    def _doubts(self) -> Iterator[Note]:
+    def _to_check(self) -> Iterator[Note]:
         new = self.answer.filled
         slips = [(slip.text, slip.rows) for own in self.laboratories for slip in own.slips]
-        doubted = [(text, rows & ~np.isnan(self.measured)) for text, rows in too_strong(new, self.measured)]
-        for text, rows in [*slips[:MOST_KNOWN_NAMED], *doubted]:
+        too_high = [(text, rows & ~np.isnan(self.measured)) for text, rows in too_strong(new, self.measured)]
+        for text, rows in [*slips[:MOST_KNOWN_NAMED], *too_high]:
             if rows.any():
                 yield warning(f"{specimens_text(new.ids[rows].tolist())}: {text}.")

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from frpbench.commands.predict import input_notes
-from frpbench.commands.predict.applicability import barriers, predictable
+from frpbench.commands.predict.applicability import predictable, why_not_applicable
 from frpbench.commands.predict.applicability_domain import too_strong, unlike, with_strength
 from frpbench.commands.predict.changed_inputs import rows_of
 from frpbench.commands.predict.fitted_model import FittedModel
@@ -209,9 +209,9 @@ class _Forecast:
 
     def _remarks(self, unlikeness: Remarks, predicted: Array, is_answer: bool, is_held: Array) -> dict[str, Remarks]:
         count = len(self.new)
-        doubts = gathered(count, too_strong(self.new, predicted))
+        too_high = gathered(count, too_strong(self.new, predicted))
         lists = {
-            "outside_tests": [unlikeness[row] + doubts[at] for at, row in enumerate(np.flatnonzero(self.rows))],
+            "outside_tests": [unlikeness[row] + too_high[at] for at, row in enumerate(np.flatnonzero(self.rows))],
             "outside_range": gathered(count, self.flags.items()),
             "unreliable": gathered(count, self._unreliable(predicted)),
             "warnings": gathered(count, self._reversals() if is_answer and self.able.any() else ()),
@@ -227,7 +227,7 @@ class _Forecast:
     def _reasons(self, is_capped: Array) -> list[str | None]:
         """Why there is no prediction; or else what there is to say of its interval."""
         no_strength = ("it gives zero or less, which is no strength", self.predicted <= 0)
-        barred = gathered(len(self.new), [*barriers(self.model, self.new, self.tests), no_strength])
+        barred = gathered(len(self.new), [*why_not_applicable(self.model, self.new, self.tests), no_strength])
         caveats = gathered(len(self.new), [(CAPPED, is_capped), *self._caveats()])
         return ["; ".join(own or other) or None for own, other in zip(barred, caveats, strict=True)]
 

@@ -1,4 +1,4 @@
-"""New specimens that lack a column. Each is judged by tests that lack it too, so that its interval is not flattered."""
+"""New specimens that lack a column. Each is judged by tests that lack it too, or its interval would be too narrow."""
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace

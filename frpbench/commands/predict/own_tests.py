@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from frpbench.commands.predict.applicability import Barrier, barriers
+from frpbench.commands.predict.applicability import Exclusion, why_not_applicable
 from frpbench.commands.predict.changed_inputs import columns_read, unmeasured, without
 from frpbench.commands.predict.known_tests import copies
 from frpbench.commands.predict.missing_inputs import is_missed
@@ -65,8 +65,8 @@ def on_terms_of(new: Specimens, own: Specimens, tests: Specimens, whole: Specime
     return without(own, names)
 
 
-def own_barriers(model: Model, own: Specimens, new: Specimens, tests: Specimens | None) -> Iterator[Barrier]:
-    yield from barriers(model, own, tests)
+def why_left_out(model: Model, own: Specimens, new: Specimens, tests: Specimens | None) -> Iterator[Exclusion]:
+    yield from why_not_applicable(model, own, tests)
     if isinstance(model, Equation) and model.other_member:
         yield f"it describes {model.other_member}, and they do not", np.ones(len(own), dtype=bool)
     for name in columns_read(model, tests) if tests else ():

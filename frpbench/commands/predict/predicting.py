@@ -10,9 +10,8 @@ import polars as pl
 
 from frpbench.commands.context import Context, Models
 from frpbench.commands.predict.advised import roles, with_other_leader
-from frpbench.commands.predict.answer import Answer
+from frpbench.commands.predict.answer import Answer, with_ratios, with_utilisation
 from frpbench.commands.predict.comparison import findings_of
-from frpbench.commands.predict.extra_columns import with_ratios, with_utilisation
 from frpbench.commands.predict.forecasts import FittedModels, OwnTests, forecast
 from frpbench.commands.predict.missing_inputs import find_missing_inputs, for_design
 from frpbench.commands.predict.own_tests import read_own, refuse_known
@@ -66,7 +65,7 @@ def predict(
     """One row for each specimen and model: a research estimate, with no safety factor.
 
     `specimens` is a file, a frame, or a mapping from names to values or lists. The models are by default the advised
-    ones and every design guide. They are fitted on `dataset`, by default the problem's official one, and their errors
+    ones and every design code. They are fitted on `dataset`, by default the problem's official one, and their errors
     on its held-out studies give the intervals. `own_tests`, a few measured specimens of the same laboratory, update
     both; `own_reading` says how to read them. With `details`, `note` also hears how each of their columns was read.
 
@@ -310,8 +309,8 @@ def _is_candidate(model: Model) -> TypeGuard[Learner]:
 
 def _side_by_side(problem: Problem, catalogue: Catalogue, advice: Sequence[Advice]) -> list[str]:
     equations = [model for model in catalogue.models_of(problem.name) if isinstance(model, Equation)]
-    guides = [equation.name for equation in equations if equation.family == "guide" and not equation.other_member]
-    names = [*(name for own in advice for name in own.names), *guides]
+    codes = [equation.name for equation in equations if equation.family == "guide" and not equation.other_member]
+    names = [*(name for own in advice for name in own.names), *codes]
     names = list(dict.fromkeys(names)) or [equation.name for equation in problem.candidates]
     if not names:
         raise InputError("There are too few tests or studies to advise a model.", Choice("To name one", {"model": ...}))

@@ -65,13 +65,13 @@ def read_schedule(
 
 def _from_table(source: Any, finder: "_Finder", catalogue: Catalogue, demand: str | None) -> Schedule:
     loads = None if demand is None else finder.named(demand, "demand")
-    outcome, doubts = finder.outcome(loads)
+    outcome, warnings = finder.outcome(loads)
     new, _ = read_new(source, finder.vocabulary.problem, catalogue, finder.for_inputs(loads, outcome), finder.table)
     reader = _Reader(finder, new)
     demands = reader.demand(loads) if loads else None
     measured = reader.measured(*outcome) if outcome else None
     studies = reader.studies() if measured else None
-    new = replace(new, report=reader.report(doubts))
+    new = replace(new, report=reader.report(warnings))
     return Schedule(new, new.notes, finder.table, demands, measured, studies)
 
 
@@ -121,25 +121,25 @@ class _Finder:
         return column
 
     def outcome(self, demand: FileColumn | None) -> tuple[tuple[str, FileColumn] | None, list[Note]]:
-        """The target or one of its ratios, with its column. A doubtful header is asked about, and is not read."""
+        """The target or one of its ratios, with its column. An unclear header is asked about, and is not read."""
         table, vocabulary = self.table, self.vocabulary
         found = self._told()
         if demand in found.values():
             raise InputError(f"{demand.label} cannot be both the demand and the measured value.", option="demand")
-        doubts = []
+        warnings = []
         if not found:
             taken = [c for c in table.columns if c is demand or self._as_input(c) or not any(c.texts)]
             taken += table.matching_any(self.reading.map)
             found, questions = match_columns(
                 table, vocabulary, {}, taken, {*vocabulary.columns} - {*vocabulary.outcomes}
             )
-            doubts = [_not_compared(question.message, *question.choices) for question in questions]
+            warnings = [_not_compared(question.message, *question.choices) for question in questions]
             for name, column in found.items():
                 if vocabulary.has_remark(column):
                     choice = read_as(table, column, name, "If it is")
-                    doubts.append(_not_compared(f"{column.label} may not be a measured value.", choice))
+                    warnings.append(_not_compared(f"{column.label} may not be a measured value.", choice))
         name = next((name for name in vocabulary.outcomes if name in found), None)
-        return (None if doubts or name is None else (name, found[name])), doubts
+        return (None if warnings or name is None else (name, found[name])), warnings
 
     def for_inputs(self, demand: FileColumn | None, outcome: tuple[str, FileColumn] | None) -> Reading:
         """The options that are left, with which no model can come by these two columns."""
@@ -232,7 +232,7 @@ class _Reader:
                 read = replace(read, values=read.values * self._new.columns[ratio.divisor])
         self._tell_of_gaps(read, bad, "No measured value, and so no comparison", advice)
         if advice:  # the column's few possible cells would be wrong too
-            self._notes.append(_not_compared(f"the unit of {source.label} is in doubt."))
+            self._notes.append(_not_compared(f"the unit of {source.label} is unclear."))
         if advice or np.isnan(read.values).all():
             return None
         as_demand = Choice("If it is the load to be carried", {"demand": self._table.names[source]})

@@ -10,7 +10,7 @@ import polars as pl
 
 from frpbench.commands.predict.applicability_domain import out_of_range
 from frpbench.commands.predict.fitted_model import FittedModel
-from frpbench.commands.predict.own_tests import own_barriers
+from frpbench.commands.predict.own_tests import why_left_out
 from frpbench.commands.predict.slips import Slip, own_tests_text, too_far_off
 from frpbench.core.arrays import Array, any_of, is_missing, levels, take
 from frpbench.data.specimens import Specimens
@@ -58,12 +58,12 @@ class Learning:
         return bounds if bounds and not bounds.fault else None
 
     @cached_property
-    def _barriers(self) -> list[tuple[str, Array]]:
-        return list(own_barriers(self.fitted_model.model, self.own, self.given, self._tests))
+    def _exclusions(self) -> list[tuple[str, Array]]:
+        return list(why_left_out(self.fitted_model.model, self.own, self.given, self._tests))
 
     @cached_property
     def _predicted(self) -> Array:
-        able = ~any_of((rows for _, rows in self._barriers), len(self.own))
+        able = ~any_of((rows for _, rows in self._exclusions), len(self.own))
         predicted = np.full(len(self.own), np.nan)
         if able.any():
             predicted[able] = call_model(
@@ -149,7 +149,7 @@ class Learning:
 
     @property
     def _left_out(self) -> list[tuple[str, Array]]:
-        causes = [*self._barriers, ("it gives zero or less", self._predicted <= 0)]
+        causes = [*self._exclusions, ("it gives zero or less", self._predicted <= 0)]
         return [(why, rows) for why, rows in causes if rows.any()]
 
     def columns(self, before: Array) -> list[pl.Series]:
