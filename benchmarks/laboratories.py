@@ -41,7 +41,7 @@ def measure(tests: frpbench.Specimens) -> dict[str, object]:
     row["new, taken as known"] = mistaken / len(tests)
     for figures in (3, 2):
         drawn = [rounded(tests.take(generator.permutation(len(tests)) < 3), figures) for _ in range(DRAWS)]
-        found = [already_known(new, new.target, [tests]).is_not_null().mean() for new in drawn]
+        found = [already_known(new, new.target, [tests]).count() / len(new) for new in drawn]
         row[f"found at {figures} figures"] = np.mean(found)
     return row
 

@@ -17,7 +17,7 @@ from frpbench.commands.predict.text import (
     THREE_FIGURES,
     Paragraphs,
     leading,
-    resigns_of,
+    remarks_of,
     specimens_text,
 )
 from frpbench.core.arrays import Array, any_of, is_missing
@@ -54,7 +54,7 @@ def for_terminal(answer: Answer, details: bool) -> Paragraphs:
     letters = {model: letter(index) for index, model in enumerate(comparison.fits)}
     key = "; ".join(f"{own} = {comparison.marked(model)}" for model, own in letters.items())
     ratios = comparison.ratios(letters)
-    ratios = replace(ratios, notes=[f"{key}.", *ratios.notes, *comparison.resigns(None if details else MOST_REMARKS)])
+    ratios = replace(ratios, notes=[f"{key}.", *ratios.notes, *comparison.remarks(None if details else MOST_REMARKS)])
     return [[ratios], *([table] for table in comparison.summaries()), [note.text for note in comparison.findings]]
 
 
@@ -127,7 +127,7 @@ class Comparison:
         """Of the tests: which are known, whether the laboratory is unusual, and what to check."""
         return [*self._known(), *self._laboratory(), *self._to_check()]
 
-    def resigns(self, most: int | None, worded: Callable[[str], str] = str) -> list[str]:
+    def remarks(self, most: int | None, worded: Callable[[str], str] = str) -> list[str]:
         """Of the models: their ranges and assumptions, and what they did not predict. `worded` sets a range."""
         rows = self.answer.table.filter(pl.col("measured").is_not_null()).drop("update", strict=False)
         ranges = {text: worded(text) for text in rows["outside_range"].explode().drop_nulls().unique()}
@@ -138,11 +138,11 @@ class Comparison:
             model=pl.col("model").replace(dict(self.names)),
             reason=pl.when(pl.col("prediction").is_null()).then("not predicted: " + pl.col("reason")),
         )
-        resigns = resigns_of(rows, details=False, most=most)
+        remarks = remarks_of(rows, details=False, most=most)
         for name, (fit, _) in self.fits.items():
             if isinstance(fit.model, Equation) and fit.model.other_member:
-                resigns.append(f"{self.names[name]} describes {fit.model.other_member}.")
-        return resigns
+                remarks.append(f"{self.names[name]} describes {fit.model.other_member}.")
+        return remarks
 
     @cached_property
     def _rows(self) -> dict[str, pl.DataFrame]:

@@ -21,7 +21,7 @@ def likely_copies(own: Specimens, tests: Specimens) -> dict[int, int]:
 
 def copies(own: Specimens, tests: Specimens) -> dict[int, int]:
     """The position of each own test that is one of the `tests`, but for rounding or units, and that one's number."""
-    found = {}
+    found: dict[int, int] = {}
     for start in range(0, len(own), BATCH):
         same = _same(own.take(np.arange(len(own)) // BATCH == start // BATCH), tests)
         found |= {start + row: int(tests.ids[same[row].argmax()]) for row in np.flatnonzero(same.any(axis=1)).tolist()}

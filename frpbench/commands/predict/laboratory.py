@@ -55,8 +55,9 @@ def verdict(found: Sequence[Laboratory], model: str) -> Note:
         margin = NORMAL_FRACTILE * own.deviation
         text = (
             f"This laboratory is {kind} among the known studies. Judged by {model} on "
-            f"{counted(own.tests, 'new test')}, its results are {_change(own.bias)} than those studies lead one to expect of "
-            f"such members. Nine laboratories in ten would lie between {_change(-margin)} and {_change(margin)}."
+            f"{counted(own.tests, 'new test')}, its results are {_change(own.bias)} than those studies lead one "
+            "to expect of such members. "
+            f"Nine laboratories in ten would lie between {_change(-margin)} and {_change(margin)}."
         )
     else:
         text = (

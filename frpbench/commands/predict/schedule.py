@@ -124,7 +124,7 @@ class _Finder:
         """The target or one of its ratios, with its column. An unclear header is asked about, and is not read."""
         table, vocabulary = self.table, self.vocabulary
         found = self._told()
-        if demand in found.values():
+        if demand and demand in found.values():
             raise InputError(f"{demand.label} cannot be both the demand and the measured value.", option="demand")
         warnings = []
         if not found:
@@ -138,8 +138,8 @@ class _Finder:
                 if vocabulary.has_remark(column):
                     choice = read_as(table, column, name, "If it is")
                     warnings.append(_not_compared(f"{column.label} may not be a measured value.", choice))
-        name = next((name for name in vocabulary.outcomes if name in found), None)
-        return (None if warnings or name is None else (name, found[name])), warnings
+        outcomes = [(name, found[name]) for name in vocabulary.outcomes if name in found]
+        return (outcomes[0] if outcomes and not warnings else None), warnings
 
     def for_inputs(self, demand: FileColumn | None, outcome: tuple[str, FileColumn] | None) -> Reading:
         """The options that are left, with which no model can come by these two columns."""
