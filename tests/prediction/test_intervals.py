@@ -149,7 +149,7 @@ def test_leaving_an_input_out_never_raises_the_characteristic_value(own_count):
     assert 250 < typed["characteristic"] < 300
     assert left_out["characteristic"] == pytest.approx(typed["characteristic"])
     assert left_out["upper"] > 1.2 * typed["upper"]
-    assert "typed in" in left_out["reason"]
+    assert "if its estimated inputs were given" in left_out["governed_by"][-1]
 
 
 def test_the_tails_of_studies_of_one_test_are_order_statistics():

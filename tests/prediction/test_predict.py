@@ -384,7 +384,7 @@ def test_no_input_that_was_given_is_asked_for(invented):
 
 
 def test_a_table_of_no_known_problem_gets_an_advised_learner(monkeypatch):
-    monkeypatch.setattr("frpbench.commands.predict.predicting.QUICK_COST", 0.05)
+    monkeypatch.setattr("frpbench.engine.model_choice.QUICK_COST", 0.05)
     draw = np.random.default_rng(0)
     x, z = draw.uniform(1, 3, (2, 60))
     frame = pl.DataFrame({"study": [f"Lab {row // 5}" for row in range(60)], "x": x, "z": z})
