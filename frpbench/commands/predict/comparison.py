@@ -163,7 +163,7 @@ class Comparison:
 
     def _by_specimen(self, title: str, values: Mapping[str, Array], form: Format, headers: Mapping[str, str]) -> Table:
         target = self.answer.filled.problem.target
-        columns = [self._specimens["specimen"].cast(pl.String).alias("#")]
+        columns = [self._specimens["specimen"].cast(pl.String).alias("No.")]
         if self._specimens["label"].count():
             columns.append(self._specimens["label"].alias("Specimen"))
         columns.append(pl.Series("Measured", self.measured))
