@@ -1,8 +1,9 @@
 """Which figures a report has: of a dataset's tests, of all the models, and of one model.
 
 To add a figure, write a function that returns a `Figure` in `variables`, `all_models` or `one_model`, and list it in
-the table below that has the same subject. The site and `report --figures` then have it. A paper picks its own, in
-`paper/building.py`. Take sizes and labels from `tests.style`, so that one function serves the screen and print.
+the table below that has the same subject, under the Figure's `name`. The site and `report --figures` then have it.
+A paper picks its own, in `commands/report/paper/building.py`. Take sizes and labels from `tests.style`, so that one
+function serves the screen and print.
 """
 
 from collections.abc import Callable, Iterator, Sequence
