@@ -25,7 +25,7 @@ from frpbench.data.read_report import ReadReport
 from frpbench.data.repeats.records import Records
 from frpbench.data.repeats.search import Repeat, find_repeats
 from frpbench.errors import InputError
-from frpbench.registry.corrections import among
+from frpbench.registry.dataset_rows import among
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,13 +17,12 @@ from frpbench.data.faults import BadCellsError, Fault
 from frpbench.data.specimens import Specimens, checked, from_checked
 from frpbench.errors import Choice, InputError, Note
 from frpbench.reading.bad_cells import BadCells
-from frpbench.reading.cells import Cells, corrected, read_cells
-from frpbench.reading.estimates import sized_like_estimates
+from frpbench.reading.cells import Cells, corrected, kept_rows, read_cells
 from frpbench.reading.headers import key
 from frpbench.reading.inputs import IDENTIFIER
 from frpbench.reading.known_names import KnownNames
 from frpbench.reading.layout import STUDY
-from frpbench.reading.lookalikes import ask_of_lookalikes
+from frpbench.reading.lookalikes import ask_of_lookalikes, sized_like_estimates
 from frpbench.reading.matching import ignore_column
 from frpbench.reading.missing_columns import ask_for_lacking, refuse_ratio_for_its_part
 from frpbench.reading.plan import (
@@ -36,7 +35,6 @@ from frpbench.reading.plan import (
     which_problem,
 )
 from frpbench.reading.report import assumed_units, report_of, scoring_notes, unread_inputs
-from frpbench.reading.row_selection import kept_rows
 from frpbench.reading.suggestions import label_choices
 from frpbench.reading.table import FileTable
 from frpbench.reading.unread import refuse_informative_columns

@@ -1,12 +1,15 @@
-"""Telling tests from the other rows below a header: repeated headers, headings, summaries and notes."""
+"""The rows below a header: which are tests, and what a ditto mark or an export's estimate in them stands for."""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
+from frpbench.errors import Note, warning
 from frpbench.reading.grid import Cell, Grid, cell_at, put, text_of
 from frpbench.reading.numbers import is_missing, is_number, roughly
+from frpbench.reading.table import FileColumn
 
 _AVERAGE = r"mean|average|avg|(sub|grand )?totals?|mittelwert|moyenne|promedio|平均值?"
 _STATISTIC = (
@@ -15,6 +18,8 @@ _STATISTIC = (
 )
 AVERAGE = re.compile(rf"(overall )?({_AVERAGE})( values?| of .*)?\W*", re.I)
 SUMMARY = re.compile(rf"(overall )?({_AVERAGE}|{_STATISTIC})( values?| of .*)?\W*", re.I)
+DITTO = re.compile(r"[-–— ]*([\"“”„‟〃〞″ʺ＂]|['‘’′,/]{2})[-–— ]*|ditto|同上", re.I)
+ESTIMATED = "estimated"  # the column in which an export names each test's estimated columns
 
 
 def sort_rows(
@@ -108,3 +113,30 @@ def _sums_up(grid: Grid, rows: Sequence[int], telling: Sequence[int]) -> bool:
             if last not in known:
                 agreeing += 1
     return agreeing >= 3
+
+
+def carry_dittos(column: FileColumn) -> tuple[FileColumn, list[Note]]:
+    cells = list(column.cells)
+    marked = [row for row, cell in enumerate(cells) if row and isinstance(cell, str) and DITTO.fullmatch(cell)]
+    if not marked:
+        return column, []
+    for row in marked:
+        cells[row] = cells[row - 1]
+    note = warning(f"In {column.label}, each ditto mark takes the cell above it ({len(marked)} in all).")
+    return replace(column, cells=cells), [note]
+
+
+def without_estimates(columns: list[FileColumn]) -> list[FileColumn]:
+    """An export's columns with its estimates blanked, so that they are estimated, and marked as such, again."""
+    by_header = {column.text: column for column in columns}
+    if not {"specimen", "group", ESTIMATED} <= set(by_header):
+        return columns
+    marks = [text_of(cell).split() for cell in by_header[ESTIMATED].cells]
+    measured = []
+    for column in columns:
+        if column.text != ESTIMATED:
+            cells = [
+                "" if column.header.name in names else cell for cell, names in zip(column.cells, marks, strict=True)
+            ]
+            measured.append(replace(column, cells=cells))
+    return measured

@@ -10,12 +10,11 @@ from typing import Any
 from frpbench.core.reading import Reading
 from frpbench.data.read_report import SheetLayout
 from frpbench.errors import Choice, InputError, Note, counted, warning
-from frpbench.reading.body import looks_like_test, sort_rows
+from frpbench.reading.body import carry_dittos, looks_like_test, sort_rows, without_estimates
 from frpbench.reading.formats import open_grids
 from frpbench.reading.grid import MAX_CELLS, MAX_ROWS, MAX_TEXT, Cell, Grid, cell_at, letter, text_of
 from frpbench.reading.headers import split_header
 from frpbench.reading.heading import HEADER_WITHIN, HeaderRows, Recognise, header_row, read_heading
-from frpbench.reading.marks import carry_dittos, without_estimates
 from frpbench.reading.numbers import OTHER_MARK, mostly_numbers, roughly
 from frpbench.reading.sheets import choose_sheet
 from frpbench.reading.table import FileColumn, FileTable, rows_text

@@ -1,4 +1,4 @@
-"""A file of predictions made elsewhere, matched to the tests by specimen number."""
+"""Predictions made elsewhere, as a file or as bare numbers, matched to the tests by specimen number."""
 
 import math
 import re
@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from frpbench.core.arrays import Array
 from frpbench.core.problem import Column
@@ -216,3 +217,21 @@ def _doubts(predicted: Array, specimens: Specimens, column: FileColumn) -> list[
         *(f'If they are of {r.name}, head them "prediction ({r.name})".' for r in specimens.problem.ratios),
     ]
     return [warning(" ".join(sentences))]
+
+
+def as_table(predictions: Any, tests: Specimens) -> Any:
+    """An array, a series or a list as the table that a file would hold. Anything else is left as it is."""
+    is_array = isinstance(predictions, list | tuple) or hasattr(predictions, "__array__")
+    if not is_array or hasattr(predictions, "columns"):
+        return predictions
+    try:
+        values = np.atleast_2d(np.asarray(predictions, dtype=float))
+    except (TypeError, ValueError):
+        raise InputError("must be numbers.", option="predictions") from None
+    if values.shape[-1] != len(tests):
+        values = values.T
+    if values.ndim != 2 or values.shape[-1] != len(tests):
+        wanted = f"one for each of the {len(tests)} tests of {tests.name}, in their order, or a row of them a repeat"
+        raise InputError(f"has the shape {np.shape(predictions)}. Give {wanted}.", option="predictions")
+    repeats = {f"prediction_{repeat}": row for repeat, row in enumerate(values, 1)}
+    return pl.DataFrame({"specimen": tests.ids, tests.problem.target.name: tests.target, **repeats}).fill_nan(None)

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from frpbench.errors import Choice, InputError, warning
+from frpbench.reading.body import DITTO
 from frpbench.reading.grid import text_of
 from frpbench.reading.headers import key
 from frpbench.reading.inputs import describes_test
 from frpbench.reading.known_names import KnownNames
 from frpbench.reading.labels import folded
 from frpbench.reading.layout import STUDY
-from frpbench.reading.marks import DITTO
 from frpbench.reading.matching import ignore_column, is_study
 from frpbench.reading.numbers import is_missing
 from frpbench.reading.table import FileColumn, FileTable, rows_text

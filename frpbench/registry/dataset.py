@@ -101,7 +101,6 @@ def _rows(lineage: list[tuple[Card, Path]], path: Path) -> pl.DataFrame:
 
 
 def _corrected_rows(card: Card, read: Callable[[Path], pl.DataFrame], path: Path) -> pl.DataFrame:
-    from frpbench.registry.corrections import corrected
-    from frpbench.registry.dataset_rows import with_numbers
+    from frpbench.registry.dataset_rows import corrected, with_numbers
 
     return corrected(with_numbers(read(path)), card.errata)

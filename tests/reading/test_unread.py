@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 import frpbench
-from frpbench.reading.evidence import effect_of_count, effect_of_presence
 from frpbench.reading.matching import Vocabulary
+from frpbench.reading.unread import effect_of_count, effect_of_presence
 from frpbench.registry.discovery import discover
 
 HAS_STIRRUPS = np.arange(24) % 4 >= 2

@@ -10,8 +10,8 @@ from frpbench.core.signatures import with_keywords
 from frpbench.data.protocol import PARTS, Folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import InputError
+from frpbench.reading.body import ESTIMATED
 from frpbench.reading.loading import Source
-from frpbench.reading.marks import ESTIMATED
 
 
 @with_keywords

@@ -21,8 +21,7 @@ from frpbench.engine.experiment import Experiment
 from frpbench.engine.selection import check_selection
 from frpbench.errors import InputError, Note, warning
 from frpbench.reading.loading import Source
-from frpbench.reading.prediction_arrays import as_table
-from frpbench.reading.predictions import read_predictions
+from frpbench.reading.predictions import as_table, read_predictions
 from frpbench.registry.catalogue import check_spelling, matches
 from frpbench.scoring.result import ModelInfo, Result
 
