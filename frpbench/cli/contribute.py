@@ -87,7 +87,7 @@ def check(
     form: options.FormatOption = Format.table,
     **keywords: Any,
 ) -> None:
-    """Check a plugin, and say what to mend. This runs its code, with your rights."""
+    """Check a plugin, and say what to fix. This runs its code, with your rights."""
     from frpbench.output.tables import Table, render
 
     report = frpbench.check(*plugins, models=models or None, dataset=dataset, timeout=timeout, **keywords)

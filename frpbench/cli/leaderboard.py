@@ -13,10 +13,10 @@ from frpbench.errors import counted
 from frpbench.output.terminal import printable
 
 app = typer.Typer()
-leaderboard = typer.Typer(no_args_is_help=True, help="Build or verify the official board.")
+leaderboard = typer.Typer(no_args_is_help=True, help="Build or verify the official leaderboard.")
 app.add_typer(leaderboard, name="leaderboard")
 
-Folder = Annotated[Path, typer.Option("--dir", metavar="DIR", help="The board's folder.")]
+Folder = Annotated[Path, typer.Option("--dir", metavar="DIR", help="The leaderboard's folder.")]
 Datasets = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Only these datasets.")]
 Rerun = Annotated[list[str] | None, typer.Option(metavar="MODEL,...", help="Also refit these models, and compare.")]
 
@@ -34,8 +34,8 @@ def build(
     if models:
         from frpbench.commands.leaderboard.placings import placings
 
-        contests = frpbench.load_results(folder, catalogue).contests
-        print(printable("\n".join(placings(contests, as_list(models), as_list(datasets)))))
+        result_sets = frpbench.load_results(folder, catalogue).contests
+        print(printable("\n".join(placings(result_sets, as_list(models), as_list(datasets)))))
     for result in failed:
         note(f"{result.model.name} failed on {result.dataset}: {result.reason}")
     if failed:
@@ -50,7 +50,7 @@ def verify(
     """Check the stored predictions against today's code, and the tables against them. Fail on any fault."""
     catalogue = options.open_catalogue(None)
     faults = frpbench.verify_leaderboard(folder, rerun=as_list(rerun), datasets=datasets, plugins=catalogue, **keywords)
-    print(printable("\n".join(faults) or "The board is sound."))
+    print(printable("\n".join(faults) or "The leaderboard is sound."))
     if faults:
-        note("`frpbench leaderboard build` mends what is missing, stale or outdated. Delete any other file first.")
+        note("`frpbench leaderboard build` fixes what is missing, stale or outdated. Delete any other file first.")
         raise typer.Exit(1)

@@ -67,36 +67,36 @@ class Card:
         return replace(self, version=version, added=tuple(added))
 
     @classmethod
-    def from_mapping(cls, entries: Mapping[str, Any]) -> Self:
-        _check_type("read", entries.get("read", {}), {})
-        read = Reading(**_checked(Reading, entries.get("read", {})))
-        if "name" not in entries:
+    def from_mapping(cls, table: Mapping[str, Any]) -> Self:
+        _check_type("read", table.get("read", {}), {})
+        read = Reading(**_checked(Reading, table.get("read", {})))
+        if "name" not in table:
             raise InputError("The card needs a name.")
-        card = cls(**_checked(cls, {**entries, "read": read, "errata": (), "added": ()}))
+        card = cls(**_checked(cls, {**table, "read": read, "errata": (), "added": ()}))
         if card.part not in ("", *PARTS):
             raise unknown("part", card.part, PARTS)
         for text in (card.skip, card.doubtful, *card.studies.values(), *card.confirmed.values()):
             number_ranges(text)
         if card.earlier_version_of and not card.version.isdecimal():
             raise InputError(f"The version of an earlier dataset must be a whole number, not {card.version!r}.")
-        errata = tuple(Erratum(**erratum) for erratum in entries.get("errata", ()))
-        return replace(card, errata=errata, added=tuple(AddedTest(**test) for test in entries.get("added", ())))
+        errata = tuple(Erratum(**erratum) for erratum in table.get("errata", ()))
+        return replace(card, errata=errata, added=tuple(AddedTest(**test) for test in table.get("added", ())))
 
     @classmethod
     def from_file(cls, path: Path, dependants: Sequence[str] = ()) -> Self:
         """A card with no file of its own takes what it does not say from its base, in the folder beside its own."""
         try:
-            entries = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-            if entries.get("format") not in range(1, CARD_FORMAT + 1):
+            table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            if table.get("format") not in range(1, CARD_FORMAT + 1):
                 raise InputError(
-                    f"The card has format {entries.get('format')!r}; this release reads format = 1 to {CARD_FORMAT}."
+                    f"The card has format {table.get('format')!r}; this release reads format = 1 to {CARD_FORMAT}."
                 )
-            if "errata" in entries:
+            if "errata" in table:
                 raise InputError(f"Errata belong in {ERRATA_FILE}, beside the card.")
-            if "added" in entries:
+            if "added" in table:
                 raise InputError(f"Added tests belong in {ADDED_FILE}, beside the card.")
             errata, added = read_errata(path.with_name(ERRATA_FILE)), read_added(path.with_name(ADDED_FILE))
-            card = replace(cls.from_mapping(entries), errata=errata, added=added)
+            card = replace(cls.from_mapping(table), errata=errata, added=added)
             base = card.earlier_version_of or card.based_on or card.variant_of
             if added and base and not card.file:
                 raise InputError(f"Put {ADDED_FILE} beside the card of {base}. Its tests then reach this dataset too.")
@@ -111,7 +111,7 @@ class Card:
             parent = cls.from_file(path.resolve().parents[1] / base / CARD_FILE, [*dependants, base])
         except (OSError, ValueError, InputError) as error:
             raise InputError(f"{path}: {error}") from None
-        own = {key: getattr(card, key) for key in (*entries, *OWN_KEYS.split())}
+        own = {key: getattr(card, key) for key in (*table, *OWN_KEYS.split())}
         own["based_on"] = base
         own["doubts"] = (*parent.doubts, *card.doubts)
         own["errata"] = (*parent.errata, *card.errata)
@@ -129,14 +129,14 @@ def _version_number(version: str) -> int:
     return int(version)
 
 
-def _checked(kind: type, entries: Mapping[str, Any]) -> Mapping[str, Any]:
-    names = [entry.name for entry in fields(kind)]
+def _checked(kind: type, table: Mapping[str, Any]) -> Mapping[str, Any]:
+    names = [own.name for own in fields(kind)]
     blank = Card("") if kind is Card else kind()
-    for key in entries:
+    for key in table:
         if key not in names:
             raise unknown("key", key, names)
-        _check_type(key, entries[key], getattr(blank, key))
-    return entries
+        _check_type(key, table[key], getattr(blank, key))
+    return table
 
 
 def _check_type(key: str, value: Any, default: Any) -> None:

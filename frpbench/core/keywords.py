@@ -100,7 +100,7 @@ class FitKeywords(ExecutionKeywords, SplitKeywords, total=False):
     trials: int
     """Optuna trials in each training fold."""
     inner_folds: int
-    """Folds on which trials are judged."""
+    """Folds on which trials are scored."""
     params: Mapping[str, Mapping[str, Any]]
     """Fixed parameters by model, such as {\"ann\": {\"neurons\": 12}}."""
 

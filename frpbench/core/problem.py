@@ -153,7 +153,9 @@ class Problem:
     stronger_with: Sequence[str] = ()
     ratios: Sequence[Ratio] = ()
     priors: Sequence[Equation] = field(default=(), repr=False)  # the hybrids blend these and `candidates`
-    reference: Equation | None = field(default=None, repr=False)  # the audit's yardstick; by default the first prior
+    reference: Equation | None = field(
+        default=None, repr=False
+    )  # what `validate` compares the tests with; by default the first of `priors`
     # What best-equation chooses from: by default the published equations that the problem's own plugin offers.
     candidates: Sequence[Equation] = field(default=(), repr=False)
     kinds: Sequence[Range] = ()  # members that behave differently, and so get their own advice and intervals

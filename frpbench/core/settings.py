@@ -77,7 +77,7 @@ class Protocol:
 
 @dataclass(frozen=True)
 class SplitOptions:
-    """The protocol as it was asked for. What is left out is settled by the tests, and by Protocol's defaults."""
+    """The protocol as it was asked for. What is left out is decided by the tests, and by Protocol's defaults."""
 
     protocol: str | Protocol | None = option(None, "NAME", "grouped (the default), random, holdout or own-tests.")
     folds: int | None = option(None, "N", f"Outer folds; {Protocol.folds} by default.")
@@ -128,7 +128,7 @@ class TuningOptions:
     """How hard a tuned learner searches."""
 
     trials: int = option(30, "N", "Optuna trials in each training fold.")
-    inner_folds: int = option(3, "N", "Folds on which trials are judged.")
+    inner_folds: int = option(3, "N", "Folds on which trials are scored.")
 
     def __post_init__(self) -> None:
         _require_whole(self, "trials", "inner_folds")

@@ -106,7 +106,7 @@ def _keys(matrix: Array, target: Any) -> list[bytes]:
 
 @dataclass(frozen=True, eq=False)
 class Splitter:
-    """The folds of a run, as a scikit-learn `cv`. Other rows, as inside a stack, are dealt by the same rule."""
+    """The folds of a run, as a scikit-learn `cv`. Other rows, as inside a stack, are assigned by the same rule."""
 
     folds: Folds = field(repr=False)
     register: Register
@@ -142,12 +142,12 @@ class Splitter:
                 raise InputError(f"A split under {protocol.name} is of all the tests of {name}, in their order.")
             return self.folds
         if not self.keeps_groups:
-            return self.folds if len(X) == len(self.rows) else _dealt(np.arange(len(X)).astype(str), protocol)
+            return self.folds if len(X) == len(self.rows) else _assigned(np.arange(len(X)).astype(str), protocol)
         if groups is None and not all(matches):
             raise InputError(f"These rows are not those of {name}, so give their studies as groups.")
         if is_in_order:
             matches = [[row] for row in range(len(X))]
-        return _dealt(self._blocks(matches, groups), protocol)
+        return _assigned(self._blocks(matches, groups), protocol)
 
     def _matches(self, X: Any, y: Any) -> list[Sequence[int]]:
         """Columns of the user's own making cannot be traced, but the whole target in its order can."""
@@ -178,7 +178,7 @@ def _joined(choices: Sequence[set[str]]) -> Array:
     return np.array([labels[min(choice)] for choice in choices])
 
 
-def _dealt(blocks: Array, protocol: Protocol) -> Folds:
+def _assigned(blocks: Array, protocol: Protocol) -> Folds:
     if len(np.unique(blocks)) < 2:
         raise InputError("These rows cannot be split without splitting a study. Are the groups in the order of X?")
     repeats = range(1, protocol.repeats + 1)

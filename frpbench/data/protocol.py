@@ -139,7 +139,7 @@ def joined_note(specimens: Specimens, protocol: Protocol) -> str:
     if protocol.split:
         return f"{found} The split is yours, so such a test may be both learnt and scored."
     if not protocol.holds_out_studies:
-        return f"{found} Both entries stay in one fold."
+        return f"{found} Both copies stay in one fold."
     studies: dict[str, list[str]] = {}
     for block, study in sorted(set(zip(blocks_of(specimens, protocol), specimens.groups, strict=True))):
         studies.setdefault(block, []).append(study)
@@ -216,7 +216,7 @@ def first_distinct(rows: Array, sets: Array) -> Array:
 
 
 def draw_roles(specimens: Specimens, protocol: Protocol) -> list[str]:
-    """Each study reveals tests with distinct inputs. Their twins are not scored, as they would flatter the update."""
+    """Each study reveals tests with distinct inputs. Their twins are not scored: that would be optimistic."""
     sets = input_sets(specimens)
     order = np.array(shuffled(specimens.ids, protocol.seed, 0))
     roles = np.full(len(specimens), "unused", dtype=object)

@@ -16,7 +16,7 @@ def obstacle(model: Model, specimens: Specimens) -> tuple[Status, str] | None:
     if isinstance(model, Learner):
         if model.max_rows is not None and len(specimens) > model.max_rows:
             return "not-applicable", f"its limit is {model.max_rows:,} rows, and there are {len(specimens):,}"
-        if model.sees == "mechanics" and not any(prior.covers(columns).all() for prior in problem.priors):
+        if model.sees == "mechanics" and not any(equation.covers(columns).all() for equation in problem.priors):
             return "not-applicable", "it needs a reference equation that covers every test"
         return None
     if fault := argument_fault(model, problem):

@@ -1,4 +1,4 @@
-"""One model entered on one dataset: its job on each fold, and the result that they make."""
+"""One model on one dataset: its job on each fold, and the result that they make."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -52,7 +52,7 @@ class CrossValidation(JobSet):
             "folds": self.folds.digest,
             "inputs": digest_of_arrays((name, portable(values)) for name, values in self.sample.columns.items()),
             "source": self.fingerprint.source,
-            **self.effort_that_matters(),
+            **self.tuning_that_matters(),
             "versions": self.fingerprint.versions,
         }
 
@@ -66,7 +66,7 @@ class CrossValidation(JobSet):
         if self.error:
             return self._unscored("failed", self.error)
         scored = self._scored()
-        return self._judged(self.model, scored) if isinstance(self.model, Equation) else scored
+        return self._with_validity(self.model, scored) if isinstance(self.model, Equation) else scored
 
     def _unscored(self, status: Status, reason: str) -> Result:
         return Result(
@@ -96,12 +96,12 @@ class CrossValidation(JobSet):
         estimated = self.specimens.estimates_behind(names_seen(self.model, self.specimens))
         return replace(result, fits=fits, estimated=estimated)
 
-    def _judged(self, equation: Equation, result: Result) -> Result:
+    def _with_validity(self, equation: Equation, result: Result) -> Result:
         """With the tests that lie outside the equation's validity, and the status that its coverage gives it."""
         predicted = result.predictions[0]
         try:
             flags = equation.flags(self.specimens.columns, predicted)
-            status, reason = self._standing(equation, predicted)
+            status, reason = self._status(equation, predicted)
         except (Exception, SystemExit) as error:
             return self._unscored("failed", f"its validity range raised {explain_error(error)}")
         invalid = any_of(flags.values(), len(predicted))
@@ -109,7 +109,7 @@ class CrossValidation(JobSet):
         ids = self.specimens.ids[invalid].tolist()
         return replace(result, status=status, reason=reason, outside_validity=counts, invalid=ids)
 
-    def _standing(self, equation: Equation, predicted: Array) -> tuple[Status, str]:
+    def _status(self, equation: Equation, predicted: Array) -> tuple[Status, str]:
         status: Status = "ok"
         reasons = []
         covered = int((~np.isnan(predicted)).sum())

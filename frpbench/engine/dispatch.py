@@ -41,15 +41,15 @@ Owner: TypeAlias = JobSet | _PendingJob
 Turn: TypeAlias = tuple[Owner, FoldId]
 
 
-def execute(works: Sequence[JobSet], execution: Execution) -> None:
+def execute(job_sets: Sequence[JobSet], execution: Execution) -> None:
     """Fill in the outcomes of each."""
     turns: list[Turn] = []
-    for work in sorted(works, key=lambda work: -work.cost):
-        for place in work.places():
-            if _is_cached(work, execution) and (outcome := cache.recall(work.key(place))):
-                work.outcomes[place] = outcome
+    for job_set in sorted(job_sets, key=lambda job_set: -job_set.cost):
+        for place in job_set.places():
+            if _is_cached(job_set, execution) and (outcome := cache.recall(job_set.key(place))):
+                job_set.outcomes[place] = outcome
             else:
-                turns.append((work, place))
+                turns.append((job_set, place))
     _Queue(turns, execution).work_through()
 
 
@@ -60,8 +60,8 @@ def run_tasks(tasks: Sequence[Callable[[], Outcome]], execution: Execution) -> l
     return [errand.outcomes[ALL_ROWS] for errand in errands]
 
 
-def _is_cached(work: JobSet, execution: Execution) -> bool:
-    return execution.cache and work.fingerprint.key is not None
+def _is_cached(job_set: JobSet, execution: Execution) -> bool:
+    return execution.cache and job_set.fingerprint.key is not None
 
 
 class _Queue:
@@ -70,7 +70,7 @@ class _Queue:
         self.total = len(turns)
         self.waiting = deque(turns)
         self.running: dict[Future[Reply], Turn] = {}
-        self.failed: set[Owner] = set()  # one failed fold settles a model's row
+        self.failed: set[Owner] = set()  # one failed fold decides a model's row
         self.late_imports: defaultdict[Owner, set[str]] = defaultdict(set)  # the user's modules that its jobs asked for
         self.retried: set[Turn] = set()
 
@@ -114,7 +114,7 @@ class _Queue:
         try:
             return Task.of(owner.job(place), owner.fingerprint, self._user_modules, self.late_imports[owner])
         except Exception as error:
-            self._settle(owner, place, Outcome(error=f"it cannot be sent to a worker: {explain_error(error)}"))
+            self._record(owner, place, Outcome(error=f"it cannot be sent to a worker: {explain_error(error)}"))
             return None
 
     def _collect(self, replies: dict[Future[Reply], Reply]) -> None:
@@ -136,9 +136,9 @@ class _Queue:
             self.retried.add(turn)
             self.waiting.appendleft(turn)
         else:
-            self._settle(owner, place, reply.outcome)
+            self._record(owner, place, reply.outcome)
 
-    def _settle(self, owner: Owner, place: FoldId, outcome: Outcome) -> None:
+    def _record(self, owner: Owner, place: FoldId, outcome: Outcome) -> None:
         owner.outcomes[place] = outcome
         if outcome.error:
             self.failed.add(owner)

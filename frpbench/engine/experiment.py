@@ -1,4 +1,4 @@
-"""Tests with their settings: the one way to a model's entries, held-out result and fit."""
+"""Tests with their settings: the one way to a model's cross-validation, held-out result and fit."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -60,8 +60,8 @@ class Experiment:
     def entry(self, model: Model) -> CrossValidation:
         """For a model as it stands. Every command makes the same jobs, so they share a cache."""
         in_sample = has_seen(model, self.tests, self.catalogue)
-        work = model, self.tests, self.folds.protocol, self.settings.effort
-        return CrossValidation(*work, self.folds, in_sample=in_sample, data_digests=self._data_digests)
+        shared = model, self.tests, self.folds.protocol, self.settings.effort
+        return CrossValidation(*shared, self.folds, in_sample=in_sample, data_digests=self._data_digests)
 
     def result_set(self, results: Sequence[Result]) -> ResultSet:
         return ResultSet(self.tests, self.folds, results, self.catalogue.metrics)
@@ -69,9 +69,9 @@ class Experiment:
     def whole_fit(self, model: Model) -> WholeFit:
         return WholeFit(model, self.tests, self.protocol, self.settings.effort)
 
-    def execute(self, work: Sequence[JobSet]) -> None:
-        execute(work, self.settings.execution)
-        for own in work:
+    def execute(self, job_sets: Sequence[JobSet]) -> None:
+        execute(job_sets, self.settings.execution)
+        for own in job_sets:
             if own.error:
                 raise ModelError(f"{own.model.name} failed on {own.specimens.name}: {own.error}")
 

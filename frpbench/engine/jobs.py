@@ -62,7 +62,7 @@ class JobSet(ABC):
     protocol: Protocol
     effort: TuningOptions
     _: KW_ONLY
-    data_digests: dict[Any, str] = field(default_factory=dict)  # may be shared by the works on one set of folds
+    data_digests: dict[Any, str] = field(default_factory=dict)  # may be shared by the job sets on one set of folds
     outcomes: dict[FoldId, Outcome] = field(default_factory=dict)
     purpose: ClassVar[Purpose] = "predict"
 
@@ -108,10 +108,10 @@ class JobSet(ABC):
             if rows := job.training:
                 arrays += [*rows.columns.items(), ("", rows.target), ("", rows.studies), ("", rows.blocks)]
             self.data_digests[shown] = digest_of_arrays(arrays)
-        settings = [self.purpose, self.seed(place), self.effort_that_matters(), self.sample.divisor]
+        settings = [self.purpose, self.seed(place), self.tuning_that_matters(), self.sample.divisor]
         return sha256(json.dumps([self.fingerprint.key, self.data_digests[shown], settings]).encode())
 
-    def effort_that_matters(self) -> dict[str, int]:
+    def tuning_that_matters(self) -> dict[str, int]:
         if isinstance(self.model, Equation):
             return {}
         return asdict(self.effort) if self.model.space else {"inner_folds": self.effort.inner_folds}

@@ -1,4 +1,4 @@
-"""Choosing the models of a run, and entering them on a dataset."""
+"""Choosing the models of a run, and finding whether one has seen the tests."""
 
 from collections.abc import Sequence
 from typing import Any

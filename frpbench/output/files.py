@@ -116,7 +116,7 @@ class OutputFolder:
                     (self.path / LOCK).unlink()
 
     @contextmanager
-    def settled(self) -> Iterator[None]:
+    def for_reading(self) -> Iterator[None]:
         """For reading: no write is half done. A folder that is absent or read-only is taken as it is."""
         with ExitStack() as stack:
             if self.path.is_dir():
@@ -127,7 +127,7 @@ class OutputFolder:
     def check(self, names: Iterable[str]) -> None:
         """Refuse what `write` would refuse, so that no work is done in vain."""
         names = list(names)
-        with self.settled(), self._writing():
+        with self.for_reading(), self._writing():
             self._written = _read_manifest(self.path / MANIFEST)
             for name in names:
                 if not self._is_free(name):
@@ -176,7 +176,7 @@ class OutputFolder:
         try:
             yield
         except OSError as error:
-            raise InputError(f"{self.path} cannot be written: {error}. Mend that, or choose another folder.") from None
+            raise InputError(f"{self.path} cannot be written: {error}. Fix that, or choose another folder.") from None
 
 
 def _read_manifest(path: Path) -> dict[str, list[str]]:

@@ -54,7 +54,7 @@ def read_specimens(
     """Read a file, or a polars or pandas frame, with the options in `card.read`.
 
     Without the target, specimens to predict are read: one row is enough, any input may be lacking, and an assumption
-    that they break is only recorded, since a guide may provide for it. Tests that are not `to_score` get no
+    that they break is only recorded, since a design code may provide for it. Tests that are not `to_score` get no
     question or note about learners and folds.
     """
     if problem is None and (name := card.read.problem or card.problem):

@@ -38,8 +38,8 @@ class BadCells:
         """Not where a whole column seems to be in another unit: its few possible cells would be wrong too."""
         plan = self.kept.plan
         stated = {plan.name_of(name, "unit") for name in plan.reading.unit}
-        doubts_unit = any(note.choices for name, note in self._advice.items() if name not in stated)
-        return not doubts_unit and len(self.positions) < len(self.kept.positions)
+        may_be_other_unit = any(note.choices for name, note in self._advice.items() if name not in stated)
+        return not may_be_other_unit and len(self.positions) < len(self.kept.positions)
 
     @property
     def stop_the_reading(self) -> bool:
@@ -62,7 +62,7 @@ class BadCells:
         elif plan.reading.skip_bad_rows and len(self.positions) == len(self.kept.positions):
             lines.append("Every test has a bad cell, so none would be left.")
         elif plan.reading.skip_bad_rows:
-            lines.append("No test is left out until the unit is settled, since the other tests may be wrong too.")
+            lines.append("No test is left out until the unit is known, since the other tests may be wrong too.")
         return BadCellsError.listing(name, [cell for _, cell in self._cells], lines, *choices)
 
     def skipped(self, ids: Sequence[int]) -> list[SkippedCell]:
@@ -137,7 +137,7 @@ def _sources(plan: Plan) -> dict[str, FileColumn]:
     if plan.studies:
         sources[STUDY] = plan.studies[0]
     for ratio in plan.problem.ratios:
-        if ratio.name in plan.sources:  # the target came from it, so its cells are the ones to mend
+        if ratio.name in plan.sources:  # the target came from it, so its cells are the ones to fix
             sources[plan.problem.target.name] = plan.sources[ratio.name]
     return sources
 

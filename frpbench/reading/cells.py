@@ -45,13 +45,13 @@ def read_cells(plan: Plan) -> Cells:
             message = f"{source.label} is {own}, which {plan.problem.name} takes as a number."
             raise InputError(message, option="categorical")
     fills = {plan.name_of(name, "missing"): str(value) for name, value in plan.reading.missing.items()}
-    told_units = {**plan.units, **{plan.name_of(name, "unit"): unit for name, unit in plan.reading.unit.items()}}
-    if idle := [name for name in told_units if name in columns and name not in plan.sources]:
+    stated_units = {**plan.units, **{plan.name_of(name, "unit"): unit for name, unit in plan.reading.unit.items()}}
+    if idle := [name for name in stated_units if name in columns and name not in plan.sources]:
         raise InputError(f"No column of the file was read as {idle[0]}.", option="unit")
     absent = FileColumn(-1, "", Header(""), [""] * len(table.rows))
     sources = {**plan.sources, **_relabelled(plan)}
     values = {
-        name: read_values(table, sources.get(name, absent), columns[name], told_units.get(name), fills.get(name))
+        name: read_values(table, sources.get(name, absent), columns[name], stated_units.get(name), fills.get(name))
         for name in dict.fromkeys([*plan.sources, *fills])
         if name in columns
     }
@@ -68,7 +68,7 @@ def read_cells(plan: Plan) -> Cells:
         if not (table.exported_ids and _are_stand_ins(labels, ids)):
             series[STUDY] = pl.Series(labels, dtype=pl.String)
             faults += [Fault(row, STUDY, None, NO_STUDY) for row, label in enumerate(labels) if label is None]
-    units = {name: told_units.get(name) or _unit_shown(source) for name, source in plan.sources.items()}
+    units = {name: stated_units.get(name) or _unit_shown(source) for name, source in plan.sources.items()}
     return Cells(pl.DataFrame(series), values, units, faults, notes)
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from frpbench.errors import Choice, InputError
-from frpbench.reading.grid import MAX_PIECE_MB, Cell, Grid, Tally, check_size, gather
+from frpbench.reading.grid import MAX_PIECE_MB, Cell, Grid, SizeCounter, check_size, gather
 from frpbench.reading.numbers import is_number
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
@@ -36,7 +36,7 @@ def read_text(content: bytes, encoding: str | None) -> Grid:
                 raise InputError(f'row {len(widths)} opens a quote (") that it does not close')
             yield [field.strip() for field in fields]
 
-    return Grid(gather(enumerate(lines()), Tally()), delimiter=delimiter, encoding=guessed, widths=tuple(widths))
+    return Grid(gather(enumerate(lines()), SizeCounter()), delimiter=delimiter, encoding=guessed, widths=tuple(widths))
 
 
 def _decoded(content: bytes, encoding: str | None) -> tuple[str, str]:

@@ -10,7 +10,16 @@ import polars as pl
 from frpbench.core.reading import Reading
 from frpbench.errors import InputError, explain_error
 from frpbench.reading.delimited import read_text
-from frpbench.reading.grid import MAX_FILE_MB, MAX_PIECE_MB, Grid, Tally, check_size, check_unpacked, gather, to_cell
+from frpbench.reading.grid import (
+    MAX_FILE_MB,
+    MAX_PIECE_MB,
+    Grid,
+    SizeCounter,
+    check_size,
+    check_unpacked,
+    gather,
+    to_cell,
+)
 
 # The footer is a struct in Thrift's compact encoding. These are its types, and the numbers of the fields that matter.
 TRUE, FALSE, BYTE, I16, I32, I64, DOUBLE, BINARY, LIST, STRUCT = *range(1, 10), 12
@@ -84,7 +93,7 @@ def _frame_grid(frame: Any) -> Grid:
     else:
         raise InputError(f"it is a {type(frame).__name__}; give a file's path, or a polars or pandas frame")
     lines = (list(map(to_cell, row)) for row in chain([frame.columns], rows))
-    return Grid(gather(enumerate(lines), Tally()), is_frame=True)
+    return Grid(gather(enumerate(lines), SizeCounter()), is_frame=True)
 
 
 def read_parquet(content: bytes) -> pl.DataFrame:

@@ -129,7 +129,7 @@ def check_unpacked(size: int) -> None:
 
 
 @dataclass
-class Tally:
+class SizeCounter:
     """What has been read of a file, in all its sheets. A small file may repeat one long text in every cell."""
 
     cells: int = 0
@@ -141,7 +141,7 @@ class Tally:
         check_size(cells=self.cells, text=self.text)
 
 
-def gather(lines: Iterable[tuple[int, list[Cell]]], tally: Tally) -> list[list[Cell]]:
+def gather(lines: Iterable[tuple[int, list[Cell]]], counter: SizeCounter) -> list[list[Cell]]:
     """Rows, each given with its position, without their trailing blanks. Stops as soon as a limit is passed."""
     rows: list[list[Cell]] = []
     filled = 0
@@ -159,7 +159,7 @@ def gather(lines: Iterable[tuple[int, list[Cell]]], tally: Tally) -> list[list[C
                     "frpbench reads"
                 )
         blank_rows = max(position - len(rows), 0)
-        tally.add(len(row) + blank_rows, row)
+        counter.add(len(row) + blank_rows, row)
         rows += [[] for _ in range(position + 1 - len(rows))]
         if rows[position]:
             raise InputError(f"it holds row {position + 1} twice")

@@ -86,7 +86,7 @@ def _with_stated_unit(text: str, stated: str, index: int) -> Header:
     if not header.unit:
         return replace(header, unit=stated if unit is None else unit)
     if unit and unit != header.unit:
-        raise InputError(f'Column {letter(index)} is headed "{text}", but its row of units says {stated}. Mend one.')
+        raise InputError(f'Column {letter(index)} is headed "{text}", but its row of units says {stated}. Fix one.')
     return header
 
 

@@ -184,7 +184,7 @@ def leak_warnings(
     suspects = dict.fromkeys(outcomes, "is named like an outcome of the test")
     suspects |= _suspects(table, reading, inputs, target, known_names)
     return {
-        column: warning(f"Warning: the input {table.names[column]} {why}, so the scores may flatter.")
+        column: warning(f"Warning: the input {table.names[column]} {why}, so the scores may be optimistic.")
         for column, why in suspects.items()
     }
 

@@ -193,7 +193,7 @@ def _place(grid: Grid, heading: HeaderRows, tests: Sequence[int]) -> Note:
 def _unread_rows(
     whole: Grid, grid: Grid, heading: HeaderRows, tests: Sequence[int], left_out: Mapping[int, str]
 ) -> list[Note]:
-    """Names each filled row of the whole sheet that is neither heading nor test, whatever passed over it."""
+    """Names each filled row of the whole sheet that is neither heading nor test, whatever left it out."""
     read = {*heading.span, *tests}
     within = set(grid.filled)
     unread = defaultdict(list)

@@ -43,7 +43,7 @@ def leaking_columns(columns: Mapping[str, Array], target: Array, measured: Colle
         for pair in combinations([name for name in columns if alone[name] > TOGETHER], 2)
         if unexplained(*pair) < min(TOGETHER, *(alone[name] / 10 for name in pair))
     ]
-    # A guide's k*sqrt(fc) and the ratio to it give the target. So do fc and that ratio, through no fault of fc.
+    # A design code's k*sqrt(fc) and the ratio to it give the target. So do fc and that ratio, through no fault of fc.
     arithmetic = [pair for pair in pairs if is_arithmetic(*pair)]
     accounted_for = {name for pair in arithmetic for name in pair if name not in measured}
     for pair in [*arithmetic, *filter(accounted_for.isdisjoint, pairs)]:

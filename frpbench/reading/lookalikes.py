@@ -21,14 +21,14 @@ from frpbench.reading.plan import Plan, SelectedRows
 from frpbench.reading.suggestions import NEAR, Candidate, choice_of, singular_words, suggestions
 from frpbench.reading.table import FileColumn, FileTable
 from frpbench.reading.units import factor
-from frpbench.reading.unread import MIN_TESTS
 from frpbench.reading.values import read_values
 
+MIN_TESTS = 8  # with fewer, the errors say nothing of a column
 MUCH_LESS = 0.95
 
 
 def ask_of_lookalikes(plan: Plan) -> InputError | None:
-    ways = [*spelt_like_estimates(plan), *([candidate] for candidate in _holding_words(plan))]
+    ways = [*named_like_estimates(plan), *([candidate] for candidate in _holding_words(plan))]
     return question(plan.table, ways) if ways else None
 
 
@@ -87,7 +87,7 @@ def question(table: FileTable, ways: Sequence[Sequence[Candidate]]) -> InputErro
     return InputError("\n".join(lines), *choices.values(), *ignoring)
 
 
-def spelt_like_estimates(plan: Plan) -> list[list[Candidate]]:
+def named_like_estimates(plan: Plan) -> list[list[Candidate]]:
     """The ways to read the columns whose headers are near: c_d may be a cover, or its ratio."""
     ways = _ways(plan)
     near = {own.source for way in ways if all(own.spelling >= NEAR for own in way) for own in way}

@@ -111,26 +111,26 @@ class Vocabulary:
 def match_columns(
     table: FileTable,
     vocabulary: Vocabulary,
-    told: Mapping[str, FileColumn],
+    stated: Mapping[str, FileColumn],
     taken: Sequence[FileColumn],
     ignored: set[str],
 ) -> tuple[dict[str, FileColumn], list[InputError]]:
     """The file's column for each of the problem's, and a question for each that has rivals.
 
-    `told` are the user's own, and `ignored` are not looked for.
+    `stated` are the user's own, and `ignored` are not looked for.
     """
     senses = {}
     for column in table.columns:
-        if column not in taken and column not in told.values():
+        if column not in taken and column not in stated.values():
             own = [table.names[column]] if table.names[column] in vocabulary.columns else []
             meanings = list(dict.fromkeys(own + vocabulary.meanings(column.text)))
-            if meanings := [name for name in meanings if name not in told and name not in ignored]:
+            if meanings := [name for name in meanings if name not in stated and name not in ignored]:
                 senses[column] = meanings
     plain = {name for column, names in senses.items() if not vocabulary.has_remark(column) for name in names}
     # "t (per layer)" gives way to a plain "t".
     senses = {c: names for c, names in senses.items() if not (vocabulary.has_remark(c) and plain >= set(names))}
 
-    claims: dict[str, list[FileColumn]] = defaultdict(list, {name: [column] for name, column in told.items()})
+    claims: dict[str, list[FileColumn]] = defaultdict(list, {name: [column] for name, column in stated.items()})
     # Headers with one meaning go first, then those that are a column's own name: what they take, the rest cannot be.
     for column in sorted(senses, key=lambda c: (len(senses[c]), c.header.name not in senses[c])):
         free = [name for name in senses[column] if name not in claims] or senses[column][:1]

@@ -41,11 +41,11 @@ def ask_for_lacking(plan: Plan, known_names: KnownNames) -> InputError | None:
     return InputError("\n".join([*lines, *table.notes[:1]]), *choices, *table.encoding_choices)
 
 
-def refuse_ratio_for_its_part(plan: Plan, told_units: Collection[str]) -> None:
+def refuse_ratio_for_its_part(plan: Plan, stated_units: Collection[str]) -> None:
     """A length that is given as a ratio, such as l_db, is pointed to the column from which the ratio follows."""
     for name, source in plan.sources.items():
         column, unit = plan.vocabulary.columns[name], source.header.unit
-        if not unit or name in told_units or column.categories is not None or factor(unit, column.unit):
+        if not unit or name in stated_units or column.categories is not None or factor(unit, column.unit):
             continue
         parts = [way[0] for way in derivations(plan.problem, name, plan.sources) if factor(unit, way[0].unit)]
         if parts:
@@ -58,8 +58,8 @@ def refuse_ratio_for_its_part(plan: Plan, told_units: Collection[str]) -> None:
 
 
 def _ways_to_supply(plan: Plan, column: Column) -> Iterator[Choice]:
-    passed_over = plan.table.matching_any(plan.reading.map)
-    spare = [source for source in _spare(plan) if source not in passed_over]
+    ignored_columns = plan.table.matching_any(plan.reading.map)
+    spare = [source for source in _spare(plan) if source not in ignored_columns]
     ways = suggestions(plan.problem, column, plan.supplied, spare)
     yield from (choice_of(plan.table, *way) for way in ways)
     if column.name != plan.problem.target.name:

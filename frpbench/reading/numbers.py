@@ -61,7 +61,7 @@ def is_number(cell: Cell) -> bool:
 
 
 def roughly(cell: Cell) -> float | None:
-    """A cell's number before the decimal mark is settled: enough to judge a layout by, and never kept."""
+    """A cell's number before the decimal mark is known: enough to judge a layout by, and never kept."""
     return min(readings(cell).values(), key=abs, default=None) if isinstance(cell, str) else cell
 
 

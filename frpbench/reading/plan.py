@@ -96,16 +96,16 @@ def find_table(source: Any, reading: Reading, problem: Problem | None, known_nam
 
 def plan_own_table(table: FileTable, reading: Reading, known_names: KnownNames) -> Plan:
     mapped = _mapped(table, reading)
-    passed_over = [column for column, name in mapped.items() if name in UNUSED]
+    ignored_columns = [column for column, name in mapped.items() if name in UNUSED]
     table = _renamed(table, {column: name for column, name in mapped.items() if name not in (STUDY, *UNUSED)})
     reading = _rejoined(table, reading)
-    spoken_for = [*passed_over, *table.matching_any([str(reading.target), *reading.inputs])]
+    spoken_for = [*ignored_columns, *table.matching_any([str(reading.target), *reading.inputs])]
     studies = study_columns(table, _study_names(reading), spoken_for)
     guess_notes: list[str] = []
     if not studies:
         spare = [column for column in table.columns if column not in spoken_for]
         studies, guess_notes = study_in_blocks(table, spare, known_names)
-    problem, sources, notes = own_problem(table, reading, [*passed_over, *studies], known_names)
+    problem, sources, notes = own_problem(table, reading, [*ignored_columns, *studies], known_names)
     return Plan(table, reading, problem, sources, studies, [*guess_notes, *notes])
 
 
@@ -178,54 +178,54 @@ def _rejoined(table: FileTable, reading: Reading) -> Reading:
 def _matched(table: FileTable, reading: Reading, vocabulary: Vocabulary, with_target: bool) -> Plan:
     problem, outcomes = vocabulary.problem, set(vocabulary.outcomes)
     mapped = _mapped(table, reading)
-    told = _told(table, vocabulary, mapped, reading.target if with_target else None)
+    stated = _stated(table, vocabulary, mapped, reading.target if with_target else None)
     if with_target:
-        studies = study_columns(table, _study_names(reading), [*mapped, *told.values()])
+        studies = study_columns(table, _study_names(reading), [*mapped, *stated.values()])
         # The outcome that the user names, be it a ratio, is the one that is read.
-        ignored = outcomes if outcomes & told.keys() else set()
+        ignored = outcomes if outcomes & stated.keys() else set()
     else:
         studies, ignored = [], outcomes
-        told = {name: column for name, column in told.items() if name not in outcomes}
-    sources, questions = match_columns(table, vocabulary, told, [*mapped, *studies], ignored)
+        stated = {name: column for name, column in stated.items() if name not in outcomes}
+    sources, questions = match_columns(table, vocabulary, stated, [*mapped, *studies], ignored)
     if problem.target.name in sources:
         for ratio in problem.ratios:
             sources.pop(ratio.name, None)
     plan = Plan(table, reading, problem, sources, studies, questions=questions)
-    settled = {*told, *(plan.name_of(name, "unit") for name in reading.unit)}
-    remarked = [name for name, column in sources.items() if name not in settled and vocabulary.has_remark(column)]
+    certain = {*stated, *(plan.name_of(name, "unit") for name in reading.unit)}
+    remarked = [name for name, column in sources.items() if name not in certain and vocabulary.has_remark(column)]
     return replace(plan, units={name: _remark_as_unit(plan, name) for name in remarked})
 
 
-def _told(
+def _stated(
     table: FileTable, vocabulary: Vocabulary, mapped: Mapping[FileColumn, str], target: str | None
 ) -> dict[str, FileColumn]:
     """The columns whose meaning needs no guess: the user gave it, or `export` wrote the header."""
-    told: dict[str, FileColumn] = {}
+    stated: dict[str, FileColumn] = {}
     for column, given in mapped.items():
         if given in (STUDY, *UNUSED):
             continue
         name = vocabulary.named(given, "map")
-        if name in told:
-            raise InputError(f"gives {name} twice: {told[name].label} and {column.label}.", option="map")
-        told[name] = column
+        if name in stated:
+            raise InputError(f"gives {name} twice: {stated[name].label} and {column.label}.", option="map")
+        stated[name] = column
     if target:
-        told |= _told_target(table, vocabulary, target, told)
+        stated |= _stated_target(table, vocabulary, target, stated)
     if table.exported_ids:
         for column in table.columns:
             if column.text in vocabulary.columns and column not in mapped:
-                told.setdefault(column.text, column)
-    return told
+                stated.setdefault(column.text, column)
+    return stated
 
 
-def _told_target(
-    table: FileTable, vocabulary: Vocabulary, given: str, told: Mapping[str, FileColumn]
+def _stated_target(
+    table: FileTable, vocabulary: Vocabulary, given: str, stated: Mapping[str, FileColumn]
 ) -> dict[str, FileColumn]:
     """`target` names the column of the problem's target or of one of its ratios, and never another quantity."""
     problem, target = vocabulary.problem, vocabulary.problem.target
     if not table.matching(given) and set(vocabulary.meanings(given)) & set(vocabulary.outcomes):
         return {}  # the problem's own name for what the headers, or `map`, will show
     column = table.find(given, "target")
-    meanings = [name for name, source in told.items() if source is column] or vocabulary.meanings(column.text)
+    meanings = [name for name, source in stated.items() if source is column] or vocabulary.meanings(column.text)
     outcomes = [name for name in meanings if name in vocabulary.outcomes]
     if meanings and not outcomes:
         raise InputError(

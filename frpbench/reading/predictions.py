@@ -98,7 +98,7 @@ def read_predictions(
     predicted = predicted * np.array(factors)
     notes = [Note(f"Predictions: {', '.join(column.label for column in columns)}."), *table.notes[1:]]
     notes += [Note(f"A predicted ratio is multiplied by {name}.") for name in dict.fromkeys(divisors) if name]
-    notes += _doubts(predicted, specimens, columns[0])
+    notes += _scale_warnings(predicted, specimens, columns[0])
 
     if measured and measured not in columns:
         differs = ~np.isclose(numbers(measured, target.unit)[order], specimens.target, rtol=0.01)
@@ -202,7 +202,7 @@ def _order(table: FileTable, specimens: Specimens, ids: Array, repeats: Array, f
     return np.array([[rows[repeat, specimen][0] for specimen in specimens.ids] for repeat in seen])
 
 
-def _doubts(predicted: Array, specimens: Specimens, column: FileColumn) -> list[Note]:
+def _scale_warnings(predicted: Array, specimens: Specimens, column: FileColumn) -> list[Note]:
     target = specimens.problem.target
     if np.allclose(predicted, specimens.target):
         if not _recognise(column.text):

@@ -53,8 +53,8 @@ def scoring_notes(specimens: Specimens, plan: Plan) -> Iterator[str]:
         yield Note(f"Some equations need the {column.meaning}.", Choice("If all tests share one, as in", example))
     if not specimens.has_studies:
         yield warning(
-            "No study column was found. Tests of one study may then lie on both sides of a fold, which flatters "
-            "learners.",
+            "No study column was found. Tests of one study may then lie on both sides of a fold, which makes "
+            "the scores of learners optimistic.",
             *possible_studies(plan.table, plan.unread),
         )
 
@@ -82,6 +82,6 @@ def assumed_units(plan: Plan, units: Mapping[str, str]) -> Iterator[Note]:
 def _lacking_labels(specimens: Specimens) -> list[Column]:
     """Absent categories, such as a material, without which one of the problem's equations predicts nothing."""
     problem = specimens.problem
-    needed = {name for prior in problem.priors for name in prior.required if name in problem.quantities}
+    needed = {name for equation in problem.priors for name in equation.required if name in problem.quantities}
     lacking = problem.measured_behind(name for name in needed if not specimens.frame[name].count())
     return [c for c in problem.columns if c.categories and c.name in lacking and c.name not in specimens.given]

@@ -13,7 +13,7 @@ RANGE = re.compile(r"\$?([A-Z]{1,3})\$?([1-9]\d{0,6})?:\$?([A-Z]{1,3})\$?([1-9]\
 
 
 def choose_sheet(sheets: list[Grid], reading: Reading, recognise: Recognise, name: str) -> tuple[Grid, list[Note]]:
-    """The cells that hold the table, and a note of the sheets passed over."""
+    """The cells that hold the table, and a note of the sheets that were not read."""
     if reading.sheet and not sheets[0].sheet:
         raise InputError(f"{name} is no workbook, and has no sheets.", option="sheet")
     if reading.range:

@@ -39,7 +39,7 @@ class FileColumn:
 
     @cached_property
     def numbers(self) -> list[float]:
-        """Of the cells that hold one, roughly: the decimal mark is not settled."""
+        """Of the cells that hold one, roughly: the decimal mark is not yet known."""
         return [number for number in map(roughly, self.cells) if number is not None]
 
     @cached_property
@@ -57,11 +57,11 @@ class FileColumn:
         """The header's unit, or else the one that cells spell out, if any bare numbers are of their size."""
         if self.header.unit:
             return self.header.unit
-        spelt = [number for number in self.numbers if isinstance(number, Measure) and number.unit != "%"]
+        with_unit = [number for number in self.numbers if isinstance(number, Measure) and number.unit != "%"]
         bare = [number for number in self.numbers if not isinstance(number, Measure)]
-        if not spelt or (bare and not min(bare) / 2 <= spelt[0] <= 2 * max(bare)):
+        if not with_unit or (bare and not min(bare) / 2 <= with_unit[0] <= 2 * max(bare)):
             return ""
-        return spelt[0].unit
+        return with_unit[0].unit
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,7 @@ from frpbench.data.sql import narrowed, sql_label, sql_name
 from frpbench.errors import Choice, InputError
 from frpbench.reading.inputs import describes_test
 from frpbench.reading.labels import folded
-from frpbench.reading.lookalikes import taken_for_granted
+from frpbench.reading.lookalikes import MIN_TESTS, taken_for_granted
 from frpbench.reading.matching import read_as
 from frpbench.reading.plan import Plan, SelectedRows
 from frpbench.reading.table import FileColumn
@@ -29,11 +29,10 @@ from frpbench.reading.table import FileColumn
 MAX_COUNT = 20
 MAX_LABELS = 4
 EXPORTED = re.compile(r"fold_\d+|part")
-MIN_TESTS = 8
 MIN_EACH_SIDE = 2
 CHANCE = 0.001  # of so close a link with a column that means nothing
 MIN_FACTOR = 1.1  # a smaller effect is not worth a question
-LARGE_FACTOR = 1.6  # a presence with this effect is asked about even if it could be the studies that differ
+LARGE_FACTOR = 1.6  # a yes/no column with this effect is asked about even if it could be the studies that differ
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Link:
     source: FileColumn
     factor: float
     words: str  # where measured over predicted is `factor` times as large
-    sides: Mapping[str, str] = field(default_factory=dict)  # of a presence: each in words, and as a condition
+    sides: Mapping[str, str] = field(default_factory=dict)  # of a yes/no column: each in words, and as a condition
 
 
 def refuse_informative_columns(specimens: Specimens, kept: SelectedRows, installed: Collection[str]) -> None:
@@ -78,7 +77,7 @@ def _is_harmless(source: FileColumn) -> bool:
 
 def _of_numbers(source: FileColumn, values: pl.Series, errors: Array, studies: Array | None) -> Link | None:
     name, present = sql_name(values.name), values.fill_null(0).to_numpy() != 0
-    if factor := effect_of_presence(errors, present, studies, is_plain=True):
+    if factor := effect_of_yes_no(errors, present, studies, is_plain=True):
         absent = f"{name} IS NULL OR {name} = 0" if values.has_nulls() else f"{name} = 0"
         words = f"in the {present.sum()} tests where it is neither zero nor empty"
         return Link(source, factor, words, {"zero or empty": absent})
@@ -102,7 +101,7 @@ def _of_labels(source: FileColumn, labels: pl.Series, errors: Array, studies: Ar
         rows.append(labels.is_null())
     for side, has_label in zip(sides, rows, strict=True):
         is_plain = len(sides) == 2 or side in ("empty", '"0"')
-        if factor := effect_of_presence(errors, has_label.to_numpy(), studies, is_plain):
+        if factor := effect_of_yes_no(errors, has_label.to_numpy(), studies, is_plain):
             return Link(source, factor, f"in the {has_label.sum()} tests where it is {side}", sides)
     return None
 
@@ -114,19 +113,19 @@ def _choices(plan: Plan, links: Sequence[Link], installed: Collection[str]) -> I
         for name in counts:
             meaning = plan.vocabulary.columns[name].meaning
             yield read_as(table, source, name, f"If column {source.letter} is the {meaning}")
-    if presence := next((link for link in links if link.sides), None):
-        for side, condition in presence.sides.items():
-            meaning = f"If {problem.name} covers only the tests where column {presence.source.letter} is {side}"
-            yield Choice(meaning, narrowed(plan.reading.where, condition), [presence.source.letter])
+    if yes_no := next((link for link in links if link.sides), None):
+        for side, condition in yes_no.sides.items():
+            meaning = f"If {problem.name} covers only the tests where column {yes_no.source.letter} is {side}"
+            yield Choice(meaning, narrowed(plan.reading.where, condition), [yes_no.source.letter])
         yield from other_problems(problem.assumptions, installed)
     yield read_as(table, links[0].source, ..., f"If it is another of the columns of {problem.name}")
     yield Choice("If none of this applies", {"map": {table.address(link.source): "-" for link in links}})
 
 
-def effect_of_presence(errors: Array, present: Array, studies: Array | None, is_plain: bool) -> float | None:
+def effect_of_yes_no(errors: Array, present: Array, studies: Array | None, is_plain: bool) -> float | None:
     """The factor by which it changes measured over predicted; None if that is small, or may be luck.
 
-    `errors` are logarithms. A presence `is_plain` unless it is one of several labels, any of which might mean "none".
+    `errors` are logarithms. It `is_plain` unless it is one of several labels, any of which might mean "none".
     """
     errors, values, studies = _known(errors, present.astype(float), studies)
     effect = _slope(errors, values)
@@ -174,7 +173,7 @@ def _slope(errors: Array, values: Array) -> float:
 
 
 def _normal_scores(errors: Array) -> Array:
-    """In the errors' order, so that a few wild tests cannot make a link."""
+    """In the errors' order, so that a few outliers cannot make a link."""
     _, level, counts = np.unique(errors.round(9), return_inverse=True, return_counts=True)
     shares = (np.cumsum(counts) - counts / 2) / len(errors)
     return np.array([NormalDist().inv_cdf(share) for share in shares])[level]

@@ -69,7 +69,7 @@ def select(
     try:
         tree = _parse(condition, frame.columns)
         _require_columns(tree, frame.columns)
-        met = _Judge(frame, columns, estimated).met(tree)
+        met = _Evaluator(frame, columns, estimated).met(tree)
     except RecursionError:
         raise _refusal("The condition has too many brackets inside each other.") from None
     used = list(tree.find_all(exp.Column, bfs=False))
@@ -143,7 +143,7 @@ def _require_columns(tree: exp.Expr, names: Sequence[str]) -> None:
 
 
 @dataclass(frozen=True)
-class _Judge:
+class _Evaluator:
     frame: pl.DataFrame
     columns: Mapping[str, Column]
     estimated: Mapping[str, Array]

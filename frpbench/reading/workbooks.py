@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from frpbench.errors import Choice, InputError, unknown
-from frpbench.reading.grid import MAX_SHEETS, Cell, Grid, Measure, Tally, put, to_cell
+from frpbench.reading.grid import MAX_SHEETS, Cell, Grid, Measure, SizeCounter, put, to_cell
 from frpbench.reading.units import unit_after_number
 
 LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # in a number format
@@ -66,12 +66,12 @@ def shifted(text: str, position: str | None) -> str:
     return text.translate(SHIFTED_DIGITS.get(position or "", {}))
 
 
-def unmerge(rows: list[list[Cell]], spans: Iterable[tuple[int, int, int]], tally: Tally) -> None:
+def unmerge(rows: list[list[Cell]], spans: Iterable[tuple[int, int, int]], counter: SizeCounter) -> None:
     """A cell merged down several rows belongs to each of them. A span is its first row, end row and column."""
     for top, end, column in spans:
         if top < len(rows) and column < len(rows[top]):
             cell = rows[top][column]
             for row in rows[top + 1 : end]:
-                tally.add(max(column + 1 - len(row), 1) if row else 1, [cell])
+                counter.add(max(column + 1 - len(row), 1) if row else 1, [cell])
                 if row:
                     put(row, column, cell)

@@ -6,7 +6,7 @@ from typing import Any
 
 import xlrd
 
-from frpbench.reading.grid import Cell, Date, Grid, Tally, gather, to_cell
+from frpbench.reading.grid import Cell, Date, Grid, SizeCounter, gather, to_cell
 from frpbench.reading.workbooks import read_sheets, shifted, shown, unmerge
 
 ESCAPEMENTS = {1: "superscript", 2: "subscript"}
@@ -16,13 +16,13 @@ def read_xls(content: bytes, wanted: str | None) -> list[Grid]:
     book = xlrd.open_workbook(
         file_contents=content, formatting_info=True, ragged_rows=True, on_demand=True, logfile=io.StringIO()
     )
-    tally = Tally()
+    counter = SizeCounter()
 
     def read(name: str) -> Grid:
         sheet = book.sheet_by_name(name)
         lines = ([_cell(sheet, row, column) for column in range(sheet.row_len(row))] for row in range(sheet.nrows))
-        rows = gather(enumerate(lines), tally)
-        unmerge(rows, ((top, end, left) for top, end, left, _ in sheet.merged_cells), tally)
+        rows = gather(enumerate(lines), counter)
+        unmerge(rows, ((top, end, left) for top, end, left, _ in sheet.merged_cells), counter)
         book.unload_sheet(name)
         return Grid(
             rows,

@@ -29,7 +29,7 @@ from frpbench.reading.grid import (
     NO_RESULT,
     Cell,
     Grid,
-    Tally,
+    SizeCounter,
     check_size,
     check_unpacked,
     gather,
@@ -53,7 +53,7 @@ def read_xlsx(content: bytes, wanted: str | None) -> list[Grid]:
     try:
         with warnings.catch_warnings(action="ignore"):  # about features that hold no values
             book = _Workbook(content)
-            return read_sheets(list(book.sheets), wanted, partial(book.grid, Tally()))
+            return read_sheets(list(book.sheets), wanted, partial(book.grid, SizeCounter()))
     except (zipfile.BadZipFile, etree.XMLSyntaxError, LookupError, OverflowError, ValueError):
         raise InputError(DAMAGED) from None
 
@@ -140,7 +140,7 @@ class _Workbook:
             check_size(cells=len(codes) + len(numbers))
         return {style: codes[number] for style, number in enumerate(numbers) if number in codes}
 
-    def grid(self, tally: Tally, name: str) -> Grid:
+    def grid(self, counter: SizeCounter, name: str) -> Grid:
         part, state = self.sheets[name]
         merged: list[tuple[int, int, int]] = []
         hidden_rows: set[int] = set()
@@ -165,9 +165,9 @@ class _Workbook:
                     if top and left and bottom > top and len(merged) <= MAX_CELLS:
                         merged.append((top - 1, bottom, left - 1))
 
-        rows = gather(lines(), tally)
+        rows = gather(lines(), counter)
         check_size(cells=len(merged))
-        unmerge(rows, merged, tally)
+        unmerge(rows, merged, counter)
         return Grid(rows, name, state != "visible", hidden_rows, hidden_columns)
 
     def _row(self, element: Any, previous: int) -> tuple[int, list[Cell]]:

@@ -22,13 +22,13 @@ from frpbench.scoring.store import (
     dump_table,
     ratio_learnt,
     read_results,
-    read_table,
+    read_saved_table,
     result_path,
     table_path,
 )
 from frpbench.training.job import plain
 
-EFFORT = {"trials", "inner_folds"}
+TUNING_KEYS = {"trials", "inner_folds"}
 MAX_NAMED = 6
 
 
@@ -46,25 +46,25 @@ def check_saving(
 ) -> None:
     """Before any work, refuse what `save_results` would refuse."""
     out = OutputFolder(folder)
-    with out.settled():
+    with out.for_reading():
         _PendingSave(out, specimens, folds, list(coming)).check(replace)
 
 
 def save_results(
     folder: str | Path,
-    contests: Sequence[ResultSet],
+    result_sets: Sequence[ResultSet],
     ranking: RankingOptions,
     replace: bool = False,
     note: Listener = None,
 ) -> None:
-    """Save all the contests or none. With `replace`, the results that they do not fit are removed."""
-    _refuse_same_names(contests)
+    """Save all the result sets or none. With `replace`, the results that they do not fit are removed."""
+    _refuse_same_names(result_sets)
     out = OutputFolder(folder)
     files: dict[str, str] = {}
     remove: list[str] = []
     notes: list[Note] = []
     with out.locked():
-        for result_set in contests:
+        for result_set in result_sets:
             pending = _PendingSave(out, result_set.specimens, result_set.folds, result_set.results)
             pending.check(replace)
             good_conflicts = [path for path in pending.conflicts if pending.stored[path].has_predictions]
@@ -90,7 +90,7 @@ def save_results(
 
 @dataclass(frozen=True, eq=False)
 class _PendingSave:
-    """The results of one contest, beside what the folder holds under the same dataset's name."""
+    """The results of one dataset and protocol, beside what the folder holds under the same dataset's name."""
 
     folder: OutputFolder
     specimens: Specimens
@@ -162,7 +162,7 @@ class _PendingSave:
         """How the new learners' task differs from that of the stored ones; empty if it does not."""
         path = self.folder.path / table_path(self.specimens.name)
         if path.exists():
-            table = read_table(path)
+            table = read_saved_table(path)
             inputs_differ = table["problem"]["inputs"] != self.specimens.learner_inputs
             learnt = ratio_learnt(table)
         else:  # results without a table are a leaderboard's, made on the usual inputs and target
@@ -188,17 +188,17 @@ def _difference(stored: Result, new: Planned | Result) -> str:
         return "" if same else "predictions"
     if stored.settings != plain(dict(new.settings)) or stored.model.fixed != new.model.fixed:
         return "settings"
-    efforts = EFFORT & stored.provenance.keys() & new.provenance.keys()
-    if any(stored.provenance[name] != new.provenance[name] for name in efforts):
+    tuning_keys = TUNING_KEYS & stored.provenance.keys() & new.provenance.keys()
+    if any(stored.provenance[name] != new.provenance[name] for name in tuning_keys):
         return "numbers of trials or inner folds"
     return ""
 
 
-def _refuse_same_names(contests: Sequence[ResultSet]) -> None:
-    """A Run that was put together by hand may hold contests that one folder cannot."""
+def _refuse_same_names(result_sets: Sequence[ResultSet]) -> None:
+    """A Run that was put together by hand may hold result sets that one folder cannot."""
     tests: dict[str, tuple[str, list[str]]] = {}
     folds: dict[tuple[str, str], str] = {}
-    for result_set in contests:
+    for result_set in result_sets:
         name = result_set.specimens.name
         identity = (result_set.specimens.digest, result_set.specimens.learner_inputs)
         same_tests = tests.setdefault(name, identity) == identity
@@ -206,4 +206,6 @@ def _refuse_same_names(contests: Sequence[ResultSet]) -> None:
             folds.setdefault((name, result_set.folds.protocol.name), result_set.folds.digest) == result_set.folds.digest
         )
         if not (same_tests and same_folds):
-            raise InputError(f"Two contests named {name} differ in tests, inputs or folds. Save them in two folders.")
+            raise InputError(
+                f"Two sets of results named {name} differ in tests, inputs or folds. Save them in two folders."
+            )

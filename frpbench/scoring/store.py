@@ -28,7 +28,7 @@ from frpbench.scoring.result_set import ResultSet
 
 TABLE_FILE = "dataset.json"
 RANKING_FILE = "frpbench-ranking.json"
-STANDING = ("name", "official", "default", "variant_of", "stands_in_without")
+IDENTITY_KEYS = ("name", "official", "default", "variant_of", "stands_in_without")
 
 Parsed = TypeVar("Parsed")
 Listener = Callable[[str], None] | None
@@ -52,14 +52,14 @@ def read_results(folder: Path, dataset: str | None = None) -> dict[str, Result]:
     return {path.relative_to(folder).as_posix(): read_result(path) for path in paths if path.parent.name in PROTOCOLS}
 
 
-def read_table(path: Path) -> dict[str, Any]:
+def read_saved_table(path: Path) -> dict[str, Any]:
     return _read(path, load_document)
 
 
 def load_result_sets(folder: Path, catalogue: Catalogue, note: Listener = None) -> list[ResultSet]:
-    """Where no table was saved, as on the official board, the tests are those of the installed dataset."""
+    """Where no table was saved, as on the official leaderboard, the tests are those of the installed dataset."""
     by_place: dict[Path, list[Result]] = {}
-    with OutputFolder(folder).settled():
+    with OutputFolder(folder).for_reading():
         for name, result in read_results(folder).items():
             by_place.setdefault((folder / name).parent, []).append(result)
         tables = {place.parent / TABLE_FILE for place in by_place}
@@ -67,20 +67,20 @@ def load_result_sets(folder: Path, catalogue: Catalogue, note: Listener = None) 
         tests = {table.parent: _read(table, load_table) for table in tables if table.exists()}
     if not by_place:
         raise InputError(f"{folder} holds no results.", Choice("To make some, run models with", {"out": str(folder)}))
-    contests = []
+    result_sets = []
     for place, results in by_place.items():
         if place.parent not in tests:
             tests[place.parent] = _installed_tests(results[0], catalogue)
         specimens = tests[place.parent]
         _check_agreement(place, specimens, results)
         results = [_with_invalid(result, specimens, catalogue) for result in results]
-        marked = _mark_mixed_inputs(place, results, catalogue, note)
-        contests.append(ResultSet(specimens, results[0].folds, marked, catalogue.metrics))
-    return contests
+        labelled = _label_mixed_inputs(place, results, catalogue, note)
+        result_sets.append(ResultSet(specimens, results[0].folds, labelled, catalogue.metrics))
+    return result_sets
 
 
 def _installed_tests(result: Result, catalogue: Catalogue) -> Specimens:
-    """The version of the dataset that the result was made on, under the dataset's own name and standing."""
+    """The version of the dataset that the result was made on, under the dataset's own name and status."""
     dataset = catalogue.dataset(result.dataset)
     current = load_source(dataset, catalogue)
     if current.digest == result.provenance.get("data"):
@@ -89,8 +89,8 @@ def _installed_tests(result: Result, catalogue: Catalogue) -> Specimens:
     for version in chain(dataset.earlier_versions(), named):
         earlier = load_source(version, catalogue)
         if earlier.digest == result.provenance.get("data"):
-            standing = {key: getattr(current.card, key) for key in STANDING}
-            return replace(earlier, card=replace(earlier.card, **standing))
+            identity = {key: getattr(current.card, key) for key in IDENTITY_KEYS}
+            return replace(earlier, card=replace(earlier.card, **identity))
     return current
 
 
@@ -98,12 +98,12 @@ def dump_ranking(ranking: RankingOptions) -> str:
     return dump_document({"format": RESULT_FORMAT, **asdict(ranking)})
 
 
-def load_ranking(folder: Path, contests: Sequence[ResultSet], note: Listener = None) -> RankingOptions:
+def load_ranking(folder: Path, result_sets: Sequence[ResultSet], note: Listener = None) -> RankingOptions:
     """The order of the last run that was saved, as far as it suits every dataset in the folder."""
     if not (folder / RANKING_FILE).exists():
         return RankingOptions(RANK_BY)
     ranking = _read(folder / RANKING_FILE, lambda text: RankingOptions(**load_document(text)))
-    for result_set in contests:
+    for result_set in result_sets:
         try:
             result_set.divisor(ranking.score_on)
         except InputError:
@@ -112,7 +112,7 @@ def load_ranking(folder: Path, contests: Sequence[ResultSet], note: Listener = N
             ranking = replace(ranking, score_on=None)
     for name in ranking.rank_by:
         try:
-            contests[0].metric(name)
+            result_sets[0].metric(name)
         except InputError:
             notify(
                 [warning(f"The run was ranked by {name}, which is not installed, so the usual metrics rank it.")], note
@@ -121,7 +121,7 @@ def load_ranking(folder: Path, contests: Sequence[ResultSet], note: Listener = N
     return replace(ranking, rank_by=ranking.rank_by or RANK_BY)
 
 
-def _mark_mixed_inputs(place: Path, results: Sequence[Result], catalogue: Catalogue, note: Listener) -> list[Result]:
+def _label_mixed_inputs(place: Path, results: Sequence[Result], catalogue: Catalogue, note: Listener) -> list[Result]:
     """Learners that saw different inputs can meet in a folder that an early release wrote, or one merged by hand."""
     shown_inputs = {m.name for m in catalogue.models if isinstance(m, Learner) and m.sees != "mechanics"}
     sets: dict[str, list[str]] = {}
@@ -132,11 +132,11 @@ def _mark_mixed_inputs(place: Path, results: Sequence[Result], catalogue: Catalo
         return list(results)
     listed = "; ".join(f"set {number}: {', '.join(names)}" for number, names in enumerate(sets.values(), 1))
     notify([warning(f"The learners in {place} saw different inputs ({listed}). Run them again to compare them.")], note)
-    marks = {}
+    labels_of = {}
     for number, names in enumerate(sets.values(), 1):
         for name in names:
-            marks[name] = {"inputs": f"set {number} of {len(sets)}"}
-    return [replace(result, settings={**result.settings, **marks.get(result.model.name, {})}) for result in results]
+            labels_of[name] = {"inputs": f"set {number} of {len(sets)}"}
+    return [replace(result, settings={**result.settings, **labels_of.get(result.model.name, {})}) for result in results]
 
 
 def _with_invalid(result: Result, tests: Specimens, catalogue: Catalogue) -> Result:

@@ -89,7 +89,7 @@ def test_an_edited_table_and_a_stray_file_are_found(board):
     page.write_bytes(page.read_bytes().replace(b"14.70", b"12.70"))
     (board / "extra.md").write_text("I win")
     assert faults(board).startswith("gfrp-cylinders/README.md: differs")
-    assert faults(board).endswith("extra.md: is no part of the board")
+    assert faults(board).endswith("extra.md: is no part of the leaderboard")
 
 
 def test_forged_predictions_are_found_however_well_they_are_hidden(board, cylinders):

@@ -159,7 +159,7 @@ def test_replace_removes_no_file_that_the_user_edited(made, folder):
 
 
 def test_contests_that_do_not_fit_each_other_are_not_saved_together(made, tmp_path):
-    with pytest.raises(frpbench.InputError, match="Two contests"):
+    with pytest.raises(frpbench.InputError, match="Two sets of results"):
         save_results(tmp_path, [made("mean"), made("unconfined", seed=1)], RankingOptions())
 
 

@@ -92,7 +92,7 @@ def refused(table, **options):
 def test_a_column_named_for_a_model_is_no_input_unless_it_is_asked_for(header, beams):
     table = beams.with_columns(GUESS.alias(header))
     assert frpbench.load(table, target="V").learner_inputs == ["b", "d", "fc", "Bars"]
-    with pytest.warns(FrpbenchWarning, match="may flatter"):
+    with pytest.warns(FrpbenchWarning, match="may be optimistic"):
         frpbench.load(table, target="V", inputs=["b", header])
 
 

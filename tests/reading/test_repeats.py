@@ -83,7 +83,7 @@ def test_a_run_keeps_both_entries_in_one_fold_and_says_so(fault, protocol):
     run = frpbench.run(rows, models="mean", protocol=protocol, repeats=8, note=notes.append, **BEAMS)
     folds = run.contests[0].folds.assignment
     assert (folds[:, 192] == folds[:, 18]).all()
-    said = "held out together: Another + Lab 2." if protocol == "grouped" else "Both entries stay in one fold."
+    said = "held out together: Another + Lab 2." if protocol == "grouped" else "Both copies stay in one fold."
     assert any("1 test entered twice (specimens 19 and 193)" in note and said in note for note in map(str, notes))
 
 

@@ -61,7 +61,7 @@ def test_a_column_in_another_unit_is_not_skipped_down_to_its_few_possible_cells(
     rows[1][4] = 0.04  # per cent, and possible as a fraction too
     path = save(rows)
     assert SKIP not in choices(path)
-    assert "until the unit is settled" in refusal(path, **SKIP)
+    assert "until the unit is known" in refusal(path, **SKIP)
     assert load(path, unit={"eps_h": "fraction"}, **SKIP).frame[0, "eps_h"] == 0.04
 
 

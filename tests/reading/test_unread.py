@@ -8,7 +8,7 @@ import pytest
 
 import frpbench
 from frpbench.reading.matching import Vocabulary
-from frpbench.reading.unread import effect_of_count, effect_of_presence
+from frpbench.reading.unread import effect_of_count, effect_of_yes_no
 from frpbench.registry.discovery import discover
 
 HAS_STIRRUPS = np.arange(24) % 4 >= 2
@@ -74,7 +74,7 @@ def test_numbers_dealt_at_random_to_studies_seldom_raise_a_question(cylinders):
     for _ in range(200):
         batch = chance.integers(1, 5, study.max() + 1)[study]
         alarms += effect_of_count(errors, batch, groups) is not None
-        alarms += effect_of_presence(errors, batch == 1, groups, is_plain=True) is not None
+        alarms += effect_of_yes_no(errors, batch == 1, groups, is_plain=True) is not None
     assert alarms <= 2
 
 

@@ -1,1 +1,1 @@
-"""The official board: building it, verifying it, and its pages."""
+"""The official leaderboard: building it, verifying it, and its pages."""

@@ -1,4 +1,4 @@
-"""The board's note, for each model, of who offers it and of the code with which its results were last confirmed."""
+"""For each model of the leaderboard: who offers it, and the code with which its results were last confirmed."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,11 +19,11 @@ class Record:
     code: str = ""  # empty where no digest can vouch for the results, or none is needed
 
 
-def read_lockfile(board: OutputFolder) -> dict[str, Record]:
+def read_lockfile(leaderboard: OutputFolder) -> dict[str, Record]:
     """A ledger that was edited vouches for nothing."""
-    if not board.is_ours(LOCKFILE):
+    if not leaderboard.is_ours(LOCKFILE):
         return {}
-    return {name: Record(**record) for name, record in json.loads((board.path / LOCKFILE).read_bytes()).items()}
+    return {name: Record(**record) for name, record in json.loads((leaderboard.path / LOCKFILE).read_bytes()).items()}
 
 
 def lockfile_text(lockfile: Mapping[str, Record]) -> str:
@@ -31,7 +31,7 @@ def lockfile_text(lockfile: Mapping[str, Record]) -> str:
 
 
 def current_records(catalogue: Catalogue, problems: Iterable[str]) -> dict[str, Record]:
-    """What the ledger would say of each installed model. `problems` are those of the whole board."""
+    """What the lockfile would say of each installed model. `problems` are those of the whole leaderboard."""
     mechanics = [catalogue.problems.get(name) for name in problems]
     records = {}
     for name in {model.name for model in catalogue.models}:

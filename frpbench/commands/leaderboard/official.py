@@ -1,4 +1,4 @@
-"""The official board: building what is missing or stale, and verifying what is stored."""
+"""The official leaderboard: building what is missing or stale, and verifying what is stored."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -38,21 +38,23 @@ def build_leaderboard(
     """Run the entries that are missing or stale, write the tables, and return the results of those that ran."""
     context = Context.open(keywords)
     settings = context.settings
-    board = _Leaderboard(OutputFolder(folder), context.catalogue, settings)
-    if any(board.folder.path.glob(f"*/{TABLE_FILE}")):
-        raise InputError(f"{board.folder.path} holds the results of a run, not a board. Choose another folder.")
-    entries = board.entries(as_list(models) or None, as_list(datasets))
-    retired = [] if models or datasets else board.withdrawn(entries)
-    board.folder.check([LOCKFILE, *entries, *retired])
-    faults = board.review(entries)
+    leaderboard = _Leaderboard(OutputFolder(folder), context.catalogue, settings)
+    if any(leaderboard.folder.path.glob(f"*/{TABLE_FILE}")):
+        raise InputError(
+            f"{leaderboard.folder.path} holds the results of a run, not a leaderboard. Choose another folder."
+        )
+    entries = leaderboard.entries(as_list(models) or None, as_list(datasets))
+    retired = [] if models or datasets else leaderboard.withdrawn(entries)
+    leaderboard.folder.check([LOCKFILE, *entries, *retired])
+    faults = leaderboard.review(entries)
     due = {path: entries[path] for path, fault in faults.items() if fault.restated is None}
     execute(list(due.values()), settings.execution)
     ran = {path: as_stored(entry) for path, entry in due.items()}
     restated = {path: fault.restated for path, fault in faults.items() if fault.restated is not None}
-    board.save(entries, ran | restated, retired)
+    leaderboard.save(entries, ran | restated, retired)
     if restated:
         settings.notify(f"Brought the description of {counted(len(restated), 'result')} up to date, with no refit.")
-    board.write_changed(board.pages())
+    leaderboard.write_changed(leaderboard.pages())
     return list(ran.values())
 
 
@@ -70,24 +72,28 @@ def verify_leaderboard(
     """
     context = Context.open(keywords)
     settings = context.settings
-    board = _Leaderboard(OutputFolder(folder), context.catalogue, settings)
-    stored = board.stored()
+    leaderboard = _Leaderboard(OutputFolder(folder), context.catalogue, settings)
+    stored = leaderboard.stored()
     if not stored:
-        raise InputError(f"{board.folder.path} holds no board. Make one with: frpbench leaderboard build")
-    entries = {path: entry for path, entry in board.entries(None, as_list(datasets)).items() if board.expects(entry)}
-    again = _matching(board.catalogue, entries, as_list(rerun))
-    faults = [f"{path}: {fault.text}" for path, fault in board.review(entries).items()]
+        raise InputError(f"{leaderboard.folder.path} holds no leaderboard. Make one with: frpbench leaderboard build")
+    entries = {
+        path: entry
+        for path, entry in leaderboard.entries(None, as_list(datasets)).items()
+        if leaderboard.expects(entry)
+    }
+    again = _matching(leaderboard.catalogue, entries, as_list(rerun))
+    faults = [f"{path}: {fault.text}" for path, fault in leaderboard.review(entries).items()]
     if not datasets:
         strays = [path for path in stored if path not in entries]
         faults += [f"{path}: no installed model and official dataset has it" for path in strays]
     if faults:
         return faults
-    faults = board.other_files_faults()
+    faults = leaderboard.other_files_faults()
     settings.notify(f"Checked {counted(len(entries), 'result')}, and recomputed the tables from their predictions.")
     if again:
         execute(list(again.values()), replace(settings.execution, cache=False))
         for path, entry in again.items():
-            if text := rerun_fault(read_result(board.folder.path / path), entry.result()):
+            if text := rerun_fault(read_result(leaderboard.folder.path / path), entry.result()):
                 faults.append(f"{path}: {text}")
         settings.notify(f"Refitted {len(again)} of them whole.")
     return faults
@@ -140,7 +146,7 @@ class _Leaderboard:
         return sorted(path.relative_to(self.folder.path).as_posix() for path in found)
 
     def expects(self, entry: CrossValidation) -> bool:
-        """Installing somebody's plugin does not put it on the board."""
+        """Installing somebody's plugin does not put it on the leaderboard."""
         return GROUP in self.records[entry.model.name].packages or bool(self.stored(entry.model.name))
 
     def review(self, entries: Mapping[str, CrossValidation]) -> dict[str, StaleResult]:
@@ -194,7 +200,7 @@ class _Leaderboard:
             self.folder.write(changed, remove)
 
     def other_files_faults(self) -> list[str]:
-        """Of all that is not a result: the tables, the ledger and strays."""
+        """Of all that is not a result: the tables, the lockfile and strays."""
         pages, root = self.pages(), self.folder.path
         wrong = [name for name, text in pages.items() if not self._holds(name, text)]
         faults = [f"{name}: differs from what the stored predictions give" for name in wrong]
@@ -202,7 +208,7 @@ class _Leaderboard:
             faults.append(f"{LOCKFILE}: edited since it was built")
         present = {path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file()}
         strays = present - {*self.stored(), *pages, LOCKFILE, LOCK, MANIFEST}
-        return faults + [f"{name}: is no part of the board" for name in sorted(strays)]
+        return faults + [f"{name}: is no part of the leaderboard" for name in sorted(strays)]
 
 
 def _renewed(before: Record, now: Record, whole: bool) -> Record:

@@ -8,10 +8,10 @@ from frpbench.scoring.result_set import ResultSet
 from frpbench.views.text.score_table import other_leader
 
 
-def placings(contests: Sequence[ResultSet], models: Sequence[str], datasets: Sequence[str] = ()) -> list[str]:
+def placings(result_sets: Sequence[ResultSet], models: Sequence[str], datasets: Sequence[str] = ()) -> list[str]:
     """A sentence for each dataset and each model that matches a name or a glob. Only unseen studies count."""
     lines = []
-    for result_set in contests:
+    for result_set in result_sets:
         name = result_set.specimens.name
         if result_set.folds.protocol.name != "grouped" or (datasets and name not in datasets):
             continue

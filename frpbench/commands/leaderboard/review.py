@@ -1,4 +1,4 @@
-"""Whether the board's results are what today's code gives. That is judged by predictions, never by source."""
+"""Whether the leaderboard's results are what today's code gives. That is judged by predictions, never by source."""
 
 import random
 from collections.abc import Mapping
@@ -30,7 +30,7 @@ MADE_FROM = ("data", "folds", "trials", "inner_folds")
 @dataclass(frozen=True)
 class StaleResult:
     text: str
-    restated: Result | None = None  # the mended result, where its predictions stand and only its words do not
+    restated: Result | None = None  # the corrected result, where its predictions stand and only its words do not
 
 
 @dataclass(eq=False)
@@ -44,18 +44,23 @@ class _Probe(CrossValidation):
 
 
 def review(
-    board: OutputFolder, entries: Mapping[str, CrossValidation], records: Mapping[str, Record], execution: Execution
+    leaderboard: OutputFolder,
+    entries: Mapping[str, CrossValidation],
+    records: Mapping[str, Record],
+    execution: Execution,
 ) -> dict[str, StaleResult]:
     """The faults of these entries, by path. `records` describes the models as they are now."""
     faults: dict[str, StaleResult] = {}
     stored: dict[str, Result] = {}
-    with board.settled():
-        lockfile = read_lockfile(board)
+    with leaderboard.for_reading():
+        lockfile = read_lockfile(leaderboard)
         for path in entries:
-            if board.is_ours(path):
-                stored[path] = read_result(board.path / path)
+            if leaderboard.is_ours(path):
+                stored[path] = read_result(leaderboard.path / path)
             else:
-                faults[path] = StaleResult("edited since it was built" if (board.path / path).exists() else "missing")
+                faults[path] = StaleResult(
+                    "edited since it was built" if (leaderboard.path / path).exists() else "missing"
+                )
     probes: dict[str, _Probe] = {}
     for path, result in stored.items():
         entry = entries[path]
@@ -86,7 +91,7 @@ def review(
 
 
 def as_stored(entry: CrossValidation) -> Result:
-    """The result of an entry that has run, with its predictions cut to the digits that the board keeps."""
+    """The result of an entry that has run, with its predictions cut to the digits that the leaderboard keeps."""
     result = entry.result()
     values = [float(f"{value:.{STORED_DIGITS}g}") for value in result.predictions.ravel()]
     rounded = replace(result, predictions=np.reshape(values, result.predictions.shape))

@@ -108,11 +108,11 @@ def reliability(
     check_selection(catalogue, [tests.problem.name for tests in loaded], selection, settings.params)
     for tests in loaded:
         settings.notify(*tests.notes)
-    entered = {experiment: experiment.entries(own) for experiment, own in chosen.items() if own}
-    execute([entry for entries in entered.values() for entry in entries], settings.execution)
+    planned_for = {experiment: experiment.entries(own) for experiment, own in chosen.items() if own}
+    execute([own for validations in planned_for.values() for own in validations], settings.execution)
     assessments = {
-        experiment.tests.name: _assessed(experiment, entries, criteria, ignore_validity)
-        for experiment, entries in entered.items()
+        experiment.tests.name: _assessed(experiment, validations, criteria, ignore_validity)
+        for experiment, validations in planned_for.items()
     }
     settings.notify(*(warning(f"Not run: {name}. {cause}") for name, cause in unavailable.items()))
     finished = Reliability(assessments, criteria, unavailable)
@@ -131,9 +131,9 @@ def _fixed_equations(experiment: Experiment) -> list[Model]:
 
 
 def _assessed(
-    experiment: Experiment, entries: list[CrossValidation], criteria: Criteria, ignore_validity: bool
+    experiment: Experiment, validations: list[CrossValidation], criteria: Criteria, ignore_validity: bool
 ) -> Sequence[Assessment]:
-    assessments = [assess(entry.result(), experiment.tests, criteria, not ignore_validity) for entry in entries]
+    assessments = [assess(own.result(), experiment.tests, criteria, not ignore_validity) for own in validations]
     experiment.settings.notify(*_ways_on(experiment, assessments))
     notify(
         warning(f"{experiment.tests.name}, {remark}") for remark in remarks_on(assessments)

@@ -34,7 +34,7 @@ class Assessment:
 
     @property
     def moments(self) -> tuple[float, float] | tuple[None, None]:
-        """The bias and the CoV, unless they would flatter or are not defined."""
+        """The bias and the CoV, unless they would be optimistic or are not defined."""
         if _why_not_held_out(self.result, self.tests) or self.account.tests < 2 or not math.isfinite(self.account.cov):
             return None, None
         return self.account.bias, self.account.cov

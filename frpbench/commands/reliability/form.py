@@ -17,7 +17,7 @@ Numbers: TypeAlias = float | Array
 
 INDICES = (-5.0, 30.0)  # the range in which an index is sought
 MAX_STEPS = 500
-SETTLED = 1e-6  # of the design point; the error of the answer goes with its square
+TOLERANCE = 1e-6  # of the design point; the error of the answer goes with its square
 
 
 class Loads(NamedTuple):
@@ -51,7 +51,7 @@ def required_mean(beta: Numbers, cov: Numbers, loads: Loads) -> Array:
         load = loads.dead_mean + loads.dead_sd * of_dead + live
         gradient = np.array(np.broadcast_arrays(-spread, loads.dead_sd / load, live_slope / load))
         turned = beta * gradient / np.linalg.norm(gradient, axis=0)
-        if np.abs(turned - point).max() < SETTLED:
+        if np.abs(turned - point).max() < TOLERANCE:
             median = load * np.exp(-spread * of_resistance)
             return np.asarray(median * np.exp(spread**2 / 2))
         point = turned

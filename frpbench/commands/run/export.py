@@ -29,7 +29,7 @@ def export(dataset: Source, **keywords: Unpack[ExportKeywords]) -> pl.DataFrame:
     others = [name for name in dict.fromkeys([*tests.given, *tests.estimated]) if name not in leading]
     columns = [*map(tests.frame.get_column, leading), *_fold_columns(folds), *map(tests.frame.get_column, others)]
     if tests.estimated:
-        columns.append(_estimate_marks(tests))
+        columns.append(_estimated_names(tests))
     return pl.DataFrame(columns)
 
 
@@ -40,9 +40,9 @@ def _fold_columns(folds: Folds) -> list[pl.Series]:
     return [pl.Series(f"fold_{repeat}", fold) for repeat, fold in enumerate(folds.assignment, 1)]
 
 
-def _estimate_marks(tests: Specimens) -> pl.Series:
-    marks = []
+def _estimated_names(tests: Specimens) -> pl.Series:
+    cells = []
     for row in range(len(tests)):
         names = [name for name, is_estimate in tests.estimated.items() if is_estimate[row]]
-        marks.append(" ".join(names) or None)
-    return pl.Series(ESTIMATED, marks, dtype=pl.String)
+        cells.append(" ".join(names) or None)
+    return pl.Series(ESTIMATED, cells, dtype=pl.String)

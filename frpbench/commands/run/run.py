@@ -40,7 +40,7 @@ class Run:
     unavailable: Mapping[str, str] = field(default_factory=dict)  # dataset -> why it could not be had
     rank_by: Sequence[str] = RANK_BY
     score_on: str | None = None
-    published: frozenset[str] = frozenset()  # datasets whose results came without their table, as on the board
+    published: frozenset[str] = frozenset()  # datasets whose results came without their table, as on the leaderboard
 
     def scores(
         self, rank_by: Sequence[str] | None = None, on: str | None = None, part: str | None = None
@@ -112,33 +112,33 @@ def run_experiments(
     settings = experiments[0].settings
     rank_by = as_list(settings.ranking.rank_by) or RANK_BY
     score_on = settings.ranking.score_on or _ratio_named_as_target(experiment.tests for experiment in experiments)
-    entered = {
+    planned_for = {
         experiment: experiment.entries(select(experiment.catalogue, experiment.tests.problem.name, wanted))
         for experiment in experiments
     }
     out, may_replace = settings.saving.out, settings.saving.replace
-    for experiment, entries in entered.items():
+    for experiment, validations in planned_for.items():
         check_scoring(experiment.tests.problem, experiment.catalogue.metrics, rank_by, score_on)
         if joined := joined_note(experiment.tests, experiment.protocol):
             settings.notify(warning(joined))
         if not experiment.folds.allow_fits:
             settings.notify(_too_few_to_split(experiment))
         if out is not None:
-            planned = [Planned(entry.description, entry.settings, entry.provenance) for entry in entries]
+            planned = [Planned(own.description, own.settings, own.provenance) for own in validations]
             check_saving(out, experiment.tests, experiment.folds, [*planned, *reported], may_replace)
 
-    execute([entry for entries in entered.values() for entry in entries], settings.execution)
-    contests = []
-    for experiment, entries in entered.items():
-        results = [entry.result() for entry in entries]
+    execute([own for validations in planned_for.values() for own in validations], settings.execution)
+    result_sets = []
+    for experiment, validations in planned_for.items():
+        results = [own.result() for own in validations]
         result_set = experiment.result_set([*results, *reported])
         if experiment.protocol.name == "own-tests":
             result_set = with_own_tests(result_set, experiment.protocol.own)
-        contests.append(result_set)
-    notify(caveat for result_set in contests for caveat in _caveats(result_set))
+        result_sets.append(result_set)
+    notify(caveat for result_set in result_sets for caveat in _caveats(result_set))
     if out is not None:
-        save_results(out, contests, RankingOptions(rank_by, score_on), may_replace, settings.note)
-    return Run(contests, rank_by=rank_by, score_on=score_on)
+        save_results(out, result_sets, RankingOptions(rank_by, score_on), may_replace, settings.note)
+    return Run(result_sets, rank_by=rank_by, score_on=score_on)
 
 
 def _too_few_to_split(experiment: Experiment) -> Note:
@@ -170,12 +170,12 @@ def _ratio_named_as_target(loaded: Iterable[Specimens]) -> str | None:
 
 
 def load_results(folder: str | Path, plugins: Iterable[Any] | Catalogue = ()) -> Run:
-    """Open what a run saved, or the official board."""
-    contests = load_result_sets(Path(folder), catalogue_with(plugins))
-    names = {result_set.specimens.name for result_set in contests}
+    """Open what a run saved, or the official leaderboard."""
+    result_sets = load_result_sets(Path(folder), catalogue_with(plugins))
+    names = {result_set.specimens.name for result_set in result_sets}
     published = frozenset(name for name in names if not Path(folder, table_path(name)).exists())
-    ranking = load_ranking(Path(folder), contests)
-    return Run(contests, rank_by=ranking.rank_by, score_on=ranking.score_on, published=published)
+    ranking = load_ranking(Path(folder), result_sets)
+    return Run(result_sets, rank_by=ranking.rank_by, score_on=ranking.score_on, published=published)
 
 
 def load_all(

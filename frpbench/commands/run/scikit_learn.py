@@ -95,10 +95,10 @@ class Estimator(RegressorMixin, BaseEstimator):
         studies = pl.Series("group", self._studies(frame, inputs, measured, groups, tests))
         rows = tests.frame.with_columns(studies, pl.Series(self.problem_.target.name, measured))
         tests = replace(tests, frame=rows)
-        work = WholeFit(model, tests, Protocol(seed=self.seed), TuningOptions(self.trials, self.inner_folds))
-        if work.obstacle:
-            raise InputError(f"{model.name} cannot run on these rows: {work.obstacle[1]}.")
-        self.fitted_ = work.job((0, 0)).fit() if needs_fitting(model) else Fitted(model, model.params)
+        whole_fit = WholeFit(model, tests, Protocol(seed=self.seed), TuningOptions(self.trials, self.inner_folds))
+        if whole_fit.obstacle:
+            raise InputError(f"{model.name} cannot run on these rows: {whole_fit.obstacle[1]}.")
+        self.fitted_ = whole_fit.job((0, 0)).fit() if needs_fitting(model) else Fitted(model, model.params)
         self.params_ = dict(self.fitted_.params)
         self.inputs_ = [name for name in tests.learner_inputs if name in inputs.columns and isinstance(model, Learner)]
         return self
@@ -243,7 +243,7 @@ def _tests_at_hand(problem: Problem, catalogue: Catalogue) -> Iterator[Specimens
 
 
 @dataclass(frozen=True)
-class Columns:
+class InputColumns:
     inputs: pl.DataFrame  # the problem's, in its names, units and labels
     unknown: list[str]  # the headers that are none of the problem's columns
 
@@ -268,7 +268,7 @@ def possible_inputs(frame: pl.DataFrame, problem: Problem | None) -> pl.DataFram
     return frame[[name for name in frame.columns if name not in barred]]
 
 
-def read_columns(frame: pl.DataFrame, problem: Problem) -> Columns:
+def read_columns(frame: pl.DataFrame, problem: Problem) -> InputColumns:
     frame = with_labels(possible_inputs(frame, problem), problem)
     vocabulary = Vocabulary(problem)
     own = {column.name: column for column in problem.columns}
@@ -282,7 +282,7 @@ def read_columns(frame: pl.DataFrame, problem: Problem) -> Columns:
             raise InputError(f"In X, {headers[name]} and {header} both give {name}. Drop or rename one.")
         headers[name] = header
     inputs = pl.DataFrame([_converted(frame[header], own[name]) for name, header in headers.items()])
-    return Columns(inputs, [header for header in frame.columns if not senses[header]])
+    return InputColumns(inputs, [header for header in frame.columns if not senses[header]])
 
 
 def _meanings(header: str, vocabulary: Vocabulary) -> list[str]:

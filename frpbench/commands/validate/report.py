@@ -50,7 +50,7 @@ FINDING_COLUMNS: dict[str, Any] = {
     "other_specimen": pl.Int64,
 }
 
-NO_OBSTACLE = Note("")
+NO_LIMITATION = Note("")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,7 +61,7 @@ class Audit:
     findings: pl.DataFrame
     statistics: pl.DataFrame
     correlations: pl.DataFrame
-    obstacle: Note = NO_OBSTACLE
+    obstacle: Note = NO_LIMITATION
     against: Specimens | None = None
 
     def render(self, form: str = "table", tables: Sequence[str] = tuple(TITLES)) -> str:
@@ -176,7 +176,7 @@ def _obstacle(specimens: Specimens) -> Note:
     except InputError as error:
         return Note(f"Not ready to score: {error.message}", *error.choices)
     if folds.allow_fits:
-        return NO_OBSTACLE
+        return NO_LIMITATION
     text = f"Only equations with nothing to fit can be ranked, since {why_no_fits(specimens, protocol)}."
     return Note(text, *random_split_choices(specimens, protocol))
 

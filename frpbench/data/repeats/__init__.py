@@ -1,1 +1,1 @@
-"""Finding rows that are one test entered twice, by record linkage. docs/audit.md gives the method."""
+"""Finding rows that are one test entered twice, by record linkage. docs/methods/audit.md gives the method."""
