@@ -11,7 +11,7 @@ import xlwt
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
-from frpbench.reading import grid, parquet
+from frpbench.reading import formats, grid
 
 SHEET, STRINGS, STYLES = "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml", "xl/styles.xml"
 
@@ -141,7 +141,7 @@ def test_a_small_workbook_that_unpacks_to_something_huge(rows, save, refusal):
 def test_a_parquet_files_unpacked_size_is_known_before_it_is_read(tmp_path, refusal, monkeypatch):
     notes = pl.DataFrame({f"note {k}": [f"{n:02}" + "x" * 9998 for n in range(20)] for k in range(20)})
     notes.write_parquet(path := tmp_path / "tests.parquet", statistics=False, row_group_size=1)
-    assert parquet._unpacked_size(path.read_bytes()) == pytest.approx(400 * 10_000, rel=0.02)
+    assert formats._unpacked_size(path.read_bytes()) == pytest.approx(400 * 10_000, rel=0.02)
     monkeypatch.setattr(grid, "MAX_UNPACKED_MB", 3)
     assert "unpacks to more than 3 MB" in refusal(path)
 
