@@ -17,7 +17,7 @@ from frpbench.commands.predict.answer import already_known
 from frpbench.commands.predict.laboratory import laboratories
 from frpbench.data.read_report import ReadReport
 from frpbench.registry.discovery import discover
-from frpbench.scoring.error_regression import ErrorModel
+from frpbench.scoring.error_model import ErrorModel
 from frpbench.scoring.input_space import inputs_of
 
 DRAWS = 10

@@ -10,7 +10,7 @@ import polars as pl
 from releases import measure, parser_of
 
 from frpbench.output.tables import Table, decimals, render
-from frpbench.scoring.model_error import TAIL
+from frpbench.scoring.error_statistics import TAIL
 
 
 def pinball(end: str) -> pl.Expr:

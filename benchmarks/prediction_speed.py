@@ -13,7 +13,7 @@ import polars as pl
 import frpbench
 from frpbench.commands.predict.changed_inputs import rows_of
 from frpbench.commands.predict.predicting import Predictor
-from frpbench.scoring.error_regression import ErrorModel
+from frpbench.scoring.error_model import ErrorModel
 from frpbench.scoring.input_space import inputs_of
 
 ROWS, STUDIES = 15_000, 500

@@ -8,8 +8,8 @@ import polars as pl
 
 from frpbench.core.arrays import Array, is_missing, is_text
 from frpbench.errors import unknown
+from frpbench.scoring.error_statistics import MIN_TESTS
 from frpbench.scoring.metric_names import FRACTILE, MAPE, SAFETY
-from frpbench.scoring.model_error import MIN_TESTS
 from frpbench.scoring.result import Result
 from frpbench.scoring.result_set import ResultSet
 
@@ -68,10 +68,10 @@ def errors_in(result_set: ResultSet, results: Sequence[Result], bins: Mapping[st
 
 def _fractile(result_set: ResultSet, result: Result, rows: Array) -> float | None:
     """Every test weighs the same, as in the other columns. A range holds too few studies to weigh each alike."""
-    account = result_set.bounds[result.model.name].account.among(rows)
-    if account.tests < MIN_TESTS or not result_set.folds.allow_fits:
+    statistics = result_set.bounds[result.model.name].statistics.among(rows)
+    if statistics.tests < MIN_TESTS or not result_set.folds.allow_fits:
         return None
-    return account.low_by_test if np.isfinite(account.low_by_test) else None
+    return statistics.low_by_test if np.isfinite(statistics.low_by_test) else None
 
 
 def bins_of(values: Array) -> Iterator[Bin]:

@@ -8,7 +8,7 @@ import numpy as np
 from frpbench.core.arrays import Array
 from frpbench.data.protocol import Folds, draw_roles
 from frpbench.data.specimens import Specimens
-from frpbench.scoring.error_regression import ErrorModel, log_errors
+from frpbench.scoring.error_model import ErrorModel, log_errors
 from frpbench.scoring.input_space import inputs_of
 from frpbench.scoring.result import Result
 from frpbench.scoring.result_set import ResultSet

@@ -9,17 +9,17 @@ import numpy as np
 from frpbench.core.arrays import Array, Arrays, row_count, take
 from frpbench.core.condition import Range
 from frpbench.data.specimens import Specimens
-from frpbench.scoring.error_regression import ErrorModel
+from frpbench.scoring.error_model import ErrorModel
+from frpbench.scoring.error_statistics import ErrorStatistics, why_too_few
 from frpbench.scoring.input_space import by_inputs_given, inputs_of
 from frpbench.scoring.input_space import of_kind as of_kind
-from frpbench.scoring.model_error import ErrorStatistics, why_too_few
 from frpbench.scoring.result import Result
 
 
 @dataclass(frozen=True, eq=False)
 class PredictionInterval:
     tests: Specimens
-    account: ErrorStatistics  # within the model's validity, if enough tests are
+    statistics: ErrorStatistics  # within the model's validity, if enough tests are
     everywhere: ErrorStatistics  # within it or not
     is_within_validity: bool
     fault: str  # why there are no factors, if there are none
@@ -29,13 +29,13 @@ class PredictionInterval:
     def of(cls, result: Result, tests: Specimens) -> Self:
         valid, everywhere = ErrorStatistics.of(result, tests), ErrorStatistics.of(result, tests, within_validity=False)
         is_within = valid.tests == everywhere.tests or not why_too_few(valid.studies)
-        account = valid if is_within else everywhere
-        return cls(tests, account, everywhere, is_within, _fault(result, account))
+        statistics = valid if is_within else everywhere
+        return cls(tests, statistics, everywhere, is_within, _fault(result, statistics))
 
     def for_kind(self, kind: Range | None) -> ErrorStatistics:
         """That of all kinds stands in where a kind has too few tests of its own."""
-        own = self.account.among(of_kind(kind, self.tests.columns))
-        return self.account if why_too_few(own.studies) else own
+        own = self.statistics.among(of_kind(kind, self.tests.columns))
+        return self.statistics if why_too_few(own.studies) else own
 
     def error_model(self, inputs: Sequence[str] | None = None) -> ErrorModel:
         """On these inputs, by default all. For use where there is no `fault`.
@@ -60,13 +60,13 @@ class PredictionInterval:
         return np.exp(ends[0]), np.exp(ends[1])
 
 
-def _fault(result: Result, account: ErrorStatistics) -> str:
+def _fault(result: Result, statistics: ErrorStatistics) -> str:
     if result.model.other_member:
         return f"it describes {result.model.other_member}, and the tests do not"
     if result.status == "in-sample":
         return "the model was trained on these tests, so its errors on them are not held out"
     if not result.has_predictions:
         return result.reason
-    if few := why_too_few(account.studies):
+    if few := why_too_few(statistics.studies):
         return few
-    return "" if np.isfinite(account.high) else "too many of its held-out predictions are zero or less"
+    return "" if np.isfinite(statistics.high) else "too many of its held-out predictions are zero or less"

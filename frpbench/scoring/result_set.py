@@ -17,9 +17,9 @@ from frpbench.data.protocol import MIN_ROWS, Folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import unknown
 from frpbench.registry.catalogue import find_metric
+from frpbench.scoring.error_statistics import MIN_TESTS, why_too_few
 from frpbench.scoring.input_space import of_kind
 from frpbench.scoring.metric_names import FRACTILE, MAPE, RANK_BY, WHICH_RATIOS
-from frpbench.scoring.model_error import MIN_TESTS, why_too_few
 from frpbench.scoring.prediction_interval import PredictionInterval
 from frpbench.scoring.ranking import (
     bootstrap_mape,
@@ -239,7 +239,7 @@ class ResultSet:
         counted = rows & result.is_valid if bounds.is_within_validity else rows
         if counted.sum() < MIN_TESTS or not self.folds.allow_fits:
             return None
-        low = replace(bounds.account, rows=counted).low
+        low = replace(bounds.statistics, rows=counted).low
         return low if math.isfinite(low) else None
 
     def predictions(self) -> pl.DataFrame:

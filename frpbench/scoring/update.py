@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frpbench.core.arrays import Array
-from frpbench.scoring.error_regression import ErrorModel, batches, one_thread
+from frpbench.scoring.error_model import ErrorModel, batches, one_thread
 from frpbench.scoring.input_space import Points
 
 IMPLAUSIBLE = 0.01  # the chance that a sound laboratory is so far off, on one side

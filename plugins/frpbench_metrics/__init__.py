@@ -99,7 +99,7 @@ def frpbench_metrics() -> list[Metric]:
             "ns-pred-mean",
             lambda y, p: 1 - _over(_squares(y - p), _squares(y - p.mean())),
             1,
-            meaning="NS about the mean prediction, which flatters bias",
+            meaning="NS about the mean prediction, which hides bias",
         ),
         Metric(
             "fv",

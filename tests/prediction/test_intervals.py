@@ -11,14 +11,14 @@ from sklearn.gaussian_process.kernels import ConstantKernel, DotProduct, Matern,
 
 import frpbench
 from frpbench import coverage
-from frpbench.scoring.error_regression import MOST_TESTS, ErrorModel
+from frpbench.scoring.error_model import MOST_TESTS, ErrorModel
+from frpbench.scoring.error_statistics import ErrorStatistics
 from frpbench.scoring.input_space import sample_of
-from frpbench.scoring.model_error import ErrorStatistics
 
 
 def tails(ratios, studies):
-    account = ErrorStatistics(ratios, studies, np.ones(len(studies), dtype=bool))
-    return account.low, account.high
+    statistics = ErrorStatistics(ratios, studies, np.ones(len(studies), dtype=bool))
+    return statistics.low, statistics.high
 
 
 def simulated(ratio=lambda D, generator: 1, studies=40, each=5, seed=0, between=0.06):

@@ -8,7 +8,7 @@ from frpbench.commands.reliability.criteria import COMBINATIONS, Criteria
 from frpbench.commands.reliability.factors import closed_form, design_tail, factors_of, fractile_factor, resampled
 from frpbench.commands.reliability.fits import lower_half
 from frpbench.commands.reliability.form import INDICES, Loads, index, required_mean
-from frpbench.scoring.model_error import ErrorStatistics
+from frpbench.scoring.error_statistics import ErrorStatistics
 
 
 def distributions(mean, cov, loads):

@@ -63,7 +63,7 @@ def row_of(source, model, **keywords):
 def test_the_check_values_on_the_official_tests(dataset, name, where, model, printed):
     dataset(name)
     found = frpbench.reliability(name, models=model, where=where, ignore_validity=True, jobs=1)
-    logs = np.log(found.assessments[name][0].account.ratios)
+    logs = np.log(found.assessments[name][0].statistics.ratios)
     values = [*found.table.select(KEYS).row(0), logs.mean(), logs.std(ddof=1)]
     for value, expected in zip(values, printed.split(), strict=True):
         assert round(value, len(expected.partition(".")[2])) == float(expected)

@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from frpbench.output.tables import Block, Table, decimals, render, span, to_csv
+from frpbench.scoring.error_statistics import RATIO
 from frpbench.scoring.metric_names import FRACTILE, MAPE, SAFETY
-from frpbench.scoring.model_error import RATIO
 from frpbench.scoring.overall import overall_scores
 from frpbench.scoring.result_set import ResultSet
 from frpbench.views.figures.report import DatasetReport, overall_of

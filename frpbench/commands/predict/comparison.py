@@ -26,9 +26,9 @@ from frpbench.errors import Note, counted, warning
 from frpbench.output.phrases import listed
 from frpbench.output.tables import Format, Table, decimals, number
 from frpbench.reading.grid import letter
-from frpbench.scoring.error_regression import log_errors
+from frpbench.scoring.error_model import log_errors
+from frpbench.scoring.error_statistics import RATIO, ErrorStatistics
 from frpbench.scoring.input_space import inputs_of
-from frpbench.scoring.model_error import RATIO, ErrorStatistics
 from frpbench.training.fit import needs_fitting
 
 MOST_KNOWN_NAMED = 12
@@ -189,7 +189,7 @@ class Comparison:
             ratios = self.measured / self.predicted(model)
             counts = among & ~np.isnan(ratios)
             own = ErrorStatistics(ratios[None], np.zeros(len(ratios)), counts)
-            known = fit.bounds.account if fit.bounds and not fit.bounds.fault else None
+            known = fit.bounds.statistics if fit.bounds and not fit.bounds.fault else None
             rows.append(
                 {
                     "Model": self.marked(model),

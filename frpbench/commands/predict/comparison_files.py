@@ -15,7 +15,7 @@ from frpbench.formulas.model_info import describe_model
 from frpbench.formulas.typeset import symbol_of
 from frpbench.output.phrases import listed
 from frpbench.output.tables import Table
-from frpbench.scoring.model_error import RATIO
+from frpbench.scoring.error_statistics import RATIO
 from frpbench.training.fit import needs_fitting
 from frpbench.views.document.elements import Element, Heading, Inline, PaperTable, Paragraph, Picture, Text
 from frpbench.views.document.files import NEEDED_FORMATS, document_files
@@ -115,7 +115,7 @@ class _Writer:
         if not (fit.entry and fit.bounds and not fit.bounds.fault):
             return None
         measured, predicted = fit.bounds.tests.target, fit.entry.result().predictions[0]
-        is_within = fit.bounds.account.rows & (axis.clip(measured) == measured) & (axis.clip(predicted) == predicted)
+        is_within = fit.bounds.statistics.rows & (axis.clip(measured) == measured) & (axis.clip(predicted) == predicted)
         if is_within.sum() < self._min_cell_size:
             return None
         return PerTest(np.where(is_within, predicted, np.nan), self._min_cell_size)

@@ -16,8 +16,8 @@ from frpbench.engine.cross_validation import CrossValidation
 from frpbench.engine.experiment import Experiment
 from frpbench.errors import InputError
 from frpbench.reading.loading import Source
-from frpbench.scoring.error_regression import log_errors
-from frpbench.scoring.model_error import why_too_few
+from frpbench.scoring.error_model import log_errors
+from frpbench.scoring.error_statistics import why_too_few
 from frpbench.scoring.own_protocol import by_study, own_folds
 from frpbench.scoring.prediction_interval import PredictionInterval
 

@@ -7,7 +7,7 @@ from frpbench.core.model import Model
 from frpbench.engine.cross_validation import CrossValidation
 from frpbench.engine.experiment import Experiment, call_model
 from frpbench.engine.jobs import JobSet, WholeFit
-from frpbench.scoring.model_error import why_too_few
+from frpbench.scoring.error_statistics import why_too_few
 from frpbench.scoring.prediction_interval import PredictionInterval
 from frpbench.training.fit import Fitted, needs_fitting
 

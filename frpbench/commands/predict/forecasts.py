@@ -25,7 +25,7 @@ from frpbench.data.specimens import Specimens
 from frpbench.engine.experiment import Experiment, call_model
 from frpbench.errors import Note
 from frpbench.reading.matching import is_study
-from frpbench.scoring.model_error import why_too_few
+from frpbench.scoring.error_statistics import why_too_few
 from frpbench.scoring.prediction_interval import PredictionInterval
 
 TEXTS = pl.List(pl.String)

@@ -9,7 +9,7 @@ from frpbench.commands.predict.slips import Slip, too_far_off
 from frpbench.core.arrays import Array
 from frpbench.data.specimens import Specimens
 from frpbench.errors import Note, counted, warning
-from frpbench.scoring.error_regression import NORMAL_FRACTILE, ErrorModel
+from frpbench.scoring.error_model import NORMAL_FRACTILE, ErrorModel
 from frpbench.scoring.input_space import sample_of
 from frpbench.scoring.update import implausible, laboratory_bias
 

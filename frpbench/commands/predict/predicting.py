@@ -39,7 +39,7 @@ from frpbench.reading.plan import headers_of
 from frpbench.registry.catalogue import Catalogue, matches
 from frpbench.registry.given_models import as_models
 from frpbench.scoring.advice import Advice, advise
-from frpbench.scoring.model_error import why_too_few
+from frpbench.scoring.error_statistics import why_too_few
 from frpbench.scoring.prediction_interval import of_kind
 from frpbench.scoring.result_set import ResultSet
 from frpbench.training.fit import needs_fitting

@@ -14,8 +14,8 @@ from frpbench.data.specimens import Specimens
 from frpbench.errors import Note, warning
 from frpbench.reading.units import alternatives
 from frpbench.registry.catalogue import Catalogue
+from frpbench.scoring.error_statistics import RATIO
 from frpbench.scoring.input_space import inputs_of
-from frpbench.scoring.model_error import RATIO
 
 # The audit's other findings compare a few tests with each other or with an equation, which the error model does better.
 GRAVE_FINDINGS = ("forbidden by statics", "doubtful", "likely unit slip")

@@ -16,9 +16,9 @@ from frpbench.core.arrays import Array, any_of, is_missing, levels, take
 from frpbench.data.specimens import Specimens
 from frpbench.engine.experiment import call_model
 from frpbench.errors import Note, counted, warning
-from frpbench.scoring.error_regression import ErrorModel, log_errors
+from frpbench.scoring.error_model import ErrorModel, log_errors
+from frpbench.scoring.error_statistics import RATIO
 from frpbench.scoring.input_space import InputSpace, by_inputs_given, inputs_of, kinds_of
-from frpbench.scoring.model_error import RATIO
 from frpbench.scoring.prediction_interval import PredictionInterval
 from frpbench.scoring.update import implausible, updated
 

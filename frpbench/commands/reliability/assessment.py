@@ -12,7 +12,7 @@ from frpbench.core.condition import Range
 from frpbench.data.protocol import Folds
 from frpbench.data.specimens import Specimens
 from frpbench.scoring.advice import unknown_in_design
-from frpbench.scoring.model_error import MIN_STUDIES, ErrorStatistics
+from frpbench.scoring.error_statistics import MIN_STUDIES, ErrorStatistics
 from frpbench.scoring.prediction_interval import of_kind
 from frpbench.scoring.result import Result
 from frpbench.views.text.marks import settings_text
@@ -22,7 +22,7 @@ from frpbench.views.text.marks import settings_text
 class Assessment:
     result: Result
     tests: Specimens
-    account: ErrorStatistics  # of the tests that count
+    statistics: ErrorStatistics  # of the tests that count
     within_validity: bool
     outside_validity: int  # tests left out for that
     factors: Factors | None
@@ -35,15 +35,19 @@ class Assessment:
     @property
     def moments(self) -> tuple[float, float] | tuple[None, None]:
         """The bias and the CoV, unless they would be optimistic or are not defined."""
-        if _why_not_held_out(self.result, self.tests) or self.account.tests < 2 or not math.isfinite(self.account.cov):
+        if (
+            _why_not_held_out(self.result, self.tests)
+            or self.statistics.tests < 2
+            or not math.isfinite(self.statistics.cov)
+        ):
             return None, None
-        return self.account.bias, self.account.cov
+        return self.statistics.bias, self.statistics.cov
 
     @property
     def mixed_kinds(self) -> Sequence[Range]:
         """The kinds of member among its tests, if there is more than one."""
         kinds = [
-            kind for kind in self.tests.problem.kinds if of_kind(kind, self.tests.columns)[self.account.rows].any()
+            kind for kind in self.tests.problem.kinds if of_kind(kind, self.tests.columns)[self.statistics.rows].any()
         ]
         return kinds if len(kinds) > 1 else []
 
@@ -54,7 +58,7 @@ class Assessment:
     def remarks(self) -> Iterator[str]:
         """What must be said beside its numbers."""
         if self.factors is None:
-            concerns_valid = self.outside_validity and self.reason == why_no_factors(self.account)
+            concerns_valid = self.outside_validity and self.reason == why_no_factors(self.statistics)
             yield f"no factor: {self.reason} within its validity" if concerns_valid else f"no factor: {self.reason}"
             return
         if not self.tests.has_studies:
@@ -76,15 +80,15 @@ class Assessment:
 
 
 def assess(result: Result, tests: Specimens, criteria: Criteria, within_validity: bool = True) -> Assessment:
-    account = ErrorStatistics.of(result, tests, within_validity)
-    outside = ErrorStatistics.of(result, tests, within_validity=False).tests - account.tests
-    reason = _why_not_held_out(result, tests) or why_no_factors(account)
+    statistics = ErrorStatistics.of(result, tests, within_validity)
+    outside = ErrorStatistics.of(result, tests, within_validity=False).tests - statistics.tests
+    reason = _why_not_held_out(result, tests) or why_no_factors(statistics)
     if reason:
-        return Assessment(result, tests, account, within_validity, outside, None, reason)
-    factors = factors_of(account, criteria, result.folds.protocol.seed)
+        return Assessment(result, tests, statistics, within_validity, outside, None, reason)
+    factors = factors_of(statistics, criteria, result.folds.protocol.seed)
     if not tests.has_studies:  # drawing single tests would give too narrow an interval
         factors = replace(factors, phi_low=None, phi_high=None)
-    return Assessment(result, tests, account, within_validity, outside, factors, "")
+    return Assessment(result, tests, statistics, within_validity, outside, factors, "")
 
 
 def _why_not_held_out(result: Result, tests: Specimens) -> str:

@@ -8,10 +8,10 @@ from frpbench.commands.reliability.factors import factors_of, why_no_factors
 from frpbench.commands.reliability.text import LIMITS, method
 from frpbench.data.specimens import Specimens
 from frpbench.output.tables import Format, Table, decimals, span
-from frpbench.scoring.model_error import RATIO
+from frpbench.scoring.error_statistics import RATIO
 from frpbench.scoring.prediction_interval import PredictionInterval, of_kind
 from frpbench.scoring.result import Result
-from frpbench.views.text.advice import kind_text
+from frpbench.views.text.members import kind_text
 
 
 def factors_by_kind(result: Result, tests: Specimens) -> Table:
@@ -21,18 +21,18 @@ def factors_by_kind(result: Result, tests: Specimens) -> Table:
     remarks = "; ".join(found.remarks())
     rows = []
     for kind in (None, *found.mixed_kinds) if found.factors else ():
-        account = found.account.among(of_kind(kind, tests.columns))
-        if why_no_factors(account):
+        statistics = found.statistics.among(of_kind(kind, tests.columns))
+        if why_no_factors(statistics):
             continue
-        own = factors_of(account, criteria, result.folds.protocol.seed) if kind else found.factors
+        own = factors_of(statistics, criteria, result.folds.protocol.seed) if kind else found.factors
         assert own is not None
         has_interval = own.phi_low is not None and tests.has_studies
         rows.append(
             {
                 "Members": kind_text(kind, tests.problem) or "All",
-                "Tests": account.tests,
-                f"Mean {RATIO}": account.bias,
-                "Its CoV": account.cov,
+                "Tests": statistics.tests,
+                f"Mean {RATIO}": statistics.bias,
+                "Its CoV": statistics.cov,
                 "Its 5% fractile": None if bounds.fault else bounds.for_kind(kind).low,
                 f"β at φ = {criteria.phi:g}": own.beta,
                 f"φ for β = {criteria.target:g}": own.phi_for_beta,

@@ -54,7 +54,7 @@ def _chart(
     held: str,
 ) -> Spec:
     steps = np.linspace(across.ends[0], across.ends[1], POINTS)
-    fitted = {marked(found): fits_of(found.account) for found in assessments}
+    fitted = {marked(found): fits_of(found.statistics) for found in assessments}
     curves = {name: indices(fits, steps) for name, fits in fitted.items()}
     of_whole_sample = {name: indices([whole], steps) for name, (whole, _) in fitted.items()}
     shown = np.concatenate([[0, criteria.target + 0.5], *curves.values(), *of_whole_sample.values()])

@@ -14,7 +14,7 @@ from frpbench.commands.reliability.criteria import Criteria
 from frpbench.commands.reliability.fits import Fit, lower_half, mirrored, moments, whole_sample
 from frpbench.commands.reliability.form import Loads, Numbers, index, required_mean
 from frpbench.core.arrays import Array
-from frpbench.scoring.model_error import MIN_TESTS, TAIL, ErrorStatistics, why_too_few
+from frpbench.scoring.error_statistics import MIN_TESTS, TAIL, ErrorStatistics, why_too_few
 from frpbench.scoring.ranking import DRAWS, interval
 
 SENSITIVITY = 0.7  # the share of the index that the closed form lays on the resistance
@@ -44,28 +44,28 @@ class Factors:
     phi_lower_half: float
 
 
-def why_no_factors(account: ErrorStatistics) -> str:
-    if account.tests < MIN_TESTS:
-        return f"it needs {MIN_TESTS} tests, and has {account.tests}"
-    if not math.isfinite(account.cov):
+def why_no_factors(statistics: ErrorStatistics) -> str:
+    if statistics.tests < MIN_TESTS:
+        return f"it needs {MIN_TESTS} tests, and has {statistics.tests}"
+    if not math.isfinite(statistics.cov):
         return "it predicts a strength of zero or less for some tests"
-    if (account.ratios <= 0).any():
+    if (statistics.ratios <= 0).any():
         return "some tests have a measured value of zero or less"
     return ""
 
 
-def factors_of(account: ErrorStatistics, criteria: Criteria, seed: int = 0) -> Factors:
-    """For an account against which `why_no_factors` has nothing."""
+def factors_of(statistics: ErrorStatistics, criteria: Criteria, seed: int = 0) -> Factors:
+    """For statistics against which `why_no_factors` has nothing."""
     loads = Loads.factored_to_one(criteria.combination, criteria.live_to_dead)
-    fits = whole, lower = fits_of(account)
+    fits = whole, lower = fits_of(statistics)
     low = high = None
-    if not why_too_few(account.studies):
-        drawn = [bias / required_mean(criteria.target, cov, loads) for bias, cov in resampled(account, seed)]
+    if not why_too_few(statistics.studies):
+        drawn = [bias / required_mean(criteria.target, cov, loads) for bias, cov in resampled(statistics, seed)]
         low, high = interval(np.min(drawn, axis=0))
     by_form = [float(fit.bias / required_mean(criteria.target, fit.cov, loads)) for fit in fits]
     closed = [closed_form(fit.bias, fit.cov, criteria.target) for fit in fits]
-    characteristic = [en_1990(fit, account.tests, TAIL) for fit in fits]
-    design = [en_1990(fit, account.tests, design_tail(account.tests)) for fit in fits]
+    characteristic = [en_1990(fit, statistics.tests, TAIL) for fit in fits]
+    design = [en_1990(fit, statistics.tests, design_tail(statistics.tests)) for fit in fits]
     return Factors(
         beta=_unless_nan(lowest_index(fits, criteria.phi, loads)),
         phi_for_beta=min(by_form),
@@ -74,8 +74,8 @@ def factors_of(account: ErrorStatistics, criteria: Criteria, seed: int = 0) -> F
         phi_closed_form=min(closed),
         characteristic_factor=min(characteristic),
         design_factor=min(design),
-        below_design=math.ceil((account.ratios < min(design)).sum(axis=1).mean()),
-        expected_below_design=account.tests * design_tail(account.tests),
+        below_design=math.ceil((statistics.ratios < min(design)).sum(axis=1).mean()),
+        expected_below_design=statistics.tests * design_tail(statistics.tests),
         beta_whole_sample=_unless_nan(lowest_index([whole], criteria.phi, loads)),
         phi_whole_sample=by_form[0],
         phi_closed_form_whole_sample=closed[0],
@@ -87,8 +87,8 @@ def factors_of(account: ErrorStatistics, criteria: Criteria, seed: int = 0) -> F
     )
 
 
-def fits_of(account: ErrorStatistics) -> tuple[Fit, Fit]:
-    return whole_sample(account.ratios), lower_half(account.ratios)
+def fits_of(statistics: ErrorStatistics) -> tuple[Fit, Fit]:
+    return whole_sample(statistics.ratios), lower_half(statistics.ratios)
 
 
 def lowest_index(fits: Sequence[Fit], phi: Numbers, loads: Loads) -> Array:
@@ -124,17 +124,17 @@ def en_1990(fit: Fit, tests: int, tail: float) -> float:
     return math.exp(fit.log_mean - fractile_factor(tests, tail) * fit.log_sd)
 
 
-def resampled(account: ErrorStatistics, seed: int) -> Array:
+def resampled(statistics: ErrorStatistics, seed: int) -> Array:
     """The bias and the CoV of both fits, in each draw of whole studies: fits x 2 x draws."""
-    centred = account.ratios.T / account.bias - 1
+    centred = statistics.ratios.T / statistics.bias - 1
     batches = []
-    for counts in _draws(account.studies, seed):
+    for counts in _draws(statistics.studies, seed):
         tests = counts.sum(axis=1, keepdims=True)
         sums, squares = counts @ centred, counts @ centred**2
         means = 1 + sums / tests
         variances = np.maximum(squares - sums**2 / tests, 0) / (tests - 1)
-        whole = account.bias * means.mean(axis=1), np.mean(np.sqrt(variances) / means, axis=1)
-        batches.append([whole, moments(*mirrored(account.ratios, counts))])
+        whole = statistics.bias * means.mean(axis=1), np.mean(np.sqrt(variances) / means, axis=1)
+        batches.append([whole, moments(*mirrored(statistics.ratios, counts))])
     return np.concatenate(batches, axis=2)
 
 

@@ -11,7 +11,7 @@ from frpbench.commands.reliability.assessment import Assessment
 from frpbench.commands.reliability.criteria import DEAD_BIAS, DEAD_COV, LIVE_BIAS, LIVE_COV, Criteria
 from frpbench.errors import counted
 from frpbench.output.tables import Format, Table, decimals, span
-from frpbench.scoring.model_error import RATIO
+from frpbench.scoring.error_statistics import RATIO
 
 LIMITS = (
     "This is no verdict on a standard. It counts the model's error alone, at measured strengths. A calibration adds "
@@ -66,8 +66,8 @@ def _row(found: Assessment, criteria: Criteria) -> dict[str, Any]:
     return {
         "dataset": found.tests.name,
         "model": found.model,
-        "n": found.account.tests,
-        "studies": found.account.study_count if found.tests.has_studies else None,
+        "n": found.statistics.tests,
+        "studies": found.statistics.study_count if found.tests.has_studies else None,
         "outside_validity": found.outside_validity,
         "bias": bias,
         "cov": cov,

@@ -9,7 +9,7 @@ import numpy as np
 from frpbench.core.arrays import Array
 from frpbench.data.specimens import Specimens
 from frpbench.output.tables import number
-from frpbench.scoring.error_regression import ErrorModel, Slope
+from frpbench.scoring.error_model import ErrorModel, Slope
 from frpbench.scoring.input_space import NumberAxis, inputs_of
 from frpbench.scoring.prediction_interval import PredictionInterval
 from frpbench.scoring.result import Result
@@ -35,7 +35,7 @@ class ErrorSlopes:
     @classmethod
     def of(cls, result: Result, tests: Specimens) -> Self:
         interval = PredictionInterval.of(result, tests)
-        counted = interval.account
+        counted = interval.statistics
         if interval.fault:
             return cls(counted.tests, interval.fault)
         if (counted.ratios <= 0).any():

@@ -7,8 +7,8 @@ from statistics import NormalDist
 import numpy as np
 
 from frpbench.output.tables import number
+from frpbench.scoring.error_statistics import RATIO
 from frpbench.scoring.metric_names import CORRELATION, FRACTILE, MAPE
-from frpbench.scoring.model_error import RATIO
 from frpbench.views.figures.axes import CLASSES, Axis, reference
 from frpbench.views.figures.disclosure import Errors, PerTest
 from frpbench.views.figures.figure import Figure, Rows, Spec, amount, grid, label, layer, panel

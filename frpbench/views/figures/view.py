@@ -307,9 +307,9 @@ class View:
         rows = rows & result.covered
         predicted = np.where(rows, result.predictions[0] / self._result_set.divisor(self.on), np.nan)
         counted = rows & result.is_valid if bounds.is_within_validity else rows
-        account = replace(bounds.account, all_ratios=bounds.account.all_ratios[:repeats], rows=counted)
-        is_enough = account.tests >= max(2, self._min_cell_size)
-        statistics = RatioStatistics(account.bias, account.cov, account.tests) if is_enough else None
+        statistics = replace(bounds.statistics, all_ratios=bounds.statistics.all_ratios[:repeats], rows=counted)
+        is_enough = statistics.tests >= max(2, self._min_cell_size)
+        statistics = RatioStatistics(statistics.bias, statistics.cov, statistics.tests) if is_enough else None
         return PerTest(predicted, self._min_cell_size), statistics
 
     def errors(self, model: str) -> Errors:
@@ -318,15 +318,15 @@ class View:
 
     def ratios(self, model: str) -> PerTest:
         """Measured/predicted in every repeat, on the tests that the model's error statistics count."""
-        account = self._result_set.bounds[model].account
+        statistics = self._result_set.bounds[model].statistics
         return PerTest(
-            np.where(account.rows, np.minimum(account.all_ratios, INFINITE_RATIO), np.nan), self._min_cell_size
+            np.where(statistics.rows, np.minimum(statistics.all_ratios, INFINITE_RATIO), np.nan), self._min_cell_size
         )
 
     def bias_and_cov(self, model: str) -> tuple[float, float]:
         """Of `ratios`."""
-        account = self._result_set.bounds[model].account
-        return (account.bias, account.cov) if account.tests > 1 else (np.nan, np.nan)
+        statistics = self._result_set.bounds[model].statistics
+        return (statistics.bias, statistics.cov) if statistics.tests > 1 else (np.nan, np.nan)
 
     def summary(self, model: str, summarise: Callable[[Result, Specimens], Summary]) -> Summary:
         """For what rests on all the tests together, such as a fitted constant or a resistance factor."""

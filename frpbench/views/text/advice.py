@@ -14,13 +14,12 @@ from frpbench.errors import counted
 from frpbench.output.phrases import listed
 from frpbench.output.tables import number
 from frpbench.scoring.advice import Advice, Recommendation, unknown_in_design
-from frpbench.scoring.model_error import RATIO, TAIL
+from frpbench.scoring.error_statistics import RATIO, TAIL
 from frpbench.scoring.prediction_interval import PredictionInterval
 from frpbench.scoring.ranking import MIN_BOOTSTRAP_GROUPS
 from frpbench.scoring.result_set import ResultSet
 from frpbench.views.text.comparison import verdict_of
 from frpbench.views.text.members import Members, condition_text, members_of, quantities_text
-from frpbench.views.text.members import kind_text as kind_text
 
 NONE_BY_HAND = "No equation that was run here covers these tests and can be used by hand."
 HINDSIGHT = "The leader is picked with hindsight, so its error is optimistic."

@@ -22,8 +22,8 @@ from frpbench.output.files import file_name
 from frpbench.output.phrases import listed, name_and_unit
 from frpbench.output.tables import cell, number
 from frpbench.registry.catalogue import Catalogue
+from frpbench.scoring.error_statistics import RATIO
 from frpbench.scoring.metric_names import CORRELATION, MAPE, RANK_BY
-from frpbench.scoring.model_error import RATIO
 from frpbench.scoring.result_set import ResultSet
 from frpbench.views.document.elements import Element, Heading, Inline, PaperTable, Paragraph, Picture, Text
 from frpbench.views.document.files import NEEDED_FORMATS, document_files

@@ -10,7 +10,7 @@ from frpbench.core.model import verification_words
 from frpbench.formulas.typeset import Term, formula_of, legend_of, steps_of, symbol_of, unit_text
 from frpbench.output.phrases import listed, name_and_unit
 from frpbench.output.tables import Format, Table, decimals, figures, span
-from frpbench.scoring.model_error import RATIO
+from frpbench.scoring.error_statistics import RATIO
 from frpbench.views.document.elements import Inline, PaperTable, Text, plain_text
 from frpbench.views.document.references import Bibliography
 from frpbench.views.figures.error_slopes import ErrorSlopes

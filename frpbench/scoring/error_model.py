@@ -17,8 +17,8 @@ from frpbench.core.arrays import Array, take
 from frpbench.core.settings import Protocol
 from frpbench.data.protocol import blocks_of
 from frpbench.data.specimens import Specimens
+from frpbench.scoring.error_statistics import TAIL
 from frpbench.scoring.input_space import InputSpace, NumberAxis, Points, distances, sample_of
-from frpbench.scoring.model_error import TAIL
 
 # The distances over which correlations fade.
 TREND_LENGTH = 1.0
