@@ -52,6 +52,7 @@ class Card:
     earlier_version_of: str = ""  # it holds that dataset's rows as they stood at this card's `version`
     doubtful: str = ""  # specimens that are kept, but on which the leader may depend
     confirmed: Mapping[str, str] = field(default_factory=dict)  # each second source, and the specimens that it confirms
+    warning: str = ""  # said beside every characteristic value that rests on these tests
     errata: Sequence[Erratum] = ()  # from the file beside the card, after those of its base
     added: Sequence[AddedTest] = ()  # from the file beside the card, or beside that of its base
 

@@ -169,3 +169,10 @@ def test_a_card_of_format_3_still_opens():
     earlier = Card.from_file(cards / "frp-slab-punching-as-published" / "card.toml")
     assert (card.version, count_numbers(card.doubtful), card.errata[0].specimen) == ("2", 35, "134")
     assert (earlier.version, earlier.tests, earlier.errata, earlier.official) == ("1", 229, (), False)
+
+
+def test_predict_gives_a_cards_warning_beside_the_characteristic_value(dataset, command):
+    dataset("frp-rc-beam-stirrups")
+    member = "b=200 d=260 a_d=3 fc=35 rho=1.5% Ef=50 rho_v=0.4% Ev=45 ffv=700"
+    done = command("predict", *member.split(), "--model", "nehdi-2007")
+    assert "the characteristic value is too high for these beams" in " ".join(done.stdout.split())

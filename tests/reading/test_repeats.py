@@ -156,3 +156,10 @@ def test_nine_in_ten_of_the_known_repeats_are_found(dataset, name, across, count
     found = {specimen for pair in pairs(published) for specimen in pair if set(pair) <= known.get(specimen, set())}
     assert len(known) == count
     assert len(found) >= 0.9 * count
+
+
+@pytest.mark.parametrize("position", [3, 50, 121])
+def test_a_lone_rounded_test_is_found_in_a_larger_table(position):
+    lone = beams()[position].with_columns(SPOILERS["rounded"])
+    found = pairs(lone, "other table", against=frpbench.load(beams(), **BEAMS), **BEAMS)
+    assert list(found) == [(1, position + 1)]

@@ -214,7 +214,7 @@ class _Forecast:
             "outside_tests": [unlikeness[row] + too_high[at] for at, row in enumerate(np.flatnonzero(self.rows))],
             "outside_range": gathered(count, self.flags.items()),
             "unreliable": gathered(count, self._unreliable(predicted)),
-            "warnings": gathered(count, self._reversals() if is_answer and self.able.any() else ()),
+            "warnings": gathered(count, self._warnings() if is_answer and self.able.any() else ()),
             "governed_by": gathered(count, [*self._governing(), (HELD, is_held)]),
             "ignored": gathered(count, input_notes.ignored(self.model, self.gaps, self.rows, self.tests)),
             "assumed": input_notes.assumptions(self.model, self.gaps, self.rows, self.tests),
@@ -268,8 +268,10 @@ class _Forecast:
             is_valid = ~any_of(self.flags.values(), len(self.new))
             yield "too few tests lie within its range, so its interval is from tests outside it", is_valid
 
-    def _reversals(self) -> list[tuple[str, Array]]:
-        return call_model(self.model, list, reversals(self.fitted_model.fitted, self.new, self.plain))
+    def _warnings(self) -> Iterator[tuple[str, Array]]:
+        yield from call_model(self.model, list, reversals(self.fitted_model.fitted, self.new, self.plain))
+        if self.bounds and self.bounds.tests.card.warning:
+            yield self.bounds.tests.card.warning, self.able & ~self.is_breach
 
     def _governing(self) -> Iterator[tuple[str, Array]]:
         if isinstance(self.model, Equation) and self.able.any():

@@ -58,13 +58,16 @@ def input_evidence(records: Records, one: Array, other: Array) -> tuple[Array, A
     """Pairs x inputs: whether each input differs by more than rounding could explain, and its weight."""
     differs = np.zeros((len(one), len(records.names)), dtype=bool)
     weights = np.zeros(differs.shape, dtype=np.float32)
+    others = len(records) - np.bincount(records.study)[records.study] + 1
+    # A value's chance is best known from the row that has more others to go by, as when a few tests meet a dataset.
+    share = others[one] / (others[one] + others[other])
     for column, independence in enumerate(_independence(records.inputs)):
         values = records.inputs[:, column]
         gap = np.abs(values[one] - values[other])
         level = np.searchsorted([EQUAL, ROUNDED, NEAR], gap)
         by_row = _weights_by_level(values.astype(float), records.study)
         by_row[:, :-1] *= independence
-        mean = (by_row[one, level] + by_row[other, level]) / 2
+        mean = share * by_row[one, level] + (1 - share) * by_row[other, level]
         weights[:, column] = np.where(np.isnan(gap), 0, mean)
         differs[:, column] = gap > NEAR
     return differs, weights

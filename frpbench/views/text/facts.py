@@ -160,6 +160,7 @@ def card_facts(card: Card) -> dict[str, str]:
         "Grouping": card.grouping,
         "Left out": card.left_out,
         "Estimated": card.estimated,
+        "Warning": card.warning,
         "Confirmed": confirmed_text(card),
         "Doubts": "\n".join(card.doubts),
         "Errata": "\n".join(f"No. {own.specimen}: {change_text(own)}. {own.reason}" for own in card.errata),
