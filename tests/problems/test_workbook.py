@@ -237,7 +237,7 @@ def test_the_first_sheet_keeps_the_users_cells_and_adds_the_answer(cases):
     assert column(rows, "Remark")[1:3] == ["007", "<r>&</r>"]
     assert "no safety factors" in rows[1][1]
     assert column(rows, "Characteristic")[:9] == approx(lead["characteristic"].to_list())
-    assert column(rows, "Utilisation")[0] == approx(5 * 6.894757 / lead["characteristic"][0])
+    assert column(rows, "Utilisation")[0] == approx(np.ceil(100 * 5 * 6.894757 / lead["characteristic"][0]) / 100)
     assert column(rows, "Utilisation")[7] == "no demand"
     assert column(rows, "Status") == [*lead["status"], "left out"]
     assert column(rows, "Reason")[9] == "fco (ksi) is not a number"
@@ -256,8 +256,24 @@ def test_live_cells_follow_a_changed_input_and_stored_values_go_out_of_date(case
     assert code[6] == "bad input"
     for header in ("Model", "Predicted", "Characteristic", "Utilisation", "Status", "Reason"):
         assert [row for row, value in enumerate(column(after, header)) if value == "out of date"] == [1, 3, 4, 5, 6]
-    assert column(after, "Utilisation")[2] == approx(2 * column(before, "Utilisation")[2])  # twice the demand
+    exact = 10 * 6.894757 / column(before, "Characteristic")[2]  # twice the demand
+    assert exact <= column(after, "Utilisation")[2] < exact + 0.01
     assert after[FIRST_ROW][-1] == "out of date"  # the network
+
+
+def test_the_schedule_prints_legibly_with_each_status_beside_its_reason(cases):
+    page = openpyxl.load_workbook(io.BytesIO(cases["wraps"].content))["Schedule"]
+    headers = [cell.value for cell in page[FIRST_ROW - 1]]
+    assert page.cell(FIRST_ROW, 2).font.size * page.page_setup.scale / 100 >= 7.5
+    together = range(headers.index("Model") + 1, headers.index("Reason") + 1)
+    assert not [edge.id for edge in page.col_breaks.brk if edge.id in together]
+
+
+def test_a_member_with_no_utilisation_is_highlighted(cases):
+    page = openpyxl.load_workbook(io.BytesIO(cases["wraps"].content))["Schedule"]
+    letter = next(cell.column_letter for cell in page[FIRST_ROW - 1] if cell.value.startswith("Utilisation"))
+    formulas = [rule.formula for area in page.conditional_formatting for rule in area.rules]
+    assert [f"ISTEXT({letter}{FIRST_ROW})"] in formulas
 
 
 def test_sorting_never_gives_a_member_the_numbers_of_another(cases):

@@ -15,7 +15,9 @@ CHARACTERISTIC = (
     "The characteristic value is meant as a 5% fractile: 19 tests in 20 should exceed it where the status is ok. "
     "The manual shows how often that held."
 )
-UTILISATION = "Utilisation is the demand over the characteristic value. A design needs a resistance factor too."
+UTILISATION = (
+    "Utilisation is the demand over the characteristic value, rounded up. A design needs a resistance factor too."
+)
 # The columns of remarks, with the words that open each. The first few qualify the answer; the others only describe it.
 QUALIFYING = {
     "unreliable": "unreliable: ",

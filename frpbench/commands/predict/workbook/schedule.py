@@ -30,6 +30,7 @@ from frpbench.commands.predict.workbook.inputs import Inputs, as_comparison, dif
 from frpbench.commands.predict.workbook.sheets import (
     ALERT,
     FIRST_ROW,
+    PAGE_WIDTH,
     WARNING,
     Heading,
     Lines,
@@ -124,7 +125,9 @@ class _Workbook:
             page, member, *_ = [sheet.write(book, CAUTION) for sheet in sheets]
             book.highlight(page, self.first.area(status, status), "{}<>" + quoted(OK), WARNING)
             if self.demand:
-                book.highlight(page, self.first.area(status - 1, status - 1), "N({})>1", ALERT)
+                utilisation = self.first.area(status - 1, status - 1)
+                book.highlight(page, utilisation, "N({})>1", ALERT)
+                book.highlight(page, utilisation, "ISTEXT({})", WARNING)  # the member was not checked
             if last_model >= first_model:
                 book.highlight(page, self.first.area(first_model, last_model), "ISTEXT({})", WARNING)
             page.autofilter(FIRST_ROW - 2, 0, self.first.last_row - 1, last_model)
@@ -194,6 +197,7 @@ class _Workbook:
 
     def _add_advice(self) -> int:
         """It returns the position of the status."""
+        start = len(self.first.entries)
         lead, target = self._in_order(leading(self.answer.table)), self.problem.target
         rows = list(lead.iter_rows(named=True))
         is_advised = bool(lead["advised"].count())
@@ -211,7 +215,9 @@ class _Workbook:
         places = {number: place for place, number in enumerate(self.user.file.rows)}
         for cell in reversed(self.specimens.report.skipped):
             reasons[places[cell.row]] = f"{cell.column} {cell.reason}"
-        width = int(np.clip(max(map(len, reasons)) / 4, 40, 80)) if any(reasons) else 11
+        beside = [self.first.entries[0], *self.first.entries[start:]]  # on the same printed page
+        room = PAGE_WIDTH - sum(entry.heading.width for entry in beside)
+        width = min(max(map(len, reasons)) + 4, room) if any(reasons) else 11
         self._add_stored(Heading("Reason", width=width), reasons)
         return len(self.first.entries) - 2
 
@@ -219,13 +225,15 @@ class _Workbook:
         """It follows the demand, on which no stored value depends."""
         demands = np.array([value if isinstance(value, float) else np.nan for value in demand.values.tolist()])
         factor = f"*{scale!r}".upper() if scale != 1 else ""
-        ratio = Live(f"{demand.formula}{factor}/{characteristic.formula}", demands * scale / characteristic.values)
+        # Rounded up as in the terminal and the app, so that a member has one utilisation, and 1.004 does not pass.
+        formula = f"ROUNDUP(ROUND({demand.formula}{factor}/{characteristic.formula},8),2)"
+        ratio = Live(formula, np.ceil(np.round(100 * demands * scale / characteristic.values, 6)) / 100)
         cases: list[tuple[Live, Live | str]] = [
             (Live(f"NOT(ISNUMBER({characteristic.formula}))", np.isnan(characteristic.values)), characteristic),
             (Live(f"NOT(ISNUMBER({demand.formula}))", np.isnan(demands)), "no demand"),
             (Live(f"{demand.formula}<0", demands < 0), "negative demand"),
         ]
-        shown = '[>1]0.00" over";0.00'  # so that 1.004 does not pass for 1.00, even in black and white
+        shown = '[>1]0.00" over";0.00'  # a print in black and white has no red
         heading = Heading("Utilisation", "demand over characteristic", style="result", width=14, number_format=shown)
         self.first.add(heading, choice(cases, ratio))
 

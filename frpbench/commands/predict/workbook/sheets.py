@@ -25,8 +25,8 @@ ROW = "\0"  # stands for the row's number in a formula that serves every member
 ROW_ABOVE = "\1"
 NOTE_ROWS = 4  # under the title
 FIRST_ROW = NOTE_ROWS + 3  # of the members, on every sheet that has a row for each
-SMALLEST_PRINT = 58  # per cent
-PAGE_WIDTH = 185  # characters across a landscape page, at that size
+SMALLEST_PRINT = 75  # per cent, which gives type of 7.5 points
+PAGE_WIDTH = 140  # characters across a landscape page, at that size
 TALLEST = 400  # points, near Excel's limit for a row
 LINE_HEIGHT = 13.5  # points
 NOTE_WIDTH = 150  # characters, which a screen shows
@@ -237,7 +237,7 @@ class Rows(Sheet):
 
     def _page_breaks(self, widths: Sequence[int]) -> list[int]:
         """The columns that begin a new page."""
-        if sum(widths) <= 1.1 * PAGE_WIDTH:
+        if sum(widths) <= PAGE_WIDTH:
             return []
         ends = dict(pairwise([*self.groups, len(widths)]))
         breaks = [1]
