@@ -166,9 +166,9 @@ class Comparison:
         columns = [self._specimens["specimen"].cast(pl.String).alias("No.")]
         if self._specimens["label"].count():
             columns.append(self._specimens["label"].alias("Specimen"))
-        columns.append(pl.Series("Measured", self.measured))
         if self.is_known.any():
             columns.append(pl.Series("Known", np.where(self.is_known, "yes", "")))
+        columns.append(pl.Series("Measured", self.measured))
         has_signs = False
         for model, own in values.items():
             signs = np.where(self.is_outside(model) & ~np.isnan(own), OUTSIDE, "")
