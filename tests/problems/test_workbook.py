@@ -276,6 +276,15 @@ def test_a_member_with_no_utilisation_is_highlighted(cases):
     assert [f"ISTEXT({letter}{FIRST_ROW})"] in formulas
 
 
+@pytest.mark.parametrize(
+    ("fibres", "shown"), [({}, ["not checked"] * 3), ({"fibre": ["GFRP", None, "CFRP"]}, [True, "not checked", False])]
+)
+def test_a_condition_that_lacks_an_input_is_shown_as_not_checked(fibres, shown, tmp_path):
+    beams = pl.DataFrame({"b": [200, 250, 300], "d": 300, "a_d": 3, "fc": 40, "rho": 0.01, "Ef": 50} | fibres)
+    frpbench.predict(beams, "aci-440-11-22-shear", repeats=1, jobs=1, out=tmp_path / "beams.xlsx")
+    assert column(values_of(tmp_path / "beams.xlsx")["aci-440-11-22-shear"], "Valid for\nGFRP") == shown
+
+
 def test_sorting_never_gives_a_member_the_numbers_of_another(cases):
     before, after = cases["wraps"].after["Schedule"], cases["sorted"].after["Schedule"]
     assert column(after, "ACI")[0] == approx(column(before, "ACI")[8])

@@ -68,7 +68,8 @@ RESULT = re.compile(
 KEY = (
     "Blue cells are inputs. Grey cells in italics are stored values. They read “out of date” once their row's inputs "
     "change: then run frpbench predict on this file. The other results are live formulas, and the sheet “One member” "
-    "shows each step. A recalled formula was not checked against its source."
+    "shows each step, and each condition that was not checked for lack of an input. A recalled formula was not "
+    "checked against its source."
 )
 
 

@@ -32,6 +32,7 @@ LINE_HEIGHT = 13.5  # points
 NOTE_WIDTH = 150  # characters, which a screen shows
 FONT_SIZE = 10
 A4 = 9
+TRUTH = '"TRUE";"TRUE";"FALSE"'  # a number format, without which LibreOffice would show 1 and 0
 STYLES: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 13, "text_wrap": True},
     "note": {"text_wrap": True},
@@ -83,7 +84,7 @@ class Entry:
             return self.heading.number_format or "General"
         if self.values.dtype.kind != "f":
             is_truth = any(isinstance(value, bool) for value in self.values.tolist())
-            return '"TRUE";"TRUE";"FALSE"' if is_truth else "General"  # LibreOffice would show 1 and 0
+            return TRUTH if is_truth else "General"
         sizes = np.abs(self.values[np.isfinite(self.values) & (self.values != 0)])
         typical = float(np.median(sizes)) if len(sizes) else 1.0
         return f"{0:.{decimals_for(typical, 5)}f}" if 1e-4 < typical < 1e8 else "0.000E+00"

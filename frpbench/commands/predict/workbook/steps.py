@@ -19,7 +19,7 @@ from frpbench.commands.predict.workbook.cells import (
     with_absent,
 )
 from frpbench.commands.predict.workbook.inputs import as_comparison
-from frpbench.commands.predict.workbook.sheets import Heading, Sheet
+from frpbench.commands.predict.workbook.sheets import TRUTH, Heading, Sheet
 from frpbench.core.arrays import Array, take
 from frpbench.core.condition import Condition
 from frpbench.core.model import Equation, Model, verification_words
@@ -37,6 +37,7 @@ OUT_OF_SCOPE = "out of scope"
 OUTSIDE_RANGE = "outside range"
 UNRELIABLE = "unreliable"
 NO_STRENGTH = "no value"
+NOT_CHECKED = "not checked"
 
 
 def title_of(model: Model) -> str:
@@ -104,22 +105,25 @@ class Steps:
         heading = Heading("Result", f"{target.name}, with no safety factor", target.unit, "", "result", 20, shown)
         return self.sheet.add(heading, result)
 
-    def _condition(self, kind: str, condition: Condition, known: Mapping[str, Live]) -> Live | None:
-        line = OneLine.of(condition.holds, self.problem, known)
-        return self.sheet.add(Heading(kind, condition.text, width=18), line.holds) if line else None
+    def _condition(self, kind: str, condition: Condition, known: Mapping[str, Live]) -> Live:
+        """It returns where the condition is not broken. One that lacks an input is shown too, but never as TRUE."""
+        if line := OneLine.of(condition.holds, self.problem, known):
+            shown = choice([(line.lacks_inputs, NOT_CHECKED)], line.holds)
+        else:
+            shown = Live(quoted(NOT_CHECKED), np.full(len(next(iter(known.values())).values), NOT_CHECKED))
+        cell = self.sheet.add(Heading(kind, condition.text, width=18, number_format=TRUTH), shown)
+        return Live(f"{cell.formula}<>FALSE", np.array([value is not False for value in shown.values.tolist()]))
 
     def _barriers(self) -> Iterator[tuple[Live, str]]:
         for assumption in self.problem.assumptions:
             for column, sql in assumption.evidence:
                 comparison = as_comparison(column, sql)
-                if not comparison or column.name in self.equation.provides_for:
-                    continue
-                if holds := self._condition("Assumes", Condition(assumption.text, comparison), self.inputs):
-                    yield ~holds, NOT_COVERED
+                if comparison and column.name in self.inputs and column.name not in self.equation.provides_for:
+                    yield ~self._condition("Assumes", Condition(assumption.text, comparison), self.inputs), NOT_COVERED
         for name in self.calculation.required:
             yield self.cells[name].is_lacking, f"needs {name}"
-        if self.equation.scope and (holds := self._condition("Scope", self.equation.scope, self.inputs)):
-            yield ~holds, OUT_OF_SCOPE
+        if self.equation.scope:
+            yield ~self._condition("Scope", self.equation.scope, self.inputs), OUT_OF_SCOPE
 
     def _warnings(self, value: Live) -> Iterator[tuple[Live, str]]:
         known = {**self.inputs, "prediction": value, self.problem.target.name: value}
@@ -127,8 +131,7 @@ class Steps:
             ("Design check", [_negated(rule) for rule in self.problem.design_checks], UNRELIABLE),
             ("Valid for", self.equation.ranges, OUTSIDE_RANGE),
         ):
-            cells = [self._condition(kind, condition, known) for condition in conditions]
-            if broken := [~cell for cell in cells if cell]:
+            if broken := [~self._condition(kind, condition, known) for condition in conditions]:
                 yield any_holds(broken), status
 
     def _steps(self, is_worked: Live) -> Mapping[str, Array]:
