@@ -29,7 +29,8 @@ class MemberForm:
         self._fields: dict[str, ui.input | ui.select] = {}
         self._texts: Mapping[str, str] = {}
         # An edit starts from the texts before it began, so that a half-typed number leaves no trace in other fields.
-        self._editing, self._before_editing = "", self._texts
+        self._editing = ""
+        self._before_editing: Mapping[str, str] = {}
         part("drawing", problem)
         self._place = box("form")
 
@@ -70,7 +71,8 @@ class MemberForm:
             return
         if self._editing != name:
             self._editing, self._before_editing = name, self._texts
-        earlier, self._texts = self._texts, edited(self._problem, self._before_editing, name, text)
+        earlier = self._texts
+        self._texts = edited(self._problem, self._before_editing, name, text)
         for other, entry in self._fields.items():
             if other != name and earlier.get(other) != self._texts.get(other):
                 entry.value = self._texts.get(other, "" if isinstance(entry, ui.input) else None)
