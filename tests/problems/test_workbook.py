@@ -262,7 +262,9 @@ def test_live_cells_follow_a_changed_input_and_stored_values_go_out_of_date(case
 
 
 def test_the_schedule_prints_legibly_with_each_status_beside_its_reason(cases):
-    page = openpyxl.load_workbook(io.BytesIO(cases["wraps"].content))["Schedule"]
+    book = openpyxl.load_workbook(io.BytesIO(cases["wraps"].content))
+    assert {page.page_setup.orientation for page in book} == {"landscape"}
+    page = book["Schedule"]
     headers = [cell.value for cell in page[FIRST_ROW - 1]]
     assert page.cell(FIRST_ROW, 2).font.size * page.page_setup.scale / 100 >= 7.5
     together = range(headers.index("Model") + 1, headers.index("Reason") + 1)

@@ -290,6 +290,7 @@ class Lines(Sheet):
                 page.data_validation(row, self.VALUE, row, self.VALUE, options)
         area = self._first_row, self.VALUE, self._first_row + len(self.entries), self.VALUE
         book.highlight(page, area, "{}=" + quoted(OUT_OF_DATE), ALERT)
+        page.set_landscape()  # upright, the type would shrink to under 6 points
         page.fit_to_pages(1, 0)
         page.repeat_rows(self._first_row - 1)
         return page
