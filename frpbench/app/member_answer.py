@@ -73,7 +73,10 @@ class AnswerView:
         part("sheet_head", self.problem, answer.values, frpbench.__version__, date.today(), own_name)
         self._verdict()
         part("strengths", self._titled, self.problem.target)
-        warnings = remarks_of(self._titled.slice(1), details=False) if answer.table.height > 1 else []
+        others = self._titled.slice(1)
+        if "update" in others:  # the table gives each move, and the worked steps explain it
+            others = others.with_columns(pl.when(pl.col("own_tests") == 0).then("update"))
+        warnings = remarks_of(others, details=False) if others.height else []
         part("sheet_warnings", [*warnings, *self._assumptions, *(note.text for note in answer.notes if note.warns)])
         with box("further"):
             sizing = ui.element()

@@ -63,6 +63,8 @@ def test_a_plugins_member_is_checked_sized_updated_and_printed(app, page):
 
     page.locator(".field", has_text="Input to vary").locator(".q-select").click()
     page.get_by_role("option", name="number of plies").click()
+    page.get_by_label("Required").fill("900")
+    expect(page.locator(".sweep-results tr", has_text="tie-guide")).to_contain_text("enough. The nearest is 8, with")
     page.get_by_label("Required").fill("0,135 MN")
     least = page.locator(".sweep-results tr", has_text="tie-guide").locator("td")
     expect(least.nth(1)).to_have_text("4")  # each ply gives about 0.8*50 kN
@@ -79,6 +81,8 @@ def test_a_plugins_member_is_checked_sized_updated_and_printed(app, page):
     first, rest = printed(page)
     assert all(words in first for words in (f"frpbench {frpbench.__version__}", "total thickness", "not design values"))
     assert all(words in rest for words in ("reaches 135", "Own tests: mine.csv", "184", "Worked steps"))
+    assert f"from 100 to {updated} kN" in rest  # the formula's own value leads to that in the table
+    expect(page.locator(".sweep-results tbody", has_text="tie-guide")).to_contain_text("Without your tests it predicts")
 
     page.evaluate("() => { window.print = () => (window.paper = document.querySelector('.given').textContent) }")
     change_and_print = """() => {

@@ -74,6 +74,8 @@ def test_the_least_value_is_found_where_more_is_not_always_stronger():
     assert (down.value, down.row["status"], down.short_above) == (4, "outside", [6, 8])
     assert (without.value, without.reason) == (None, "no tests")
     assert (flat.value, flat.has_effect) == (None, False)
+    short = least_values(table.head(3), [2, 4, 6], 51)[0]
+    assert (short.value, short.nearest, short.row["characteristic"]) == (None, 4, 50)
 
 
 def test_steps_end_on_the_last_value_and_are_limited():

@@ -36,6 +36,7 @@ class Least:
     short_above: Sequence[float] = ()  # larger values that are not enough: more is not always stronger
     reason: str | None = None  # why it has no characteristic value at all, if it has none
     row: Mapping[str, Any] = field(default_factory=dict)  # the prediction at that value, with its status and reasons
+    nearest: float | None = None  # if no value is enough, the strongest one, which `row` is then of
 
 
 def usual_range(column: Column, current: float | None) -> tuple[float, float, float] | None:
@@ -103,9 +104,14 @@ def least_values(table: pl.DataFrame, values: Sequence[float], required: float) 
             found.append(Least(model, has_effect=False))
             continue
         tried = {values[row["specimen"] - 1]: row for row in rows.to_dicts()}
-        enough = [value for value, row in tried.items() if (row["characteristic"] or 0) >= required]
+        strengths = {value: row["characteristic"] for value, row in tried.items() if row["characteristic"] is not None}
+        if not strengths:
+            found.append(Least(model, reason=rows["reason"][0]))
+            continue
+        enough = [value for value, strength in strengths.items() if strength >= required]
         if not enough:
-            found.append(Least(model, reason=None if rows["characteristic"].count() else rows["reason"][0]))
+            nearest = max(strengths, key=lambda value: strengths[value])
+            found.append(Least(model, row=tried[nearest], nearest=nearest))
             continue
         least = min(enough)
         short = sorted(value for value in tried if value > least and value not in enough)
