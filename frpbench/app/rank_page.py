@@ -133,7 +133,7 @@ class RankPage(DraftPage):
 
     def _protocol(self) -> None:
         text("How should the models be tested?", tag="h3")
-        usual = SplitOptions().settle(self.tests.has_studies).name
+        usual = SplitOptions().resolve_protocol(self.tests.has_studies).name
         words = {name: PROTOCOL_WORDS.get(name, name) for name in PROTOCOLS}
         ui.radio(words, value=self.state.protocol or usual, on_change=partial(self._set, "protocol"))
         with ui.expansion("Folds, repeats and tuning").bind_value(self, "is_tuning"), box("fields"):

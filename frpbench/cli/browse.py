@@ -6,7 +6,7 @@ import typer
 
 import frpbench
 from frpbench.cli import options
-from frpbench.cli.options import Format
+from frpbench.cli.options import OutputFormat
 
 app = typer.Typer()
 
@@ -18,7 +18,7 @@ def list_available(
     kind: Annotated[str, typer.Argument(metavar="models|datasets|problems|metrics|plugins")] = "models",
     problem: OnlyProblem = None,
     plugins: options.Plugins = None,
-    form: options.FormatOption = Format.table,
+    form: options.FormatOption = OutputFormat.table,
 ) -> None:
     """List what is installed."""
     from frpbench.output.tables import Table, render

@@ -8,7 +8,7 @@ import typer
 
 import frpbench
 from frpbench.cli import options
-from frpbench.cli.options import Format
+from frpbench.cli.options import OutputFormat
 from frpbench.cli.output import note, quoted
 from frpbench.core.card import CARD_FILE
 from frpbench.core.reading import Reading
@@ -84,13 +84,13 @@ def check(
     models: Annotated[list[str] | None, typer.Option(metavar="GLOB,...", help="Check only these models.")] = None,
     dataset: Annotated[str | None, typer.Option(metavar="DATASET|FILE", help="Try the models on these tests.")] = None,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="The longest that one model may take.")] = 120,
-    form: options.FormatOption = Format.table,
+    form: options.FormatOption = OutputFormat.table,
     **keywords: Any,
 ) -> None:
     """Check a plugin, and say what to fix. This runs its code, with your rights."""
     from frpbench.output.tables import Table, render
 
     report = frpbench.check(*plugins, models=models or None, dataset=dataset, timeout=timeout, **keywords)
-    print(f"{report}\n" if form == Format.table else render([Table(report.table())], form), end="")
+    print(f"{report}\n" if form == OutputFormat.table else render([Table(report.table())], form), end="")
     if not report.ok:
         raise typer.Exit(1)

@@ -27,7 +27,7 @@ Command = Callable[..., None]
 MAX_VALUES = 1000
 
 
-class Format(StrEnum):
+class OutputFormat(StrEnum):
     table = "table"
     json = "json"
     csv = "csv"
@@ -35,7 +35,7 @@ class Format(StrEnum):
     latex = "latex"
 
 
-FormatOption = Annotated[Format, typer.Option("--format", help="How to print the results.")]
+FormatOption = Annotated[OutputFormat, typer.Option("--format", help="How to print the results.")]
 Plugins = Annotated[list[Path] | None, typer.Option("--plugin", metavar="FILE", help="Also load this plugin file.")]
 Models = Annotated[list[str] | None, typer.Option(metavar="GLOB,...", help="The models to run; all by default.")]
 Params = Annotated[

@@ -7,7 +7,7 @@ import typer
 
 import frpbench
 from frpbench.cli import options
-from frpbench.cli.options import Format, parse_value
+from frpbench.cli.options import OutputFormat, parse_value
 from frpbench.cli.output import note
 from frpbench.commands.explain.topics import TOPICS
 from frpbench.core.reading import Reading
@@ -44,7 +44,7 @@ def predict(
         typer.Option(metavar="FILE.xlsx|DIR", help="A workbook; or the comparison with a measured column."),
     ] = None,
     details: Annotated[bool, typer.Option("--details", help="Add every note on every model.")] = False,
-    form: options.FormatOption = Format.table,
+    form: options.FormatOption = OutputFormat.table,
     **keywords: Any,
 ) -> None:
     """Predict the strength of new specimens, with a characteristic value from held-out studies.
@@ -71,7 +71,7 @@ def predict(
     tests = None if dataset is None else load_source(dataset, catalogue, shared.dataset)
     keywords["reading"] = shared.specimens
     answer = answer_for(new, models, tests, own_tests, shared.own_tests, details, demand, out, keywords)
-    if form in (Format.csv, Format.json):
+    if form in (OutputFormat.csv, OutputFormat.json):
         print(render_predictions(answer.table, form), end="")
         notify([*findings_of(answer), CAUTION], note)
     else:
@@ -91,7 +91,7 @@ def explain(
     sweep: Annotated[str | None, typer.Option(metavar="PARAM=A,B|LOW..HIGH", help="Score each value.")] = None,
     shap: Annotated[bool, typer.Option("--shap", help="Add SHAP values; needs the shap extra.")] = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Save tables, plots and formulas here.")] = None,
-    form: options.FormatOption = Format.table,
+    form: options.FormatOption = OutputFormat.table,
     **keywords: Any,
 ) -> None:
     """Show what a model has learnt: importance, curves, errors by range, parameters, weights and formulas."""
@@ -99,7 +99,7 @@ def explain(
     from frpbench.commands.explain.curves import POINTS, Curves
     from frpbench.output.files import OutputFolder
 
-    if form == Format.csv and (len(as_list(only)) != 1 or {"weights", "formula"} & set(as_list(only))):
+    if form == OutputFormat.csv and (len(as_list(only)) != 1 or {"weights", "formula"} & set(as_list(only))):
         raise InputError("CSV holds one table: name it with --only, or save them all with --out.")
     if out:
         OutputFolder(out)
@@ -118,5 +118,5 @@ def explain(
     print(render_explanation(explanation, form), end="")
     if out:
         note(f"Wrote {len(explanation.save(out))} files to {out}.")
-    elif form == Format.table:
+    elif form == OutputFormat.table:
         note("For plots, and for tables and formulas with every digit, add --out DIR.")

@@ -7,7 +7,7 @@ import typer
 
 import frpbench
 from frpbench.cli import options
-from frpbench.cli.options import Format
+from frpbench.cli.options import OutputFormat
 from frpbench.cli.output import note
 from frpbench.commands.reliability.criteria import COMBINATIONS, Criteria
 from frpbench.core.reading import Reading
@@ -38,7 +38,7 @@ def reliability(
         bool, typer.Option("--ignore-validity", help="Also count the tests outside an equation's validity.")
     ] = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Save the table and the plots here.")] = None,
-    form: options.FormatOption = Format.table,
+    form: options.FormatOption = OutputFormat.table,
     **keywords: Any,
 ) -> None:
     """Find a model's reliability index, and the resistance factor that reaches a target."""

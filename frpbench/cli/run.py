@@ -8,7 +8,7 @@ import typer
 
 import frpbench
 from frpbench.cli import options
-from frpbench.cli.options import Format
+from frpbench.cli.options import OutputFormat
 from frpbench.cli.output import note, progress_bar, quoted
 from frpbench.core.reading import Reading
 from frpbench.core.settings import GROUPS, USUAL_OWN, SplitOptions, as_list
@@ -34,7 +34,7 @@ def run(
     ] = None,
     models: options.Models = None,
     metrics: Metrics = None,
-    form: options.FormatOption = Format.table,
+    form: options.FormatOption = OutputFormat.table,
     **keywords: Any,
 ) -> None:
     """Rank models on datasets or on your own files."""
@@ -56,7 +56,7 @@ def score(
     predictions_sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The predictions' sheet.")] = None,
     models: options.Models = None,
     metrics: Metrics = None,
-    form: options.FormatOption = Format.table,
+    form: options.FormatOption = OutputFormat.table,
     **keywords: Any,
 ) -> None:
     """Rank predictions made elsewhere, on the exported folds, beside the installed models.
@@ -71,7 +71,7 @@ def score(
 
 
 def _conclude(
-    finished: "Run", form: Format, metrics: Sequence[str], keywords: dict[str, Any], with_leaders: bool = False
+    finished: "Run", form: OutputFormat, metrics: Sequence[str], keywords: dict[str, Any], with_leaders: bool = False
 ) -> None:
     from frpbench.cli.print_scores import render_scores
     from frpbench.output.tables import render
@@ -79,7 +79,7 @@ def _conclude(
     from frpbench.views.text.score_table import leaders_table
 
     print(render_scores(finished, form, metrics), end="")
-    if with_leaders and form in (Format.table, Format.md):
+    if with_leaders and form in (OutputFormat.table, OutputFormat.md):
         closing = [leaders_table(finished.contests), overall_table(finished.contests)]
         print("\n" + render([table for table in closing if table], form), end="")
     if out := keywords.get("out"):

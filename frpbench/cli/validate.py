@@ -8,7 +8,7 @@ import typer
 
 import frpbench
 from frpbench.cli import options
-from frpbench.cli.options import Format
+from frpbench.cli.options import OutputFormat
 from frpbench.cli.output import note
 from frpbench.core.reading import Reading
 
@@ -32,14 +32,14 @@ def validate(
         typer.Option(metavar="DATASET|FILE", help="Find the tests that it holds too, and compare them."),
     ] = None,
     only: Annotated[AuditTable | None, typer.Option(help="Print one table. CSV gives the findings by default.")] = None,
-    form: options.FormatOption = Format.table,
+    form: options.FormatOption = OutputFormat.table,
     **keywords: Any,
 ) -> None:
     """Check a table of tests: bad cells, repeated tests, impossible values, unit slips, and its statistics."""
     audit = frpbench.validate(dataset, against=against, **keywords)
     print(audit.render(form, [table.value for table in ([only] if only else AuditTable)]), end="")
-    if audit.obstacle:
-        note(audit.obstacle)
+    if audit.limitation:
+        note(audit.limitation)
 
 
 @new.command()

@@ -16,7 +16,7 @@ _SYNTAX = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.Name, ast.Load, 
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ConditionText:
     """Text such as "25 <= fco < 70", as a function of the quantities that it names."""
 
     text: str
@@ -72,7 +72,7 @@ class Condition:
         object.__setattr__(self, "text", text)
         if holds is None:
             _parsed(self.statement)
-            holds = Comparison(self.statement)
+            holds = ConditionText(self.statement)
         object.__setattr__(self, "holds", holds)
 
     @property

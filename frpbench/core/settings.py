@@ -89,9 +89,9 @@ class SplitOptions:
     own: int | None = keyword(None, f"Under own-tests: tests that a study reveals; {USUAL_OWN} by default.")
 
     def __post_init__(self) -> None:
-        self.settle(has_studies=True)
+        self.resolve_protocol(has_studies=True)
 
-    def settle(self, has_studies: bool) -> Protocol:
+    def resolve_protocol(self, has_studies: bool) -> Protocol:
         """An option of one protocol implies that protocol. One that the protocol would ignore is refused."""
         given = {name: value for name, value in vars(self).items() if value is not None}
         owners = {name: owner for name, owner in PROTOCOL_OF_OPTION.items() if name in given}
@@ -108,7 +108,7 @@ class SplitOptions:
         return replace(protocol, **given)
 
     def refuse_own_tests(self) -> None:
-        if self.settle(has_studies=True).name == "own-tests":
+        if self.resolve_protocol(has_studies=True).name == "own-tests":
             raise InputError(
                 "own-tests serves only to run and rank models.",
                 Choice("For the same folds and fits, with no update", {"protocol": "grouped"}),
@@ -172,7 +172,7 @@ class Saving:
 @dataclass(frozen=True)
 class Settings:
     splitting: SplitOptions = field(default_factory=SplitOptions)
-    effort: TuningOptions = field(default_factory=TuningOptions)
+    tuning_options: TuningOptions = field(default_factory=TuningOptions)
     execution: Execution = field(default_factory=Execution)
     reading: Reading = field(default_factory=Reading, metadata={"help": "All the options for reading, as one object."})
     ranking: RankingOptions = field(default_factory=RankingOptions)

@@ -58,8 +58,9 @@ def _rule_check(rule: Rule, columns: Sequence[Column]) -> pandera.Check:
 
     def holds(data: pandera.PolarsData) -> pl.LazyFrame:
         frame = data.lazyframe.collect()
+        read = [column for column in columns if column.name in arguments(rule.holds)] or columns
         blank = pl.repeat(None, len(frame), eager=True)
-        cells = [frame.get_column(own.name, default=blank).cast(dtype_of(own)).alias(own.name) for own in columns]
+        cells = [frame.get_column(own.name, default=blank).cast(dtype_of(own)).alias(own.name) for own in read]
         return pl.LazyFrame({"holds": rule.met(to_arrays(pl.DataFrame(cells)))})
 
     return pandera.Check(holds, name=rule.text, error=rule.text)

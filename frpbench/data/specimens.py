@@ -81,7 +81,7 @@ class Specimens:
     @with_keywords
     def cv(self, protocol: str | None = None, **options: Unpack[CvKeywords]) -> Splitter:
         """The folds of a run, for scikit-learn."""
-        resolved = SplitOptions(protocol, **options).settle(self.has_studies)
+        resolved = SplitOptions(protocol, **options).resolve_protocol(self.has_studies)
         register = Register.of(self)
         keeps_groups = resolved.name == "grouped" or not self.has_studies
         return Splitter(make_folds(self, resolved), register, register.keys(self.X), keeps_groups)

@@ -10,7 +10,7 @@ from frpbench.errors import explain_error, unknown
 from frpbench.scoring.result import Status
 
 
-def obstacle(model: Model, specimens: Specimens) -> tuple[Status, str] | None:
+def why_not_run(model: Model, specimens: Specimens) -> tuple[Status, str] | None:
     """Why a model cannot run on these tests, if it cannot."""
     problem, columns = specimens.problem, specimens.columns
     if isinstance(model, Learner):

@@ -26,24 +26,24 @@ class CrossValidation(JobSet):
     settings: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
-    def obstacle(self) -> tuple[Status, str] | None:
+    def why_not_run(self) -> tuple[Status, str] | None:
         if needs_fitting(self.model) and not self.folds.allow_fits:
             return "not-applicable", why_no_fits(self.specimens, self.protocol)
-        return super().obstacle
+        return super().why_not_run
 
     def places(self) -> list[FoldId]:
         """The (repeat, fold) of each job. An equation with nothing to fit has one job, for all rows."""
-        if self.obstacle:
+        if self.why_not_run:
             return []
         return self.folds.places() if needs_fitting(self.model) else [ALL_ROWS]
 
     def job(self, place: FoldId) -> Job:
         if place == ALL_ROWS:
-            return Job(self.model, None, self.sample.columns, self.seed(place), self.effort)
+            return Job(self.model, None, self.sample.columns, self.seed(place), self.tuning_options)
         training, predicting = self.folds.split(*place)
         columns = take(self.sample.columns, predicting)
         problem = problem_for(self.model, self.specimens)
-        return Job(self.model, self.sample.take(training), columns, self.seed(place), self.effort, problem)
+        return Job(self.model, self.sample.take(training), columns, self.seed(place), self.tuning_options, problem)
 
     @property
     def provenance(self) -> dict[str, Any]:
@@ -61,8 +61,8 @@ class CrossValidation(JobSet):
         return describe_model(self.model, self.specimens.problem, self.origin)
 
     def result(self) -> Result:
-        if self.obstacle:
-            return self._unscored(*self.obstacle)
+        if self.why_not_run:
+            return self._unscored(*self.why_not_run)
         if self.error:
             return self._unscored("failed", self.error)
         scored = self._scored()

@@ -10,7 +10,7 @@ from frpbench.core.plugin_output import prints_to_stderr
 from frpbench.core.settings import Protocol, Settings
 from frpbench.data.protocol import Folds, folds_for_ranking, make_folds
 from frpbench.data.specimens import Specimens
-from frpbench.engine.applicability import obstacle
+from frpbench.engine.applicability import why_not_run
 from frpbench.engine.cross_validation import CrossValidation
 from frpbench.engine.dispatch import execute
 from frpbench.engine.jobs import JobSet, WholeFit
@@ -35,7 +35,7 @@ class Experiment:
 
     @cached_property
     def protocol(self) -> Protocol:
-        return self.settings.splitting.settle(self.tests.has_studies)
+        return self.settings.splitting.resolve_protocol(self.tests.has_studies)
 
     @cached_property
     def folds(self) -> Folds:
@@ -60,14 +60,14 @@ class Experiment:
     def entry(self, model: Model) -> CrossValidation:
         """For a model as it stands. Every command makes the same jobs, so they share a cache."""
         in_sample = has_seen(model, self.tests, self.catalogue)
-        shared = model, self.tests, self.folds.protocol, self.settings.effort
+        shared = model, self.tests, self.folds.protocol, self.settings.tuning_options
         return CrossValidation(*shared, self.folds, in_sample=in_sample, data_digests=self._data_digests)
 
     def result_set(self, results: Sequence[Result]) -> ResultSet:
         return ResultSet(self.tests, self.folds, results, self.catalogue.metrics)
 
     def whole_fit(self, model: Model) -> WholeFit:
-        return WholeFit(model, self.tests, self.protocol, self.settings.effort)
+        return WholeFit(model, self.tests, self.protocol, self.settings.tuning_options)
 
     def execute(self, job_sets: Sequence[JobSet]) -> None:
         execute(job_sets, self.settings.execution)
@@ -82,7 +82,7 @@ class Experiment:
 
     def require(self, model: Model) -> None:
         """Refuse a model that cannot run on these tests."""
-        if found := obstacle(model, self.tests):
+        if found := why_not_run(model, self.tests):
             status, reason = found
             kind = ModelError if status == "failed" else InputError
             raise kind(f"{model.name} cannot run on {self.tests.name}: {reason}.")

@@ -14,7 +14,7 @@ from frpbench.core.problem import Problem
 from frpbench.core.settings import Protocol, TuningOptions
 from frpbench.data.protocol import blocks_of
 from frpbench.data.specimens import Specimens
-from frpbench.engine.applicability import obstacle
+from frpbench.engine.applicability import why_not_run
 from frpbench.engine.fingerprint import Fingerprint, fingerprint
 from frpbench.engine.origins import sha256
 from frpbench.engine.serialization import deserialize_fit
@@ -60,7 +60,7 @@ class JobSet(ABC):
     model: Model
     specimens: Specimens
     protocol: Protocol
-    effort: TuningOptions
+    tuning_options: TuningOptions
     _: KW_ONLY
     data_digests: dict[Any, str] = field(default_factory=dict)  # may be shared by the job sets on one set of folds
     outcomes: dict[FoldId, Outcome] = field(default_factory=dict)
@@ -73,8 +73,8 @@ class JobSet(ABC):
     def job(self, place: FoldId) -> Job: ...
 
     @cached_property
-    def obstacle(self) -> tuple[Status, str] | None:
-        return obstacle(self.model, self.specimens)
+    def why_not_run(self) -> tuple[Status, str] | None:
+        return why_not_run(self.model, self.specimens)
 
     @property
     def subject(self) -> tuple[Model, Problem | None]:
@@ -114,7 +114,7 @@ class JobSet(ABC):
     def tuning_that_matters(self) -> dict[str, int]:
         if isinstance(self.model, Equation):
             return {}
-        return asdict(self.effort) if self.model.space else {"inner_folds": self.effort.inner_folds}
+        return asdict(self.tuning_options) if self.model.space else {"inner_folds": self.tuning_options.inner_folds}
 
 
 class WholeFit(JobSet):
@@ -123,11 +123,11 @@ class WholeFit(JobSet):
     purpose = "fit"
 
     def places(self) -> list[FoldId]:
-        return [ALL_ROWS] if needs_fitting(self.model) and not self.obstacle else []
+        return [ALL_ROWS] if needs_fitting(self.model) and not self.why_not_run else []
 
     def job(self, place: FoldId) -> Job:
         problem = problem_for(self.model, self.specimens)
-        return Job(self.model, self.sample, {}, self.seed(place), self.effort, problem, self.purpose)
+        return Job(self.model, self.sample, {}, self.seed(place), self.tuning_options, problem, self.purpose)
 
     def fitted(self) -> Fitted:
         """For use once the job has run without an error."""

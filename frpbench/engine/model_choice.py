@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from frpbench.core.arrays import Array, is_missing
-from frpbench.core.condition import Comparison
+from frpbench.core.condition import ConditionText
 from frpbench.core.model import Equation, Learner, Model
 from frpbench.data.protocol import MIN_ROWS_UNFITTED
 from frpbench.data.specimens import Specimens
@@ -43,8 +43,8 @@ def unranked(experiment: Experiment, models: Sequence[Model]) -> list[Note]:
 def _why_unranked(model: Model, experiment: Experiment) -> tuple[str, str, int] | None:
     """The reason; a condition that keeps the tests which it covers, if there is one; and their number."""
     tests, entry = experiment.tests, experiment.entry(model)
-    if entry.obstacle:
-        return entry.obstacle[1], "", 0
+    if entry.why_not_run:
+        return entry.why_not_run[1], "", 0
     if entry.in_sample:
         return "it was trained on these tests", "", 0
     if not isinstance(model, Equation):
@@ -64,7 +64,7 @@ def _condition(equation: Equation, tests: Specimens, covered: Array) -> str:
     lacking = [name for name in problem.measured_behind(gappy) if is_missing(columns[name]).any()]
     terms = [f"{sql_name(name)} IS NOT NULL" for name in lacking]
     scope = equation.scope
-    if scope and isinstance(scope.holds, Comparison) and not scope.met(columns).all():
+    if scope and isinstance(scope.holds, ConditionText) and not scope.met(columns).all():
         terms.insert(0, scope.statement.replace("==", "="))
     if not terms:
         return ""

@@ -17,7 +17,7 @@ FUNCTIONS = {"arcsin": "ASIN", "arccos": "ACOS", "arctan": "ATAN", "floor": "INT
 COMPARISONS: dict[type, str] = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "=", ast.NotEq: "<>"}
 
 
-class Binds(IntEnum):
+class Precedence(IntEnum):
     COMPARISON = 0
     NEGATION = 1  # Excel reads -a^2 as (-a)^2, so a negation is always bracketed inside arithmetic
     SUM = 2
@@ -26,12 +26,12 @@ class Binds(IntEnum):
     ATOM = 5
 
 
-ARITHMETIC: dict[type, tuple[str, Binds]] = {
-    ast.Add: ("+", Binds.SUM),
-    ast.Sub: ("-", Binds.SUM),
-    ast.Mult: ("*", Binds.PRODUCT),
-    ast.Div: ("/", Binds.PRODUCT),
-    ast.Pow: ("^", Binds.POWER),
+ARITHMETIC: dict[type, tuple[str, Precedence]] = {
+    ast.Add: ("+", Precedence.SUM),
+    ast.Sub: ("-", Precedence.SUM),
+    ast.Mult: ("*", Precedence.PRODUCT),
+    ast.Div: ("/", Precedence.PRODUCT),
+    ast.Pow: ("^", Precedence.POWER),
 }
 
 
@@ -61,11 +61,11 @@ class _Printer:
     sure: Container[str]
     optional: Container[str]
 
-    def formula(self, node: ast.expr, binds: Binds = Binds.COMPARISON) -> str:
+    def formula(self, node: ast.expr, binds: Precedence = Precedence.COMPARISON) -> str:
         text, own = self._printed(node)
         return text if own >= binds else f"({text})"
 
-    def _number(self, node: ast.expr, binds: Binds = Binds.COMPARISON) -> str:
+    def _number(self, node: ast.expr, binds: Precedence = Precedence.COMPARISON) -> str:
         """MIN, MAX, AND and OR ignore a cell of text, and it exceeds any number. A factor of 1 makes it an error."""
         match node:
             case ast.Name(name) if name not in self.sure and name not in CONSTANTS:
@@ -74,26 +74,26 @@ class _Printer:
                 return f"IF({self.formula(test)},{self._number(if_true)},{self._number(if_false)})"
         return self.formula(node, binds)
 
-    def _comparison(self, left: ast.expr, sign: ast.cmpop, right: ast.expr) -> tuple[str, Binds]:
+    def _comparison(self, left: ast.expr, sign: ast.cmpop, right: ast.expr) -> tuple[str, Precedence]:
         sides = (left, right)
         if any(isinstance(side, ast.Constant) and isinstance(side.value, str) for side in sides):
-            return COMPARISONS[type(sign)].join(self.formula(side) for side in sides), Binds.COMPARISON
-        text = COMPARISONS[type(sign)].join(self._number(side, Binds.NEGATION) for side in sides)
+            return COMPARISONS[type(sign)].join(self.formula(side) for side in sides), Precedence.COMPARISON
+        text = COMPARISONS[type(sign)].join(self._number(side, Precedence.NEGATION) for side in sides)
         if any(name in self.optional for side in sides for name in symbols_in(side)):
-            return f"IFERROR({text},{'TRUE' if isinstance(sign, ast.NotEq) else 'FALSE'})", Binds.ATOM
-        return text, Binds.COMPARISON
+            return f"IFERROR({text},{'TRUE' if isinstance(sign, ast.NotEq) else 'FALSE'})", Precedence.ATOM
+        return text, Precedence.COMPARISON
 
-    def _printed(self, node: ast.expr) -> tuple[str, Binds]:
+    def _printed(self, node: ast.expr) -> tuple[str, Precedence]:
         match node:
             case ast.UnaryOp(ast.USub(), operand):
-                return f"-{self.formula(operand, Binds.ATOM)}", Binds.NEGATION
+                return f"-{self.formula(operand, Precedence.ATOM)}", Precedence.NEGATION
             case ast.BinOp(left, sign, right):
                 text, binds = ARITHMETIC[type(sign)]
-                first = self.formula(left, Binds.ATOM if binds == Binds.POWER else binds)
-                return f"{first}{text}{self.formula(right, Binds(binds + 1))}", binds
+                first = self.formula(left, Precedence.ATOM if binds == Precedence.POWER else binds)
+                return f"{first}{text}{self.formula(right, Precedence(binds + 1))}", binds
             case ast.Compare(left, [sign], [right]) if type(sign) in COMPARISONS:
                 return self._comparison(left, sign, right)
-        return self._atom(node), Binds.ATOM
+        return self._atom(node), Precedence.ATOM
 
     def _atom(self, node: ast.expr) -> str:
         match node:
@@ -123,7 +123,7 @@ class _Printer:
             case ast.Call(ast.Name("min" | "max" as name), given):
                 return f"{name.upper()}({','.join(map(self._number, given))})"
             case ast.Call(ast.Name("ceil"), [value]):  # CEILING treats negative numbers differently in each program
-                return f"(-INT(-{self.formula(value, Binds.ATOM)}))"
+                return f"(-INT(-{self.formula(value, Precedence.ATOM)}))"
             case ast.Call(ast.Name(name), given):
                 return f"{FUNCTIONS.get(name, name.upper())}({','.join(map(self.formula, given))})"
         raise UnprintableError(f"{ast.unparse(node)} has no form in a spreadsheet")

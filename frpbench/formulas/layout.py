@@ -56,7 +56,7 @@ BRACKETS = {"abs": ("|", "|"), "floor": ("⌊", "⌋"), "ceil": ("⌈", "⌉")}
 PRIME, MINUS, TIMES = (Token("sign", text) for text in "′−×")
 
 
-class Binds(IntEnum):
+class Precedence(IntEnum):
     """How tightly an expression holds together, and so whether it needs brackets."""
 
     LIST = 0
@@ -81,7 +81,7 @@ class Piece:
 @dataclass(frozen=True)
 class Maths:
     pieces: Sequence[Piece]
-    binds: Binds = Binds.ATOM
+    binds: Precedence = Precedence.ATOM
 
     @property
     def boxes(self) -> list[Box | Exponent]:
@@ -117,16 +117,16 @@ class Maths:
         return [nested(line.boxes) for line in lines]
 
 
-def whole(box: Box | Exponent, width: float, binds: Binds = Binds.ATOM) -> Maths:
+def whole(box: Box | Exponent, width: float, binds: Precedence = Precedence.ATOM) -> Maths:
     return Maths([Piece([box], width)], binds)
 
 
-def unbroken(parts: Iterable[Maths], binds: Binds) -> Maths:
+def unbroken(parts: Iterable[Maths], binds: Precedence) -> Maths:
     joined = Maths([piece for part in parts for piece in part.pieces])
     return Maths([Piece(joined.boxes, joined.width)], binds)
 
 
-def chain(parts: Iterable[Maths], binds: Binds) -> Maths:
+def chain(parts: Iterable[Maths], binds: Precedence) -> Maths:
     joined = Maths([piece for part in parts for piece in part.pieces], binds)
     return unbroken([joined], binds) if joined.width <= UNBROKEN else joined
 
@@ -141,7 +141,7 @@ def word(text: str) -> Maths:
 
 
 def words(text: str) -> Maths:
-    return chain([word(f"{stretch} ") for stretch in textwrap.wrap(text, 16) or [""]], Binds.LIST)
+    return chain([word(f"{stretch} ") for stretch in textwrap.wrap(text, 16) or [""]], Precedence.LIST)
 
 
 def symbol(spelling: str) -> Maths:
@@ -149,7 +149,9 @@ def symbol(spelling: str) -> Maths:
     if not sides or not all(letter.isascii() or letter in COMMANDS for letter, _, _ in sides):
         return word(spelling)
     first, *rest = (_letter(*side) for side in sides)
-    return unbroken([first, *(side.after(sign("/", 0)) for side in rest)], Binds.SLASH if rest else Binds.ATOM)
+    return unbroken(
+        [first, *(side.after(sign("/", 0)) for side in rest)], Precedence.SLASH if rest else Precedence.ATOM
+    )
 
 
 def _letter(letter: str, prime: str, subscript: str) -> Maths:
@@ -167,25 +169,25 @@ def number(typed: str) -> Maths:
     if not power:
         return factor
     size = Token("number", str(abs(int(power))))
-    scale = whole(Script(Token("number", "10"), (), [MINUS, size] if int(power) < 0 else [size]), 4, Binds.POWER)
-    return scale if digits == "1" else unbroken([factor, whole(TIMES, 3), scale], Binds.PRODUCT)
+    scale = whole(Script(Token("number", "10"), (), [MINUS, size] if int(power) < 0 else [size]), 4, Precedence.POWER)
+    return scale if digits == "1" else unbroken([factor, whole(TIMES, 3), scale], Precedence.PRODUCT)
 
 
 def bracketed(inner: Maths, left: str = "(", right: str = ")") -> Maths:
     grows = is_tall(inner.boxes) and inner.width <= WIDEST
     width = 1.5 if grows else 1
     fenced = inner.after(whole(Token("open", left), width)).before(whole(Token("close", right), width))
-    return unbroken([fenced], Binds.ATOM) if grows else replace(fenced, binds=Binds.ATOM)
+    return unbroken([fenced], Precedence.ATOM) if grows else replace(fenced, binds=Precedence.ATOM)
 
 
 def with_commas(items: Sequence[Maths]) -> Maths:
     if not items:
         return word("")
     comma = sign(",", 0.9).before(whole(THIN, 0.4))
-    return chain([*(item.before(comma) for item in items[:-1]), items[-1]], Binds.LIST)
+    return chain([*(item.before(comma) for item in items[:-1]), items[-1]], Precedence.LIST)
 
 
-def _at_least(maths: Maths, binds: Binds) -> Maths:
+def _at_least(maths: Maths, binds: Precedence) -> Maths:
     return maths if maths.binds >= binds else bracketed(maths)
 
 
@@ -197,7 +199,7 @@ def _kind(box: Box | Exponent) -> str:
 
 
 def _times(left: Maths, right: Maths) -> Maths:
-    left, right = _at_least(left, Binds.PRODUCT), _at_least(right, Binds.PRODUCT)
+    left, right = _at_least(left, Precedence.PRODUCT), _at_least(right, Precedence.PRODUCT)
     last, first = left.boxes[-1], right.boxes[0]
     if _kind(first) == "number" or (isinstance(first, Fraction) and _kind(last) == "number"):
         between = whole(TIMES, 2.5)
@@ -205,21 +207,23 @@ def _times(left: Maths, right: Maths) -> Maths:
         between = sign("·", 1.5)
     else:
         between = whole(THIN, 0.4)
-    return chain([left, right.after(between)], Binds.PRODUCT)
+    return chain([left, right.after(between)], Precedence.PRODUCT)
 
 
 def _slash(above: Maths, below: Maths) -> Maths:
-    return chain([_at_least(above, Binds.PRODUCT), _at_least(below, Binds.POWER).after(sign("/", 1))], Binds.SLASH)
+    return chain(
+        [_at_least(above, Precedence.PRODUCT), _at_least(below, Precedence.POWER).after(sign("/", 1))], Precedence.SLASH
+    )
 
 
 def _power(base: Maths, exponent: Maths) -> Maths:
     if SMALL * exponent.width > WIDEST / 2:
-        return chain([word("pow"), bracketed(with_commas([base, exponent]))], Binds.POWER)
+        return chain([word("pow"), bracketed(with_commas([base, exponent]))], Precedence.POWER)
     last = base.boxes[-1]
     if isinstance(last, Script) and last.above:
         base = bracketed(base)
-    raised = _at_least(base, Binds.ATOM).before(whole(Exponent(exponent.row), SMALL * exponent.width))
-    return replace(raised, binds=Binds.POWER)
+    raised = _at_least(base, Precedence.ATOM).before(whole(Exponent(exponent.row), SMALL * exponent.width))
+    return replace(raised, binds=Precedence.POWER)
 
 
 @dataclass(frozen=True)
@@ -241,11 +245,11 @@ class Setter:
             parts = [self.set(step.value).before(word(",")), name.after(word(" solved for ")), *ends]
         else:
             value = self.set(step.value)
-            is_test = value.binds in (Binds.LOGIC, Binds.COMPARISON)
+            is_test = value.binds in (Precedence.LOGIC, Precedence.COMPARISON)
             parts = [name, (bracketed(value) if is_test else value).after(sign("="))]
         if step.remark:
             parts.append(words(step.remark).after(whole(WIDE, 2)))
-        return chain(parts, Binds.LIST)
+        return chain(parts, Precedence.LIST)
 
     def set(self, node: ast.expr) -> Maths:
         match node:
@@ -266,12 +270,12 @@ class Setter:
             case ast.Constant(int(value) | float(value)):
                 return number(repr(value))
             case ast.UnaryOp(ast.USub(), operand):
-                return replace(self._part(operand, Binds.SLASH).after(whole(MINUS, 1.5)), binds=Binds.SUM)
+                return replace(self._part(operand, Precedence.SLASH).after(whole(MINUS, 1.5)), binds=Precedence.SUM)
             case ast.UnaryOp(ast.Not(), operand):
-                return chain([word("not "), self._part(operand, Binds.POWER)], Binds.COMPARISON)
+                return chain([word("not "), self._part(operand, Precedence.POWER)], Precedence.COMPARISON)
             case ast.BinOp(left, ast.Add() | ast.Sub() as operator, right):
-                term = self._part(right, Binds.SLASH).after(sign(SIGNS[type(operator)], 2.5))
-                return chain([self._part(left, Binds.SUM), term], Binds.SUM)
+                term = self._part(right, Precedence.SLASH).after(sign(SIGNS[type(operator)], 2.5))
+                return chain([self._part(left, Precedence.SUM), term], Precedence.SUM)
             case ast.BinOp(left, ast.Mult(), right):
                 return self._product(left, right)
             case ast.BinOp(left, ast.Div(), right):
@@ -279,15 +283,15 @@ class Setter:
             case ast.BinOp(left, ast.Pow(), right):
                 return _power(self.set(left), replace(self, in_power=True).set(right))
             case ast.Compare(left, [ast.Is()], [ast.Constant(None)]) | ast.Call(ast.Name("missing"), [left]):
-                return chain([self.set(left), word(" is not given")], Binds.COMPARISON)
+                return chain([self.set(left), word(" is not given")], Precedence.COMPARISON)
             case ast.Compare(left, operators, others):
                 links = zip(operators, others, strict=True)
-                sides = [self._part(other, Binds.SUM).after(sign(SIGNS[type(one)])) for one, other in links]
-                return chain([self._part(left, Binds.SUM), *sides], Binds.COMPARISON)
+                sides = [self._part(other, Precedence.SUM).after(sign(SIGNS[type(one)])) for one, other in links]
+                return chain([self._part(left, Precedence.SUM), *sides], Precedence.COMPARISON)
             case ast.BoolOp(operator, [first, *others]):
                 link = word(" and " if isinstance(operator, ast.And) else " or ")
-                rest = [self._part(other, Binds.COMPARISON).after(link) for other in others]
-                return chain([self._part(first, Binds.COMPARISON), *rest], Binds.LOGIC)
+                rest = [self._part(other, Precedence.COMPARISON).after(link) for other in others]
+                return chain([self._part(first, Precedence.COMPARISON), *rest], Precedence.LOGIC)
             case ast.IfExp():
                 return self._cases(node)
             case ast.Call(ast.Name("clip"), [value, low, high]):
@@ -299,20 +303,20 @@ class Setter:
             case ast.Call(ast.Name(name)):
                 return self._call(name, node)
             case ast.Tuple(items) | ast.List(items):
-                return bracketed(with_commas([self._part(item, Binds.LOGIC) for item in items]))
+                return bracketed(with_commas([self._part(item, Precedence.LOGIC) for item in items]))
             case ast.Dict(keys, values):
                 pairs = [(self.set(key), self.set(value)) for key, value in zip(keys, values, strict=True) if key]
                 return with_commas([value.after(key.before(sign("→", 3))) for key, value in pairs])
         raise UnprintableError(f"{ast.unparse(node)} has no mathematical form")
 
-    def _part(self, node: ast.expr, binds: Binds) -> Maths:
+    def _part(self, node: ast.expr, binds: Precedence) -> Maths:
         return _at_least(self.set(node), binds)
 
     def _product(self, left: ast.expr, right: ast.expr) -> Maths:
         first = self.set(left)
         is_negated = first.boxes[0] == MINUS and not _is_sum(left)
         if is_negated:  # -2 x needs no brackets round its -2
-            return replace(_times(replace(first, binds=Binds.PRODUCT), self.set(right)), binds=Binds.SUM)
+            return replace(_times(replace(first, binds=Precedence.PRODUCT), self.set(right)), binds=Precedence.SUM)
         return _times(first, self.set(right))
 
     def _fraction(self, left: ast.expr, right: ast.expr) -> Maths:
@@ -321,26 +325,28 @@ class Setter:
         width = max(above.width, below.width) + 0.5
         if self.in_power or width > WIDEST:
             return _slash(above, below)
-        return whole(Fraction(above.row, below.row), width, Binds.POWER)
+        return whole(Fraction(above.row, below.row), width, Precedence.POWER)
 
     def _cases(self, node: ast.expr) -> Maths:
         rows = []
         while isinstance(node, ast.IfExp):
-            rows.append((self._part(node.body, Binds.LOGIC), self._part(node.test, Binds.LOGIC).after(word("if "))))
+            rows.append(
+                (self._part(node.body, Precedence.LOGIC), self._part(node.test, Precedence.LOGIC).after(word("if ")))
+            )
             node = node.orelse
         if not (isinstance(node, ast.Name) and node.id == "nan"):
-            rows.append((self._part(node, Binds.LOGIC), word("otherwise")))
+            rows.append((self._part(node, Precedence.LOGIC), word("otherwise")))
         width = max(value.width for value, _ in rows) + max(condition.width for _, condition in rows) + 4
         if width > WIDEST:
-            return with_commas([chain([value, when.after(whole(MEDIUM, 1))], Binds.LIST) for value, when in rows])
-        return whole(Cases([(value.row, condition.row) for value, condition in rows]), width, Binds.LIST)
+            return with_commas([chain([value, when.after(whole(MEDIUM, 1))], Precedence.LIST) for value, when in rows])
+        return whole(Cases([(value.row, condition.row) for value, condition in rows]), width, Precedence.LIST)
 
     def _call(self, name: str, node: ast.Call) -> Maths:
         given = [self.set(argument) for argument in node.args]
         for keyword in node.keywords:
             given.append(self.set(keyword.value).after(self.set(ast.Name(keyword.arg or "")).before(sign("="))))
         if len(given) > 1:
-            given = [_at_least(argument, Binds.LOGIC) for argument in given]
+            given = [_at_least(argument, Precedence.LOGIC) for argument in given]
         inner = with_commas(given)
         if name == PROCEDURE:
             return inner.after(word("a function of ")).before(word("."))
@@ -349,9 +355,9 @@ class Setter:
         if name == "sqrt" and inner.width > WIDEST:
             return _power(inner, _slash(number("1"), number("2")))
         if name == "sqrt":
-            return whole(Root(inner.row), inner.width + 2, Binds.POWER)
+            return whole(Root(inner.row), inner.width + 2, Precedence.POWER)
         head = whole(FUNCTIONS[name], len(name)) if name in FUNCTIONS else symbol(symbol_for(name))
-        return replace(bracketed(inner).after(head), binds=Binds.POWER)
+        return replace(bracketed(inner).after(head), binds=Precedence.POWER)
 
 
 def _factors(node: ast.expr) -> tuple[list[ast.expr], list[ast.expr]]:

@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from frpbench.core.arrays import REQUIRED, Formula, arguments, call
-from frpbench.core.condition import Comparison
+from frpbench.core.condition import ConditionText
 from frpbench.core.expression import AS_IN_NUMPY, CONSTANTS, OPERATORS
 from frpbench.core.limits import at_least, at_most, governs
 from frpbench.core.model import Equation, Meanings, required_arguments
@@ -172,12 +172,12 @@ class _Parser:
 
     def _quantity(self, formula: Formula, step: Step, params: Mapping[str, Any]) -> None:
         """Work out the result or a derived quantity, whose function takes its arguments by name."""
-        function = None if isinstance(formula, Comparison) else _Function.of(formula)
+        function = None if isinstance(formula, ConditionText) else _Function.of(formula)
         coefficients_first = sorted(arguments(formula).items(), key=lambda argument: argument[0] in self.quantities)
         given = {name: self._argument(name, default, params) for name, default in coefficients_first}
         if function:
             self._returned(function.given(given), step)
-        elif isinstance(formula, Comparison):
+        elif isinstance(formula, ConditionText):
             self._define(step, formula.tree)
 
     def _argument(self, name: str, default: Any, params: Mapping[str, Any]) -> ast.expr:

@@ -65,7 +65,9 @@ def seed_global_generators(seed: int) -> None:
     np.random.seed(seed)
 
 
-def fit(model: Model, training: Sample, seed: int, effort: TuningOptions, problem: Problem | None = None) -> Fitted:
+def fit(
+    model: Model, training: Sample, seed: int, tuning_options: TuningOptions, problem: Problem | None = None
+) -> Fitted:
     """Calibrate or tune, then fit, on these rows alone. A learner that sees mechanics needs `problem`."""
     seed_global_generators(seed)
     with warnings.catch_warnings(action="ignore"):
@@ -73,11 +75,11 @@ def fit(model: Model, training: Sample, seed: int, effort: TuningOptions, proble
             return Fitted(model, {**model.params, **calibrate(model, training)})
         if training.divisor:
             training = replace(training, target=training.target / training.columns[training.divisor])
-        inner_folds = partial(assign_folds, training.blocks, effort.inner_folds, seed)
+        inner_folds = partial(assign_folds, training.blocks, tuning_options.inner_folds, seed)
         chosen, history = [dict(model.params)], list[Trial]()
         if model.space is not None:
             make = partial(make_estimator, model, seed=seed, problem=problem)
-            chosen, history = tune(model, training, inner_folds(), make, effort.trials, seed)
+            chosen, history = tune(model, training, inner_folds(), make, tuning_options.trials, seed)
         view = replace(LearnerView.fit(model, training, chosen[0]), divisor=training.divisor)
         x, trend = view.show(training.columns)
         members = [make_estimator(model, params, seed + rank, problem) for rank, params in enumerate(chosen)]

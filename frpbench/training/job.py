@@ -25,7 +25,7 @@ class Job:
     training: Sample | None  # None for an equation with nothing to fit
     columns: Arrays
     seed: int
-    effort: TuningOptions
+    tuning_options: TuningOptions
     problem: Problem | None = None
     purpose: Purpose = "predict"
 
@@ -42,7 +42,7 @@ class Job:
         if self.training is None:
             seed_global_generators(self.seed)
             return Fitted(self.model, self.model.params)
-        return fit(self.model, self.training, self.seed, self.effort, self.problem)
+        return fit(self.model, self.training, self.seed, self.tuning_options, self.problem)
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def test_statistics_agree_with_scipy(cylinders):
 @pytest.mark.parametrize("count", [1, 3])
 def test_a_table_too_small_to_score_is_still_audited(count, rows, save):
     audit = validate(save(rows[: count + 1]), problem="confined-circular")
-    assert ("at least 3" if count < 3 else "at least 10") in audit.obstacle
+    assert ("at least 3" if count < 3 else "at least 10") in audit.limitation
     assert json.loads(audit.render("json"))["statistics"][0]["n"] == count
     assert all("fcc" in audit.render(form, ["statistics"]) for form in ("table", "csv", "md", "latex"))
 

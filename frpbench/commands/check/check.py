@@ -20,7 +20,7 @@ from frpbench.core.problem import Problem
 from frpbench.core.settings import Execution, SplitOptions, TuningOptions, as_list
 from frpbench.core.signatures import with_keywords
 from frpbench.data.specimens import Specimens
-from frpbench.engine.applicability import argument_fault, obstacle
+from frpbench.engine.applicability import argument_fault, why_not_run
 from frpbench.engine.dispatch import run_tasks
 from frpbench.engine.jobs import problem_for, sample_for
 from frpbench.errors import Choice, InputError, explain_error, unknown
@@ -147,7 +147,7 @@ def _why_not_checked(model: Model, tests: Specimens) -> tuple[str, str]:
     """A status and its reason, if the model cannot be tried on these tests."""
     if model.problem not in (None, tests.problem.name):
         return "not-applicable", f"the problem is {tests.problem.name}"
-    if blocked := obstacle(model if isinstance(model, Equation) else replace(model, max_rows=None), tests):
+    if blocked := why_not_run(model if isinstance(model, Equation) else replace(model, max_rows=None), tests):
         return blocked
     covered = model.covers(tests.columns).sum() if isinstance(model, Equation) else len(tests)
     if covered < MIN_ROWS:
@@ -164,7 +164,7 @@ def _why_not_checked(model: Model, tests: Specimens) -> tuple[str, str]:
 
 def _model_checks(model: Model, tests: Specimens) -> ModelChecks:
     """An equation is tried on every row. A learner is fitted on two thirds of a sample, and predicts the rest."""
-    training = sample_for(model, tests, SplitOptions().settle(tests.has_studies))
+    training = sample_for(model, tests, SplitOptions().resolve_protocol(tests.has_studies))
     if isinstance(model, Equation):
         predicting = replace(training, columns=tests.columns)  # its ranges may read more than its formula does
     else:

@@ -45,7 +45,7 @@ def dataset_verdicts(dataset: Dataset, catalogue: Catalogue) -> list[CheckVerdic
         if _awaits_tests(dataset):
             return [card, replace(judged(about, "rows", ""), message="it holds no tests yet")]
         tests = load_dataset(dataset, catalogue, Reading())
-        make_folds(tests, SplitOptions().settle(tests.has_studies))
+        make_folds(tests, SplitOptions().resolve_protocol(tests.has_studies))
     except Exception as error:
         return [card, judged(about, "rows", explain_error(error))]
     return [card, judged(about, "rows", _added_fault(dataset, tests) or _size_fault(tests) or _repeats_fault(tests))]
@@ -61,7 +61,7 @@ def _added_fault(dataset: Dataset, tests: Specimens) -> str:
 
 
 def _repeats_fault(tests: Specimens) -> str:
-    repeats = joining_repeats(tests, SplitOptions().settle(tests.has_studies))
+    repeats = joining_repeats(tests, SplitOptions().resolve_protocol(tests.has_studies))
     if not (tests.card.official and repeats):
         return ""
     one, other = tests.ids[[repeats[0].other, repeats[0].row]]

@@ -63,7 +63,7 @@ class ModelChecks:
 
     def _fit(self, model: Model) -> Fitted:
         assert self.job.training is not None
-        return fit(model, self.job.training, self.job.seed, self.job.effort, self.job.problem)
+        return fit(model, self.job.training, self.job.seed, self.job.tuning_options, self.job.problem)
 
 
 @dataclass(frozen=True, eq=False)

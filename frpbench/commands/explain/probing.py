@@ -84,7 +84,7 @@ class ProbeJobs(CrossValidation):
             model,
             experiment.tests,
             experiment.protocol,
-            experiment.settings.effort,
+            experiment.settings.tuning_options,
             experiment.folds,
             asked=asked,
             rows=rows,

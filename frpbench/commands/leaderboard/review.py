@@ -115,9 +115,9 @@ def _plain_fault(stored: Result, entry: CrossValidation) -> str:
         return f"stale: its {' and '.join(changed)} changed"
     if stored.status == "failed":
         return f"failed: {stored.reason}"
-    if entry.obstacle and entry.obstacle[0] != stored.status:
-        return f"stale: it is now {entry.obstacle[0]}, as {entry.obstacle[1]}"
-    if not entry.obstacle and not stored.has_predictions:
+    if entry.why_not_run and entry.why_not_run[0] != stored.status:
+        return f"stale: it is now {entry.why_not_run[0]}, as {entry.why_not_run[1]}"
+    if not entry.why_not_run and not stored.has_predictions:
         return "stale: the model now applies"
     if (stored.model.kind == "equation") != (entry.description.kind == "equation"):
         return "stale: its kind changed"

@@ -12,7 +12,7 @@ from frpbench.commands.reliability.assessment import Assessment, assess
 from frpbench.commands.reliability.criteria import Criteria
 from frpbench.commands.reliability.text import LIMITS, frame_of, method, remarks_on, tables_of
 from frpbench.commands.run.run import load_all
-from frpbench.core.condition import Comparison, Range
+from frpbench.core.condition import ConditionText, Range
 from frpbench.core.keywords import ExperimentKeywords
 from frpbench.core.model import Model
 from frpbench.core.settings import as_list
@@ -163,7 +163,7 @@ def _ways_on(experiment: Experiment, assessments: Sequence[Assessment]) -> Itera
 
 
 def _only(kind: Range, where: str | None) -> Choice:
-    if not isinstance(kind.holds, Comparison):
+    if not isinstance(kind.holds, ConditionText):
         return Choice(f"For {kind.text}", {"where": ...})
     name = kind.text.rpartition(":")[0] or kind.text
     return Choice(f"For {name}", narrowed(where, kind.holds.text.replace("==", "=")))

@@ -96,8 +96,8 @@ class Estimator(RegressorMixin, BaseEstimator):
         rows = tests.frame.with_columns(studies, pl.Series(self.problem_.target.name, measured))
         tests = replace(tests, frame=rows)
         whole_fit = WholeFit(model, tests, Protocol(seed=self.seed), TuningOptions(self.trials, self.inner_folds))
-        if whole_fit.obstacle:
-            raise InputError(f"{model.name} cannot run on these rows: {whole_fit.obstacle[1]}.")
+        if whole_fit.why_not_run:
+            raise InputError(f"{model.name} cannot run on these rows: {whole_fit.why_not_run[1]}.")
         self.fitted_ = whole_fit.job((0, 0)).fit() if needs_fitting(model) else Fitted(model, model.params)
         self.params_ = dict(self.fitted_.params)
         self.inputs_ = [name for name in tests.learner_inputs if name in inputs.columns and isinstance(model, Learner)]

@@ -68,7 +68,7 @@ def checked_predictions(asked: Experiment, predictions: Any, sheet: str | None) 
 
 def _with_repeats(settings: Settings, covered: int) -> Settings:
     splitting = settings.splitting
-    if splitting.repeats is not None or splitting.settle(has_studies=True).name == "holdout":
+    if splitting.repeats is not None or splitting.resolve_protocol(has_studies=True).name == "holdout":
         return settings
     return replace(settings, splitting=replace(splitting, repeats=covered))
 

@@ -55,13 +55,13 @@ NO_LIMITATION = Note("")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit:
-    """Findings only flag: every test is kept. `obstacle` says why the tests cannot score every model, if so."""
+    """Findings only flag: every test is kept. `limitation` says why the tests cannot score every model, if so."""
 
     specimens: Specimens
     findings: pl.DataFrame
     statistics: pl.DataFrame
     correlations: pl.DataFrame
-    obstacle: Note = NO_LIMITATION
+    limitation: Note = NO_LIMITATION
     against: Specimens | None = None
 
     def render(self, form: str = "table", tables: Sequence[str] = tuple(TITLES)) -> str:
@@ -169,7 +169,7 @@ def _load_both(
 
 
 def _obstacle(specimens: Specimens) -> Note:
-    protocol = SplitOptions(repeats=1).settle(specimens.has_studies)
+    protocol = SplitOptions(repeats=1).resolve_protocol(specimens.has_studies)
     split = folds_for_ranking if specimens.problem.priors else make_folds
     try:
         folds = split(specimens, protocol)

@@ -307,9 +307,9 @@ class View:
         rows = rows & result.covered
         predicted = np.where(rows, result.predictions[0] / self._result_set.divisor(self.on), np.nan)
         counted = rows & result.is_valid if bounds.is_within_validity else rows
-        statistics = replace(bounds.statistics, all_ratios=bounds.statistics.all_ratios[:repeats], rows=counted)
-        is_enough = statistics.tests >= max(2, self._min_cell_size)
-        statistics = RatioStatistics(statistics.bias, statistics.cov, statistics.tests) if is_enough else None
+        errors = replace(bounds.statistics, all_ratios=bounds.statistics.all_ratios[:repeats], rows=counted)
+        is_enough = errors.tests >= max(2, self._min_cell_size)
+        statistics = RatioStatistics(errors.bias, errors.cov, errors.tests) if is_enough else None
         return PerTest(predicted, self._min_cell_size), statistics
 
     def errors(self, model: str) -> Errors:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from frpbench.core.condition import Comparison, Condition, Range
+from frpbench.core.condition import Condition, ConditionText, Range
 from frpbench.core.problem import Column, Derived, Problem
 from frpbench.errors import InputError, counted
 from frpbench.formulas.typeset import symbol_of, unit_text
@@ -87,7 +87,7 @@ def _clause(text: str, quantities: Mapping[str, Column | Derived]) -> str:
 def _unit(clause: str, quantities: Mapping[str, Column | Derived]) -> str:
     """That of the numbers with which one quantity is compared. Empty for any other clause."""
     try:
-        tree = Comparison(clause).tree
+        tree = ConditionText(clause).tree
     except InputError:
         return ""
     sides = [tree.left, *tree.comparators] if isinstance(tree, ast.Compare) else []

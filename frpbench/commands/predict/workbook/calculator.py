@@ -10,7 +10,16 @@ from xlsxwriter.utility import xl_col_to_name
 from frpbench.commands.predict.text import CAUTION
 from frpbench.commands.predict.workbook.cells import NONE, OK, Live
 from frpbench.commands.predict.workbook.inputs import Inputs, Typed
-from frpbench.commands.predict.workbook.sheets import FIRST_ROW, ROW, ROW_ABOVE, Heading, Lines, Rows, Sheet, new_book
+from frpbench.commands.predict.workbook.sheets import (
+    FIRST_ROW,
+    ROW,
+    ROW_ABOVE,
+    ColumnHeading,
+    Lines,
+    Rows,
+    Sheet,
+    new_book,
+)
 from frpbench.commands.predict.workbook.steps import BAD_INPUT, Steps, live_calculation, source_of, title_of
 from frpbench.core.arrays import Array, arguments
 from frpbench.core.model import Equation
@@ -45,16 +54,16 @@ def calculator(equation: Equation, problem: Problem) -> bytes | None:
         if column.name in wanted or value is not None:
             need = "" if column.required or column.name in needed else "may be left blank"
             labels = list(column.categories or ())
-            heading = Heading(column.name, column.meaning, column.unit, need, "input", options=labels)
+            heading = ColumnHeading(column.name, column.meaning, column.unit, need, "input", options=labels)
             typed = float(value) if isinstance(value, int | float) else value or None
             inputs.read(column, Typed(sheet.store(heading, np.array([typed], dtype=object))))
     verdict = inputs.complete()
-    sheet.add(Heading("Check", "the first fault of the inputs", width=26), verdict)
+    sheet.add(ColumnHeading("Check", "the first fault of the inputs", width=26), verdict)
     sheet.text("Steps")
     for name, ways in inputs.changed.items():
         if name in calculation.inputs:
             column = calculation.inputs[name]
-            sheet.add(Heading(name, "as it is used", column.unit, " ".join(ways)), inputs.cells[name])
+            sheet.add(ColumnHeading(name, "as it is used", column.unit, " ".join(ways)), inputs.cells[name])
     bisection = _Bisection()
     steps = Steps(equation, calculation, problem, sheet, inputs.cells, bisection.root)
     steps.add([(~verdict.equals(OK), BAD_INPUT)], decimals=2)
@@ -100,9 +109,9 @@ class _Bisection:
         cells = dict(steps.cells)
         for name, (formula, opening) in formulas.items():
             content = Live(_or_none(formula), values[name])
-            cells[name] = sheet.add(Heading(name, unit=step.unit), content, list(map(_or_none, opening)))
+            cells[name] = sheet.add(ColumnHeading(name, unit=step.unit), content, list(map(_or_none, opening)))
         for one in tried:
-            heading = Heading(one.name.rstrip("_"), one.meaning, one.unit)
+            heading = ColumnHeading(one.name.rstrip("_"), one.meaning, one.unit)
             cells[one.name] = sheet.add(heading, Live(_or_none(steps.formula(one.value, cells)), values[one.name]))
         ends = f"SIGN('Solver'!{at_low})*SIGN('Solver'!{at_high})"
         return f"IF({ends}<=0,'Solver'!$C${sheet.last_row},NA())"

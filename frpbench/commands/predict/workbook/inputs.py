@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from frpbench.commands.predict.workbook.cells import NONE, OK, Live, OneLine, all_hold, any_holds, choice, with_absent
-from frpbench.commands.predict.workbook.sheets import Heading, Sheet
+from frpbench.commands.predict.workbook.sheets import ColumnHeading, Sheet
 from frpbench.core.arrays import Array, Formula, is_missing, is_text
-from frpbench.core.condition import Comparison
+from frpbench.core.condition import ConditionText
 from frpbench.core.problem import Column, Problem
 from frpbench.data.specimens import tidy
 from frpbench.formulas.excel import joined, quoted
@@ -70,7 +70,9 @@ class Inputs:
 
     def define(self, name: str, value: Live, working: str, style: str = "live") -> None:
         column = self.problem.quantities[name]
-        self.cells[name] = self.sheet.add(Heading(name, column.meaning, column.unit, working, style, width=16), value)
+        self.cells[name] = self.sheet.add(
+            ColumnHeading(name, column.meaning, column.unit, working, style, width=16), value
+        )
         self.changed.setdefault(name, []).append(working)
 
     def complete(self) -> Live:
@@ -120,11 +122,11 @@ class Inputs:
         faults = [*self.faults, *self._out_of_bounds()]
         for rule in self.problem.rules:
             if line := self._line(rule.holds):
-                faults.append((~self.sheet.add(Heading("Rule", rule.text, width=22), line.holds), rule.text))
+                faults.append((~self.sheet.add(ColumnHeading("Rule", rule.text, width=22), line.holds), rule.text))
         # In parts, as Excel limits a formula's length and depth.
         verdict: Live | str = OK
         for start in reversed(range(0, len(faults) or 1, FAULTS_IN_A_CELL)):
-            heading = Heading("Check of the inputs", "continued" if start else "the first fault", width=26)
+            heading = ColumnHeading("Check of the inputs", "continued" if start else "the first fault", width=26)
             found = choice(faults[start : start + FAULTS_IN_A_CELL], verdict)
             verdict = self.sheet.add(heading, found)
         assert isinstance(verdict, Live)
@@ -177,8 +179,8 @@ def differs(live: Array, expected: Array) -> Array:
     return ~is_same & ~is_missing(expected)
 
 
-def as_comparison(column: Column, sql: str) -> Comparison | None:
+def as_comparison(column: Column, sql: str) -> ConditionText | None:
     """The evidence of an assumption, if it is as plain as "sf = 0"."""
     if plain := re.fullmatch(rf'"?{re.escape(column.name)}"? (=|<>) (\d+(\.\d+)?)', sql):
-        return Comparison(f"{column.name} {'==' if plain[1] == '=' else '!='} {plain[2]}")
+        return ConditionText(f"{column.name} {'==' if plain[1] == '=' else '!='} {plain[2]}")
     return None

@@ -32,7 +32,7 @@ from frpbench.commands.predict.workbook.sheets import (
     FIRST_ROW,
     PAGE_WIDTH,
     WARNING,
-    Heading,
+    ColumnHeading,
     Lines,
     Rows,
     in_row,
@@ -164,18 +164,18 @@ class _Workbook:
         name = next(iter(self.user.cells.values()))
         shown = Live(f"IF(ISBLANK({name.formula}),{NONE},{name.formula})", _blank_as_none(name.values))
         first = self.first.entries[0].heading
-        sheet.add(Heading(first.symbol, style="text", width=first.width), shown)
+        sheet.add(ColumnHeading(first.symbol, style="text", width=first.width), shown)
         return sheet
 
     def _read_inputs(self) -> None:
         self._named(self.input_sheet)
-        self.stored.store(Heading("Row"), np.arange(FIRST_ROW, FIRST_ROW + self.count))
+        self.stored.store(ColumnHeading("Row"), np.arange(FIRST_ROW, FIRST_ROW + self.count))
         own = {column.name: column for column in self.problem.columns}
         self.same: dict[str, Live] = {}
         for name, typed in self.user.typed.items():
             if name in own:
                 self.inputs.read(own[name], typed)
-            then = self.stored.store(Heading(name, "as it was typed", typed.unit), typed.cell.values)
+            then = self.stored.store(ColumnHeading(name, "as it was typed", typed.unit), typed.cell.values)
             formula = f'IFERROR({typed.cell.formula}&""={then.formula}&"",FALSE)'  # as text, so that a blank is not 0
             self.same[name] = Live(formula, np.ones(self.count, dtype=bool))
         self.verdict = self.inputs.complete()
@@ -185,12 +185,12 @@ class _Workbook:
             rows = differs(with_absent(self.inputs.cells, [name], self.problem)[name].values, expected)
             if rows.any():
                 values = np.where(rows, expected, "" if is_text(expected) else np.nan)
-                self.assumed[name] = self.stored.store(Heading(name, "as it was assumed", own[name].unit), values)
+                self.assumed[name] = self.stored.store(ColumnHeading(name, "as it was assumed", own[name].unit), values)
                 self.inputs.with_assumed(name, self.assumed[name])
-        heading = Heading("Unchanged", "whether the stored values still hold")
+        heading = ColumnHeading("Unchanged", "whether the stored values still hold")
         self.unchanged = self.input_sheet.add(heading, all_hold(list(self.same.values())))
 
-    def _add_stored(self, heading: Heading, values: Array) -> Live:
+    def _add_stored(self, heading: ColumnHeading, values: Array) -> Live:
         """A column of the first sheet that shows a stored value for as long as it holds."""
         stored = self.stored.store(replace(heading, style="stored"), values)
         shown = choice([(in_row(self.unchanged), in_row(stored))], OUT_OF_DATE)
@@ -203,15 +203,15 @@ class _Workbook:
         rows = list(lead.iter_rows(named=True))
         is_advised = bool(lead["advised"].count())
         models = [row["model"] + (" (recalled formula)" if row["verified"] == "R" else "") for row in rows]
-        self._add_stored(Heading("Advised model" if is_advised else "Model", width=18), self._spread(models))
-        strength = Heading("Advised strength" if is_advised else "Predicted strength", unit=target.unit)
+        self._add_stored(ColumnHeading("Advised model" if is_advised else "Model", width=18), self._spread(models))
+        strength = ColumnHeading("Advised strength" if is_advised else "Predicted strength", unit=target.unit)
         strength = replace(strength, number_format=self.number_format, width=11)
         self._add_stored(strength, self._spread(lead["prediction"].to_numpy()))
         heading = replace(strength, symbol="Characteristic value", width=14)
         characteristic = self._add_stored(heading, self._spread(lead["characteristic"].to_numpy()))
         if self.demand:
             self._add_utilisation(characteristic, self.user.cells[self.demand[0]], self.demand[1])
-        self._add_stored(Heading("Status", width=17), self._spread(lead["status"].to_list(), LEFT_OUT))
+        self._add_stored(ColumnHeading("Status", width=17), self._spread(lead["status"].to_list(), LEFT_OUT))
         reasons = self._spread(["; ".join(texts_of(row, False)) for row in rows], "it was not selected").astype(object)
         places = {number: place for place, number in enumerate(self.user.file.rows)}
         for cell in reversed(self.specimens.report.skipped):
@@ -219,7 +219,7 @@ class _Workbook:
         beside = [self.first.entries[0], *self.first.entries[start:]]  # on the same printed page
         room = PAGE_WIDTH - sum(entry.heading.width for entry in beside)
         width = min(max(map(len, reasons)) + 4, room) if any(reasons) else 11
-        self._add_stored(Heading("Reason", width=width), reasons)
+        self._add_stored(ColumnHeading("Reason", width=width), reasons)
         return len(self.first.entries) - 2
 
     def _add_utilisation(self, characteristic: Live, demand: Live, scale: float) -> None:
@@ -235,7 +235,9 @@ class _Workbook:
             (Live(f"{demand.formula}<0", demands < 0), "negative demand"),
         ]
         shown = '[>1]0.00" over";0.00'  # a print in black and white has no red
-        heading = Heading("Utilisation", "demand over characteristic", style="result", width=14, number_format=shown)
+        heading = ColumnHeading(
+            "Utilisation", "demand over characteristic", style="result", width=14, number_format=shown
+        )
         self.first.add(heading, choice(cases, ratio))
 
     def _compared(self) -> Iterator[Model]:
@@ -252,7 +254,9 @@ class _Workbook:
             remark = "solved value"
         if is_recalled(model):
             remark += ", recalled"
-        heading = Heading(title_of(model), remark, self.problem.target.unit, width=16, number_format=self.number_format)
+        heading = ColumnHeading(
+            title_of(model), remark, self.problem.target.unit, width=16, number_format=self.number_format
+        )
         if remark.startswith("solved"):
             heading = replace(heading, style="stored")
         if not (isinstance(model, Equation) and calculation):
@@ -275,7 +279,7 @@ class _Workbook:
         self.first.add(heading, choice([(is_new, OUT_OF_DATE)], result))
 
     def _solved(self, steps: Steps, step: Step) -> str:
-        heading = Heading(step.name, f"of {steps.equation.name}", step.unit, style="stored")
+        heading = ColumnHeading(step.name, f"of {steps.equation.name}", step.unit, style="stored")
         return self.stored.store(heading, steps.cells[step.name].values).formula
 
     def _barriers(self, equation: Equation, calculation: Calculation) -> list[tuple[Live, Live | str]]:
@@ -301,7 +305,7 @@ class _Workbook:
         if stale:
             barriers.append((any_holds(stale), OUT_OF_DATE))
         if (barred != "").any():
-            cell = self.stored.store(Heading("No result", f"of {equation.name}"), barred)
+            cell = self.stored.store(ColumnHeading("No result", f"of {equation.name}"), barred)
             barriers.append((~cell.is_lacking, choice([(self.unchanged, cell)], OUT_OF_DATE)))
         return barriers
 
@@ -325,7 +329,7 @@ class _Workbook:
         member = self.member
         member.notes = [CAUTION]
         row = member.store(
-            Heading("Row", "Type a member's row on the first sheet", style="input"), np.array([FIRST_ROW])
+            ColumnHeading("Row", "Type a member's row on the first sheet", style="input"), np.array([FIRST_ROW])
         )
         for sheet in (self.input_sheet, *self.equations):
             member.text(sheet.title)

@@ -49,7 +49,7 @@ WARNING = {"font_color": "#6B4A00", "bg_color": "#FFEB9C"}
 
 
 @dataclass(frozen=True)
-class Heading:
+class ColumnHeading:
     symbol: str
     meaning: str = ""
     unit: str = ""
@@ -72,7 +72,7 @@ class Heading:
 
 @dataclass(frozen=True)
 class Entry:
-    heading: Heading
+    heading: ColumnHeading
     formula: str  # empty for plain values
     values: Array
     opening: Sequence[str] = ()  # the formulas of the first rows, where they differ
@@ -149,12 +149,12 @@ class Sheet:
     def write(self, book: Book, footer: str) -> Any:
         raise NotImplementedError
 
-    def add(self, heading: Heading, content: Live, opening: Sequence[str] = ()) -> Live:
+    def add(self, heading: ColumnHeading, content: Live, opening: Sequence[str] = ()) -> Live:
         """It returns the new cell."""
         self.entries.append(Entry(heading, content.formula, content.values, opening))
         return Live(self.address(len(self.entries) - 1), content.values)
 
-    def store(self, heading: Heading, values: Array) -> Live:
+    def store(self, heading: ColumnHeading, values: Array) -> Live:
         return self.add(heading, Live("", values))
 
     def _writer(self, book: Book, page: Any, entry: Entry, align: str = "") -> Callable[[int, int, int], None]:
@@ -264,7 +264,7 @@ class Lines(Sheet):
 
     def text(self, text: str, style: str = "section") -> None:
         """A line across the page."""
-        self.add(Heading(text, style=style), Live("", np.array([None])))
+        self.add(ColumnHeading(text, style=style), Live("", np.array([None])))
 
     def write(self, book: Book, footer: str) -> Any:
         page = book.page(self.name, footer)

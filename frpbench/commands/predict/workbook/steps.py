@@ -19,7 +19,7 @@ from frpbench.commands.predict.workbook.cells import (
     with_absent,
 )
 from frpbench.commands.predict.workbook.inputs import as_comparison
-from frpbench.commands.predict.workbook.sheets import TRUTH, Heading, Sheet
+from frpbench.commands.predict.workbook.sheets import TRUTH, ColumnHeading, Sheet
 from frpbench.core.arrays import Array, take
 from frpbench.core.condition import Condition
 from frpbench.core.model import Equation, Model, verification_words
@@ -88,7 +88,7 @@ class Steps:
         """`barriers` say where, and why, there can be no result. It returns the cell of the result."""
         self.cells = with_absent(self.inputs, self.calculation.inputs, self.problem)
         verdict = choice([*barriers, *self._barriers()], OK)
-        applies = self.sheet.add(Heading("Applies", "whether the equation can be used"), verdict)
+        applies = self.sheet.add(ColumnHeading("Applies", "whether the equation can be used"), verdict)
         is_worked = applies.equals(OK)
         governing = self._steps(is_worked)
         value = self.cells[self.calculation.result.name]
@@ -97,12 +97,12 @@ class Steps:
             self._limits(governing, is_strength)
         warnings = list(self._warnings(value))
         status = choice([(~is_worked, applies), (~is_strength, NO_STRENGTH), *warnings], OK)
-        status = self.sheet.add(Heading("Status"), status)
+        status = self.sheet.add(ColumnHeading("Status"), status)
         has_value = all_hold([is_worked, is_strength])
         result = choice([(status.equals(OK), value), (has_value, qualified(value, status, decimals))], status)
         target = self.problem.target
         shown = f"{0:.{decimals}f}"
-        heading = Heading("Result", f"{target.name}, with no safety factor", target.unit, "", "result", 20, shown)
+        heading = ColumnHeading("Result", f"{target.name}, with no safety factor", target.unit, "", "result", 20, shown)
         return self.sheet.add(heading, result)
 
     def _condition(self, kind: str, condition: Condition, known: Mapping[str, Live]) -> Live:
@@ -111,7 +111,7 @@ class Steps:
             shown = choice([(line.lacks_inputs, NOT_CHECKED)], line.holds)
         else:
             shown = Live(quoted(NOT_CHECKED), np.full(len(next(iter(known.values())).values), NOT_CHECKED))
-        cell = self.sheet.add(Heading(kind, condition.text, width=18, number_format=TRUTH), shown)
+        cell = self.sheet.add(ColumnHeading(kind, condition.text, width=18, number_format=TRUTH), shown)
         return Live(f"{cell.formula}<>FALSE", np.array([value is not False for value in shown.values.tolist()]))
 
     def _barriers(self) -> Iterator[tuple[Live, str]]:
@@ -147,7 +147,7 @@ class Steps:
             formula = self.solve(self, step) if step.is_numerical else self.formula(step.value, self.cells)
             working = line_of(step).removeprefix(f"{step.name} = ")
             style = self.solved_style if step.is_numerical else "live"
-            heading = Heading(step.name, step.meaning, step.unit, working, style, width=15)
+            heading = ColumnHeading(step.name, step.meaning, step.unit, working, style, width=15)
             self.sheet.add(heading, Live(f"IF({is_worked.formula},IFERROR({formula},{NONE}),{NONE})", values))
         return {words: _spread(governs, rows) == 1 for words, governs in evaluation.governing.items()}
 
@@ -175,7 +175,7 @@ class Steps:
         texts = ["; ".join(words for words, governs in governing.items() if governs[row]) for row in rows]
         listed = Live(f"MID({'&'.join(parts)},3,2000)", np.array(texts))
         found = choice([(~has_value, Live(NONE, np.array(""))), (listed.equals(""), "no limit")], listed)
-        self.sheet.add(Heading("Governed by", "the limits that govern", width=30), found)
+        self.sheet.add(ColumnHeading("Governed by", "the limits that govern", width=30), found)
 
 
 def _negated(rule: Condition) -> Condition:

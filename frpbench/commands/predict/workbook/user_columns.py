@@ -10,7 +10,7 @@ import numpy as np
 
 from frpbench.commands.predict.workbook.cells import Live
 from frpbench.commands.predict.workbook.inputs import Typed
-from frpbench.commands.predict.workbook.sheets import Heading, Rows, in_row
+from frpbench.commands.predict.workbook.sheets import ColumnHeading, Rows, in_row
 from frpbench.core.arrays import Array, is_missing
 from frpbench.core.problem import Column
 from frpbench.core.reading import Reading
@@ -71,7 +71,7 @@ class UserColumns:
         longest = max(len(f"{value:.6g}" if isinstance(value, float) else value or "") for value in values)
         width = min(max(NARROWEST, longest + 2, *(len(word) + 2 for word in header.split())), WIDEST)
         cells = np.array([None if value == "" else value for value in values], dtype=object)
-        self.cells[source] = in_row(self.sheet.store(Heading(header, style=style, width=width), cells))
+        self.cells[source] = in_row(self.sheet.store(ColumnHeading(header, style=style, width=width), cells))
         return self.cells[source]
 
     def _add_input(self, source: FileColumn, column: Column, unit: str, fill: str | None) -> None:

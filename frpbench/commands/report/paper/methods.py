@@ -147,8 +147,8 @@ def _fitting(view: View) -> list[str]:
     efforts: dict[tuple[int, int], list[str]] = {}
     for result in results:
         if result.model.tuned and "trials" in result.provenance:
-            effort = (result.provenance["trials"], result.provenance["inner_folds"])
-            efforts.setdefault(effort, []).append(view.names[result.model.name])
+            tuning_options = (result.provenance["trials"], result.provenance["inner_folds"])
+            efforts.setdefault(tuning_options, []).append(view.names[result.model.name])
     for (trials, folds), names in efforts.items():
         sentences.append(
             f"The hyperparameters of {listed(names)} were tuned with Optuna within each training set, in up to "

@@ -58,11 +58,13 @@ class Refit:
         installed = [model for model in catalogue.models_of(tests.problem.name) if model.name == result.model.name]
         if not installed:
             raise NotAtHandError("it is not installed")
-        effort = {field.name: result.provenance.get(field.name, field.default) for field in fields(TuningOptions)}
+        tuning_options = {
+            field.name: result.provenance.get(field.name, field.default) for field in fields(TuningOptions)
+        }
         protocol = result.folds.protocol
         if protocol.name == "own-tests":  # whose fits are those of grouped
             protocol = replace(protocol, name="grouped")
-        settings = Settings(SplitOptions(protocol), TuningOptions(**effort), execution)
+        settings = Settings(SplitOptions(protocol), TuningOptions(**tuning_options), execution)
         experiment = _SavedExperiment(catalogue, tests, settings, result.folds)
         try:
             model = with_params(installed[0], result.settings, tests.problem) if result.settings else installed[0]
