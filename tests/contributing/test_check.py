@@ -286,6 +286,7 @@ def test_checking_nothing_is_an_error(plugins, options, words):
         frpbench.check(*plugins, **options)
 
 
+@pytest.mark.slow
 def test_every_built_in_model_problem_and_metric_passes(monkeypatch):
     monkeypatch.delenv("FRPBENCH_DATA", raising=False)
     ours = [plugin.name for plugin in discover().plugins if not plugin.part_of]

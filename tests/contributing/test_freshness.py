@@ -12,6 +12,8 @@ import pytest
 import frpbench
 from frpbench.engine.origins import file_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def session(write, tmp_path, monkeypatch):

@@ -18,6 +18,8 @@ from frpbench.registry.catalogue import Catalogue
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"(?:^`(?P<file>[^`\n]+)`:\n\n)?^```(?P<language>\w+)\n(?P<text>.*?)^```$", re.MULTILINE | re.DOTALL)
 
+pytestmark = pytest.mark.slow
+
 
 def blocks(page):
     return list(BLOCK.finditer((ROOT / page).read_text(encoding="utf-8")))

@@ -17,6 +17,7 @@ def test_an_equation_for_every_problem_passes_the_check_unedited(tmp_path, monke
     assert report.table().filter(check="magnitude").height == len(problems)
 
 
+@pytest.mark.slow
 def test_a_packaged_learner_passes_the_check_and_appears_in_a_run(write, command, install):
     assert command("new", "model", "2nd-try", "--learner", "--package").stdout.strip() == "frpbench-2nd-try"
     assert command("check", "frpbench-2nd-try").returncode == 0  # by its folder, before it is installed

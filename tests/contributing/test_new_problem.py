@@ -12,6 +12,8 @@ import frpbench_datasets
 from frpbench import InputError
 from frpbench.engine.origins import package_digest
 
+pytestmark = pytest.mark.slow
+
 
 def fill_in(table):
     """Invented blocks that carry 0.68 fc*b*h, so that the template's 0.85 is 25% too high."""

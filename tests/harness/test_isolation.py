@@ -21,6 +21,8 @@ import frpbench
 from frpbench.engine import workers
 from frpbench.errors import ModelError
 
+pytestmark = pytest.mark.slow
+
 
 def equation(name, formula, **options):
     return frpbench.Equation(name, formula, problem="confined-circular", **options)

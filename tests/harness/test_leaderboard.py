@@ -20,6 +20,8 @@ from frpbench.registry.discovery import discover
 ENTRY = "gfrp-cylinders/grouped/ridge.json"
 EQUATION = "gfrp-cylinders/grouped/lam-teng-2003.json"
 
+pytestmark = pytest.mark.slow
+
 
 def small_catalogue():
     whole = discover()

@@ -63,6 +63,8 @@ COMMAND_LINES = [
     "new dataset mine --problem confined-circular",
 ]
 
+pytestmark = pytest.mark.slow
+
 
 @dataclass(frozen=True)
 class Probe:

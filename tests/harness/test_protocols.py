@@ -55,6 +55,7 @@ def test_inner_folds_follow_the_protocol(cylinders, protocol, shared):
     assert overlaps == [shared] * 3
 
 
+@pytest.mark.slow
 def test_changing_a_held_out_fold_s_targets_changes_none_of_its_predictions(cylinders):
     held_out = make_folds(cylinders, frpbench.Protocol(repeats=1)).assignment[0] == 2
     changed = replace(cylinders, frame=cylinders.frame.with_columns(pl.col("fcc") * pl.Series(1.0 + held_out)))

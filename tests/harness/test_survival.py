@@ -53,6 +53,8 @@ def frpbench_models():
     return [frpbench.Learner("slow", Slow)]
 """
 
+pytestmark = pytest.mark.slow
+
 
 class Bench:
     """Holds the plugin as an installed package, which is what the cache keeps."""

@@ -75,6 +75,7 @@ LATEX = "pdflatex -halt-on-error -interaction=nonstopmode -draftmode paper"
 
 
 @needs_latex
+@pytest.mark.slow
 def test_the_paper_compiles_and_nothing_overflows(paper, tmp_path):
     shutil.copytree(paper, tmp_path, dirs_exist_ok=True)
     log = compiled(tmp_path, LATEX, "bibtex paper", LATEX, LATEX)

@@ -142,6 +142,7 @@ def test_a_required_value_in_the_wrong_unit_is_refused(installed, specimens, exa
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
+@pytest.mark.slow
 def test_each_piece_of_evidence_can_break_its_assumption_and_can_keep_it(installed, specimens, example, name):
     def refusal(column, value):
         try:

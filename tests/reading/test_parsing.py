@@ -32,6 +32,7 @@ def test_three_digits_after_one_mark_are_never_guessed(whole, rest, mark):
 
 
 @given(st.text("0123456789.,-+e %", max_size=9) | st.text(max_size=9))
+@pytest.mark.slow
 def test_any_text_is_a_finite_number_or_missing_or_refused(text):
     try:
         value = parse(text, ".")

@@ -112,6 +112,7 @@ def test_one_long_remark_in_a_long_table_is_named(save, refusal):
     assert 'column C "note": row 2 has 30,000' in refusal(path)
 
 
+@pytest.mark.slow
 def test_blank_cells_count_within_a_table_and_above_it(save, tmp_path, refusal):
     (path := tmp_path / "wide.csv").write_text(",".join(f"c{n}" for n in range(500)) + "\n1,2" * 6001)
     assert "6,001 rows of 500 columns" in refusal(path)

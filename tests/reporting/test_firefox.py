@@ -14,6 +14,8 @@ LOOK = """Promise.all([...document.querySelectorAll('section:not([hidden]):has(.
         spill: document.documentElement.scrollWidth - innerWidth,
     }))"""
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def send(tmp_path):

@@ -104,6 +104,7 @@ def test_every_table_and_the_references_compile(local_site, tmp_path):
     assert latex_text("Öz ε") == r"{\"{O}}z \ensuremath{\epsilon}"
 
 
+@pytest.mark.slow
 def test_the_command_writes_figures_in_three_formats(command, monkeypatch, tmp_path):
     frpbench.run(models="lam-teng-2003,unconfined", repeats=1, out=tmp_path / "leaderboard")
     monkeypatch.chdir(tmp_path)
@@ -114,6 +115,7 @@ def test_the_command_writes_figures_in_three_formats(command, monkeypatch, tmp_p
             assert (tmp_path / f"site/figures/gfrp-cylinders/grouped/{stem}.{suffix}").read_bytes().startswith(start)
 
 
+@pytest.mark.slow
 def test_an_alias_serves_wherever_a_report_takes_a_models_name(cylinders, tmp_path, monkeypatch):
     monkeypatch.setattr("frpbench.views.figures.files.DOTS_PER_INCH", 20)  # only to draw sooner
     mine = frpbench.Equation("mine", lambda fco, k=2.0: k * fco, "confined-circular", aliases=["other-name"])

@@ -57,6 +57,7 @@ def test_characters_of_two_halves_are_drawn_even_where_a_label_is_cut():
     assert r"a\udc80" in texts_drawn("a\udc80")  # as in the name of a file that is not UTF-8
 
 
+@pytest.mark.slow
 def test_a_paper_is_written_of_a_file_whose_every_text_is_awkward(command, tmp_path, monkeypatch):
     monkeypatch.setattr("frpbench.views.figures.files.DOTS_PER_INCH", 20)  # only to draw sooner
     monkeypatch.chdir(tmp_path)

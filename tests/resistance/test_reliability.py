@@ -60,6 +60,7 @@ def row_of(source, model, **keywords):
 
 
 @pytest.mark.parametrize(("name", "where", "model", "printed"), CHECKS)
+@pytest.mark.slow
 def test_the_check_values_on_the_official_tests(dataset, name, where, model, printed):
     dataset(name)
     found = frpbench.reliability(name, models=model, where=where, ignore_validity=True, jobs=1)
@@ -76,6 +77,7 @@ def test_the_canadian_rule_with_its_own_factors(dataset):
 
 
 @pytest.mark.parametrize("name", ["frp-rc-beam-shear", "frp-rc-columns"])
+@pytest.mark.slow
 def test_mixed_kinds_are_named_and_each_offered_condition_keeps_one(dataset, name):
     tests, notes = dataset(name), []
     model = frpbench.Equation("mine", lambda fc: 10 * fc, tests.problem.name)
