@@ -75,10 +75,9 @@ class RankPage(DraftPage):
         audit = await run.io_bound(self._audit, draft)
         if draft is not self.draft:
             return
-        if isinstance(audit, Audit):
-            outcome, problem = audit.specimens.report, audit.specimens.problem
-        else:
-            outcome, problem = audit, catalogue.problems.get(draft.state.table.answers.problem or "")
+        outcome = audit.specimens.report if isinstance(audit, Audit) else audit
+        named = catalogue.problems.get(draft.state.table.answers.problem or "")
+        problem = audit.specimens.problem if isinstance(audit, Audit) else named
         self.table = TablePanel(draft, catalogue, self.change, RANK_OPTIONS, outcome, problem)
         with self.cleared():
             with section("1. How your tests were read" if draft.state.table.file else "1. The tests"):
@@ -181,13 +180,13 @@ class RankPage(DraftPage):
                 error_text(plan.error) if plan.error and name == at_fault else "",
                 SETTINGS[name].metadata["help"],
             )
-            entry.parent_slot.parent.visible = name in self.state.shown_settings
+            next(entry.ancestors()).visible = name in self.state.shown_settings
         summary.clear()
         with summary.classes(remove="stale"):
             self._show_plan(plan)
 
     def _show_plan(self, plan: RunPlan) -> None:
-        def without(**nothing: None) -> Callable[[], Any]:
+        def without(**nothing: Any) -> Callable[[], Any]:
             return lambda: self._choose(lambda state: replace(state, **nothing))
 
         state, questions = self.state, replace(self.table.questions, as_named=self.draft.as_named)

@@ -97,7 +97,7 @@ async def runs(workspace: Workspace) -> None:
 
 def _run_entry(workspace: Workspace, ranking: RankingRun) -> ui.element:
     state, outcome = ranking.state, ranking.outcome
-    models = [*filter(None, [state.predictions and state.predictions.name]), *(state.models or ())]
+    models = [*([state.predictions.name] if state.predictions else []), *(state.models or ())]
     facts = [
         f"{outcome.problem}, {counted(outcome.tests, 'test')}" if outcome else _problem_title(workspace, ranking),
         f"Only where {state.table.reading.where}" if state.table.conditions else "",

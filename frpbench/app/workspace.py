@@ -131,9 +131,7 @@ class RankingRun(Draft):
         return {path.relative_to(self.report).as_posix(): path for path in self.report.rglob("*") if path.is_file()}
 
 
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 @dataclass
