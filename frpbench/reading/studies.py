@@ -60,10 +60,16 @@ def study_in_blocks(
 
 
 def possible_studies(table: FileTable, spare: Sequence[FileColumn]) -> list[Choice]:
-    """Numbers that run in blocks are as often a year or a size, so they are only offered."""
-    whole = [column for column in spare if all(text.isdigit() for text in column.texts if text)]
-    likely = [_as_study(table, column) for column in whole if _runs_in_blocks(column, NUMBERS_IN_BLOCKS)]
-    return likely[:3] or [Choice("If there is one", {"study": ...})]
+    """Numbers that count up in blocks may as well be a year or a size, so they are only offered."""
+    rising = [column for column in spare if _counts_up(column)]
+    likely = [_as_study(table, column) for column in rising if _runs_in_blocks(column, NUMBERS_IN_BLOCKS)]
+    return [*likely[:3], Choice("If it is in another column" if likely else "If there is one", {"study": ...})]
+
+
+def _counts_up(column: FileColumn) -> bool:
+    """Studies are numbered as they are added. A material's properties run in blocks too, but in no order."""
+    labels = list(dict.fromkeys(filter(None, column.texts)))
+    return all(map(str.isdecimal, labels)) and labels == sorted(labels, key=float)
 
 
 def _as_study(table: FileTable, column: FileColumn) -> Choice:

@@ -73,6 +73,12 @@ def test_numbers_in_blocks_are_only_offered(rows, save, load):
     assert load(save(rows)).notes[-1].choices[0].options == {"study": ["Nr. der Arbeit"]}
 
 
+def test_numbers_in_no_order_are_not_offered_and_any_column_can_be_named(rows, save, load):
+    strengths = [[640 + int(row[0][4:]) * 389 % 700, *row[1:]] for row in rows[1:]]
+    note = load(save([["Ties", *rows[0][1:]], *strengths])).notes[-1]
+    assert [choice.options for choice in note.choices] == [{"study": ...}]
+
+
 @pytest.mark.parametrize(
     ("one", "other", "are_one"),
     [
