@@ -97,6 +97,19 @@ class TableState:
             rest = getattr(Reading(), given.option)
         return replace(self, answers=replace(self.answers, **{given.option: rest}))
 
+    def without_superseded(self, options: Mapping[str, Any], headers: Mapping[str, str]) -> Self:
+        """A column has one unit and one value for its gaps, whether an answer gives its header or the problem's name.
+
+        `headers` are by the problem's name for each column.
+        """
+        state = self
+        for given in self.given:
+            if given.option in ("unit", "missing"):
+                answered = [headers.get(name, name) for name in options.get(given.option, ())]
+                if headers.get(given.item, given.item) in answered:
+                    state = state.without(given)
+        return state
+
     def by_header(self, header_of: Callable[[str], str | None], quantities: Collection[str]) -> Self:
         """The answers that hold wherever the columns have moved. The others must be asked again.
 

@@ -56,14 +56,19 @@ class TablePanel:
     @cached_property
     def questions(self) -> Questions:
         columns = self.sheets[0].layout.columns if len(self.sheets) == 1 else ()
-        read = self.outcome.columns if isinstance(self.outcome, ReadReport) else ()
-        headers = {column.use: column.header for column in read if column.header}
+        read = self.outcome.columns if isinstance(self.outcome, ReadReport) else columns
+        headers = {column.use: column.header for column in read if column.header and column.use}
         return Questions(self.answer, self.catalogue, self.offers, self.problem, columns, headers, self.draft.as_named)
 
     async def answer(self, options: Mapping[str, Any]) -> None:
         if "dataset" in options:  # the file is that dataset's own, so it need not be downloaded
             downloads.keep(self.catalogue.dataset(options["dataset"]).card, Path(self.draft.source))
-        await self.change(lambda state: state.answered(options))
+
+        def answered(state: Any) -> Any:
+            table = state.table.without_superseded(options, self.questions.headers)
+            return replace(state, table=table).answered(options)
+
+        await self.change(answered)
 
     async def _take_back(self, given: Given) -> None:
         await self.change(lambda state: replace(state, table=state.table.without(given)))

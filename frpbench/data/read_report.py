@@ -41,6 +41,7 @@ class SheetColumn:
     header: str
     address: str  # what an option calls it: the header, or the letter where that is blank or repeated
     samples: Sequence[str]  # its first few distinct values
+    use: str = ""  # in an error: the problem's name for it, if the columns were matched by then
 
 
 @dataclass(frozen=True, repr=False)

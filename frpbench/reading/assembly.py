@@ -61,12 +61,14 @@ def read_specimens(
         problem = catalogue.problem(name)
     known_names = KnownNames(catalogue)
     installed = known_names.datasets_from(source) if with_target and not card.file else []
+    plan = None
     try:
         table = table or find_table(source, card.read, problem, known_names)
         plan = _plan(table, card.read, problem, known_names, with_target)
         specimens = _specimens(plan, card, catalogue, known_names, with_target, to_score)
     except InputError as error:
-        error.sheets = table.sheets if table else error.sheets
+        if found := plan or table:
+            error.sheets = found.sheets
         if installed:
             known = _source_file_note(installed)
             error.message, error.choices = f"{known.text}\n{error.message}", (*known.choices, *error.choices)

@@ -7,6 +7,7 @@ from typing import Any
 
 from frpbench.core.problem import Column, Problem
 from frpbench.core.reading import Reading
+from frpbench.data.read_report import SheetLayout
 from frpbench.errors import Choice, InputError, warning
 from frpbench.reading.headers import key, split_header
 from frpbench.reading.heading import Recognise
@@ -56,6 +57,15 @@ class Plan:
         if len(self.studies) == 1:
             names[self.studies[0]] = STUDY
         return names | {source: name for name, source in self.sources.items()}
+
+    @property
+    def sheets(self) -> list[SheetLayout]:
+        """The table's, with what each column is read as."""
+        uses = {source.letter: name for name, source in self.sources.items()}
+        return [
+            replace(sheet, columns=[replace(own, use=uses.get(own.letter, "")) for own in sheet.columns])
+            for sheet in self.table.sheets
+        ]
 
     def read_other(self, source: FileColumn) -> Values:
         """A column that the problem does not describe."""

@@ -21,7 +21,8 @@ from frpbench.app import ranking_tasks
 from frpbench.app.cards import archive, card_archive, unpacked
 from frpbench.app.replacing import carried_over
 from frpbench.app.run_plan import plan_run
-from frpbench.app.states import CheckState, RankState, Sizing, TableState
+from frpbench.app.states import RANK_OPTIONS, CheckState, RankState, Sizing, TableState
+from frpbench.app.table_panel import TablePanel
 from frpbench.app.workspace import DeletedError, Workspace
 
 pytestmark = pytest.mark.filterwarnings("ignore::frpbench.FrpbenchWarning")
@@ -68,6 +69,21 @@ def test_a_corrected_answer_takes_the_place_of_the_earlier_one():
     table = TableState().answered({"map": {"x": "fco", "a": "-"}, "unit": {"fco": "psi"}})
     table = table.answered({"map": {"y": "fco", "b": "-"}, "unit": {"fco": "ksi"}})
     assert table.keywords == {"map": {"a": "-", "y": "fco", "b": "-"}, "unit": {"fco": "ksi"}}
+
+
+@pytest.mark.parametrize(("first", "second"), [("x", "fco"), ("fco", "x")])
+def test_a_unit_is_corrected_under_either_name_even_while_the_file_is_refused(draft, first, second):
+    async def change(change):
+        changed.append(change(draft.state).table)
+
+    draft, changed = draft.changed(lambda state: state.answered({"unit": {first: "psi", "D": "mm"}})), []
+    with pytest.raises(frpbench.InputError) as refused:
+        loaded(draft.source, replace(draft.state.table, conditions=()))
+    panel = TablePanel(draft, CATALOGUE, change, RANK_OPTIONS, refused.value, None)
+    assert panel.questions.worded("unit", {first: "psi"}) == "Unit: x → psi"
+    with pytest.raises(StopIteration):  # nothing in it waits, and playwright may hold this thread's event loop
+        panel.answer({"unit": {second: "MPa"}}).send(None)
+    assert changed[0].answers.unit == {"D": "mm", second: "MPa"}
 
 
 def test_the_protocol_that_is_shown_is_the_one_that_is_run(cylinders, tmp_path):
