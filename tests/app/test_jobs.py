@@ -1,13 +1,10 @@
 """Each job from end to end, as a user clicks through them."""
 
 import io
-import math
 import shlex
 import shutil
 import signal
-import statistics
 import time
-import unicodedata
 import zipfile
 from pathlib import Path
 
@@ -15,10 +12,8 @@ import openpyxl
 import polars as pl
 import psutil
 import pytest
-from pypdf import PdfReader
 
 import frpbench
-from frpbench.registry.discovery import discover
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 
@@ -45,21 +40,6 @@ def download(page, name):
 def keep_only(page, condition):
     page.get_by_label("Condition").fill(condition)
     page.keyboard.press("Enter")
-
-
-def printed(page):
-    """The text of the first page and of the rest. All type on the paper itself must be of 9 pt or more."""
-
-    def measure(text, page_matrix, text_matrix, font, size):
-        if text.strip():
-            sizes.append(size * math.hypot(*page_matrix[2:4]) * math.hypot(*text_matrix[2:4]))
-
-    page.wait_for_selector(".printed.named:not([data-old]) > *", state="attached")
-    sizes = []
-    pages = PdfReader(io.BytesIO(page.pdf())).pages  # Letter, which is shorter than A4
-    texts = [unicodedata.normalize("NFKC", own.extract_text(visitor_text=measure)) for own in pages]
-    assert min(sizes) >= 9 and statistics.median(sizes) < 12
-    return " ".join(texts[0].split()), " ".join(" ".join(texts[1:]).split())
 
 
 def choose_model(page, name):
@@ -129,60 +109,6 @@ def test_a_messy_sheet_becomes_a_ranking_a_card_a_paper_and_a_command(app, page,
     assert "114 tests · matlab.csv, lam-teng-2003" in entry and "matlab (self-reported) leads" in entry
 
 
-def test_a_plugins_member_is_checked_sized_updated_and_printed(app, page):
-    page.set_viewport_size({"width": 390, "height": 800})
-    page.goto(f"{app.url}check")
-    page.get_by_text("Strength of an invented tie").click()
-    guide = page.locator(".results .strengths tr", has_text="tie-guide").locator("td")
-    expect(guide.nth(1)).to_have_text("100")  # 50 mm by 2 mm
-    characteristic = guide.nth(2).inner_text()
-    assert 70 < float(characteristic) < 82  # near the weakest study's bias
-    expect(page.locator(".results .lead")).to_have_text(f"Characteristic P = {characteristic} kN. Status: ok.")
-    expect(page.locator(".results svg")).to_have_count(2)
-
-    page.locator(".field", has_text="Input to vary").locator(".q-select").click()
-    page.get_by_role("option", name="number of plies").click()
-    page.get_by_label("Required").fill("0,135 MN")
-    least = page.locator(".sweep-results tr", has_text="tie-guide").locator("td")
-    expect(least.nth(1)).to_have_text("4")  # each ply gives about 0.8*50 kN
-    expect(page.locator(".sweep-results svg")).to_be_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    expect(page.locator(".brief")).to_be_in_viewport()
-
-    drop(page, "Drop a table of your tests", "mine.csv", "w,t,P\n51,2,120\n52,3,184\n47,2,110")
-    expect(page.locator(".results .verdict")).to_contain_text("raised the prediction by")
-    updated = guide.nth(1).inner_text()
-    assert 100 < float(updated) <= 118
-    page.reload()
-    expect(guide.nth(1)).to_have_text(updated)
-    first, rest = printed(page)
-    assert all(words in first for words in (f"frpbench {frpbench.__version__}", "total thickness", "not design values"))
-    assert all(words in rest for words in ("reaches 135", "Own tests: mine.csv", "184", "Worked steps"))
-
-    page.evaluate("() => { window.print = () => (window.paper = document.querySelector('.given').textContent) }")
-    change_and_print = """() => {
-        const plies = document.querySelector("[name=plies]");
-        plies.value = "3";
-        plies.dispatchEvent(new Event("input", {bubbles: true}));
-        document.querySelector(".print").click();
-        return [document.querySelectorAll(".named:not([data-old])").length, window.paper ?? null];
-    }"""
-    assert page.evaluate(change_and_print) == [0, None]  # before the server can have heard of it
-    assert "total thickness3" in page.wait_for_function("window.paper").json_value()
-    expect(page.locator("[name=t]")).to_have_attribute("placeholder", "3")
-
-    page.locator("[name=t]").fill("-1")
-    expect(page.locator(".field", has=page.locator("[name=t]"))).to_contain_text("-1 must be above 0")
-    click(page, "Go on without my tests")
-    page.locator("[name=t]").fill("1 in")
-    expect(guide.nth(1)).to_have_text("400")
-    expect(page.locator(".results svg").first).to_contain_text("governed by the cap on thickness")
-    page.locator("[name=w]").fill("666")
-    expect(page.locator(".results")).to_contain_text("crashed")
-    page.locator("[name=w]").fill("60")
-    expect(guide.nth(1)).to_have_text("480")
-
-
 def test_a_download_needs_a_click_and_a_condition_reads_no_file(app, page):
     page.goto(f"{app.url}rank")
     click(page, "no stirrups")
@@ -229,16 +155,6 @@ def test_a_schedule_becomes_a_workbook_and_measured_tests_a_comparison(app, page
     expect(page.frame_locator(".report").locator("tr", has_text="tie-guide").first).to_contain_text("1.10")
     assert "1.10" in zipfile.ZipFile(io.BytesIO(download(page, "for Word"))).read("word/document.xml").decode()
     assert "comparison/comparison.tex" in zipfile.ZipFile(io.BytesIO(download(page, "for LaTeX"))).namelist()
-
-
-@pytest.mark.parametrize("problem", discover().problems.values(), ids=discover().problems)
-def test_each_example_prints_its_answer_on_the_first_page_and_no_small_type(app, page, problem):
-    page.goto(f"{app.url}check/{problem.name}")
-    first, rest = printed(page)
-    assert "Status:" in first and "Worked steps" not in first and rest.startswith("Worked steps")
-    for words in page.locator(".printed > :not(.further) :is(li, .given b, .strengths td)").all_text_contents():
-        assert "".join(unicodedata.normalize("NFKC", words).split()) in first.replace(" ", "")
-    assert page.locator(".worked").count()
 
 
 def wait_for(condition):

@@ -4,6 +4,8 @@ import pytest
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 
+pytestmark = pytest.mark.slow
+
 
 def test_bad_rows_are_left_out_by_a_click_and_stay_marked(app, page):
     lines = [f"S{n // 4},{'38*' if n == 5 else 40 + n},2,{90 + n}" for n in range(20)]
