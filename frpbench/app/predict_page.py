@@ -1,6 +1,5 @@
 """The page of a table to predict: a schedule of members to check, or measured tests to compare with the codes."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from frpbench.app.checking_tasks import TableFile
 from frpbench.app.draft_page import DraftPage
 from frpbench.app.predict_tasks import TableAnswer, TableQuestion
 from frpbench.app.states import PredictState
-from frpbench.app.table_panel import OF_PREDICTING, TablePanel, chip
+from frpbench.app.table_panel import OF_PREDICTING, TablePanel
 from frpbench.app.widgets import box, download_button, frame, not_found, part, quiet_button, section, text
 from frpbench.app.workspace import Draft, Workspace
 from frpbench.commands.predict.comparison_files import PAGE, STEM
@@ -50,7 +49,7 @@ class PredictPage(DraftPage):
         try:
             problem = await run.io_bound(problem_of, file.path, (), None, catalogue, file.reading)
             checker = await Checker.of(self.workspace, problem.name)
-            question = TableQuestion(checker.subject, file, state.demand)
+            question = TableQuestion(checker.subject, file, state.table.demand)
             answer = await checker.call(self.status, predict_tasks.answer, question, state.job == "compare")
         except (InputError, ModelError) as error:
             answer = error
@@ -63,7 +62,7 @@ class PredictPage(DraftPage):
             if checker:
                 checker.offer_download()
             with section("1. How your table was read"):
-                self._reading(table, answer, state.demand)
+                self._reading(table, answer)
             if not (isinstance(answer, TableAnswer) and problem and checker):
                 return
             if state.job == "schedule":
@@ -71,10 +70,8 @@ class PredictPage(DraftPage):
             else:
                 _comparison(table, answer, problem)
 
-    def _reading(self, table: TablePanel, answer: TableAnswer | Exception, demand: str | None) -> None:
+    def _reading(self, table: TablePanel, answer: TableAnswer | Exception) -> None:
         table.answers()
-        if demand:
-            chip(f"Demand: {demand}", lambda: self.change(lambda state: replace(state, demand=None)))
         table.refusal()
         if isinstance(answer, ModelError):
             quiet_button("Try again", lambda: self.change(lambda state: state))

@@ -17,7 +17,7 @@ SETTINGS = {own.name: own for own in (*fields(SplitOptions), *fields(TuningOptio
 RANK_OPTIONS = (*READING, *SETTINGS, "dataset", "protocol", "score_on", "predictions_sheet")
 ADDED_TO = ("exclude", "categorical")  # a second answer joins the first
 OF_SEVERAL_COLUMNS = ("-", "study")
-FILE_COLUMNS = ("map", "study", "target", "categorical")  # options that name a column of the file
+FILE_COLUMNS = ("map", "study", "target", "categorical", "demand")  # options that name a column of the file
 ANY_COLUMNS = ("unit", "missing", "inputs", "exclude")  # these may also give the problem's name for one
 
 
@@ -43,6 +43,7 @@ class TableState:
     file: Upload | None = None
     answers: Reading = field(default_factory=Reading)  # all but `where`
     conditions: tuple[str, ...] = ()
+    demand: str | None = None  # a column of a schedule
 
     @property
     def reading(self) -> Reading:
@@ -62,6 +63,8 @@ class TableState:
             elif value:
                 yield Given(option, "", value)
         yield from (Given("where", condition, condition) for condition in self.conditions)
+        if self.demand:
+            yield Given("demand", "", self.demand)
 
     def answered(self, options: Mapping[str, Any]) -> Self:
         """A choice's `where` holds the earlier conditions already. A typed `condition` is added to them."""
@@ -71,7 +74,8 @@ class TableState:
         if "condition" in options:
             conditions = tuple(dict.fromkeys([*conditions, options["condition"]]))
         changes = {name: self._joined(name, options[name]) for name in READING if name in options and name != "where"}
-        return replace(self, answers=replace(self.answers, **changes), conditions=conditions)
+        demand = options.get("demand", self.demand)
+        return replace(self, answers=replace(self.answers, **changes), conditions=conditions, demand=demand)
 
     def _joined(self, option: str, value: Any) -> Any:
         earlier = getattr(self.answers, option)
@@ -88,6 +92,8 @@ class TableState:
     def without(self, given: Given) -> Self:
         if given.option == "where":
             return replace(self, conditions=tuple(own for own in self.conditions if own != given.item))
+        if given.option == "demand":
+            return replace(self, demand=None)
         value = getattr(self.answers, given.option)
         if isinstance(value, Mapping):
             rest: Any = {item: own for item, own in value.items() if item != given.item}
@@ -128,11 +134,10 @@ class TableState:
             name = item or value
             if (header := header_of(name)) is None:
                 continue
-            earlier = getattr(state.answers, option)
             if isinstance(value, Mapping):
                 state = state.answered({option: {header: value[item]}})
             else:
-                state = state.answered({option: [*earlier, header] if item else header})
+                state = state.answered({option: [*getattr(state.answers, option), header] if item else header})
         return state
 
 
@@ -203,14 +208,13 @@ class PredictState:
 
     job: Literal["schedule", "compare"]
     table: TableState = field(default_factory=TableState)
-    demand: str | None = None  # a column of the schedule
 
     @property
     def uploads(self) -> list[Upload]:
         return [self.table.file] if self.table.file else []
 
     def answered(self, options: Mapping[str, Any]) -> Self:
-        return replace(self, table=self.table.answered(options), demand=options.get("demand", self.demand))
+        return replace(self, table=self.table.answered(options))
 
 
 @dataclass(frozen=True)

@@ -143,6 +143,7 @@ def test_a_schedule_becomes_a_workbook_and_measured_tests_a_comparison(app, page
     page.get_by_role("option", name="N_Ed (kN): 60; 170").click()
     page.locator(".choice", has_text="The demand").get_by_role("button", name="Apply").click()
     expect(page.get_by_text("The demand exceeds the characteristic value: # 2.")).to_be_visible()  # 0.8*180 < 170
+    expect(page.locator(".q-chip", has_text="Demand: N_Ed (kN)")).to_be_visible()
     book = openpyxl.load_workbook(io.BytesIO(download(page, "Download the checker's workbook")))
     assert {MARKUP, 170} <= {value for row in book.worksheets[0].values for value in row}
 

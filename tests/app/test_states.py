@@ -165,6 +165,19 @@ def test_answers_follow_their_headers_or_are_asked_again(draft, tmp_path):
     assert dropped_again(table, blank, moved.read_text().splitlines())[1].answers.map == {"notes": "-"}
 
 
+def test_the_demand_follows_its_header_or_is_asked_again(tmp_path):
+    def demand_after(old_header, new_header):
+        old, new = tmp_path / "old.csv", tmp_path / "new.csv"
+        old.write_text(f"D,t,fco,{old_header}\n150,1,30,45,50")
+        new.write_text(f"No.,D,t,fco,{new_header}\n1,150,1,30,45,50")
+        return carried_over(table, old, new, CATALOGUE).demand
+
+    table = TableState().answered({"problem": "confined-circular", "demand": "E"})
+    assert demand_after("dead,total", "dead,total") == "total"
+    assert demand_after("dead,total", "dead,live") is None
+    assert demand_after("load,load", "load,load") is None
+
+
 def test_two_tabs_keep_each_others_answers_and_hear_of_a_deletion(earlier, draft):
     draft.changed(lambda state: state.answered({"condition": "t > 0.2"}))
     both = draft.changed(lambda state: state.answered({"seed": 4}))
