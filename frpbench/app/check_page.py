@@ -21,7 +21,7 @@ from frpbench.app.sweep_panel import SweepPanel, read_sizing
 from frpbench.app.table_panel import OF_PREDICTING, TablePanel, chip
 from frpbench.app.widgets import box, drop_zone, frame, name_state, not_found, part, quiet_button, section, text
 from frpbench.app.workspace import DeletedError, Draft, Workspace
-from frpbench.commands.predict.form import Form, read_form
+from frpbench.commands.predict.form import Form, contradicted, read_form
 from frpbench.core.problem import Problem
 from frpbench.errors import InputError, ModelError
 from frpbench.formulas.model_info import describe_model
@@ -80,8 +80,12 @@ class CheckPage:
 
     async def open(self) -> None:
         ui.timer(WATCH_SECONDS, self._follow_own_tests, immediate=False)
-        self.form.fill(self.state.inputs)
-        await (self.change() if self.state.inputs else self.use_example())
+        inputs = dict(self.state.inputs)
+        for name in contradicted(self.problem, inputs):
+            words = f"{name} = {inputs.pop(name)} in the address is left out: the other inputs give another value."
+            ui.notify(words, type="warning", close_button=True, timeout=0)
+        self.form.fill(inputs)
+        await (self.change(inputs=inputs) if inputs else self.use_example())
 
     async def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         return await self.checker.call(self.status, function, *arguments)

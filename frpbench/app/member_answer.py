@@ -74,7 +74,7 @@ class AnswerView:
         self._verdict()
         part("strengths", self._titled, self.problem.target)
         others = self._titled.slice(1)
-        if "update" in others:  # the table gives each move, and the worked steps explain it
+        if "update" in others:  # the table has the value without them, and the worked steps say why it moved
             others = others.with_columns(pl.when(pl.col("own_tests") == 0).then("update"))
         warnings = remarks_of(others, details=False) if others.height else []
         part("sheet_warnings", [*warnings, *self._assumptions, *(note.text for note in answer.notes if note.warns)])

@@ -78,6 +78,7 @@ def test_a_plugins_member_is_checked_sized_updated_and_printed(app, page):
     assert 100 < float(updated) <= 118
     page.reload()
     expect(guide.nth(1)).to_have_text(updated)
+    expect(guide.nth(4)).to_have_text("100")  # without the own tests
     first, rest = printed(page)
     assert all(words in first for words in (f"frpbench {frpbench.__version__}", "total thickness", "not design values"))
     assert all(words in rest for words in ("reaches 135", "Own tests: mine.csv", "184", "Worked steps"))
@@ -106,6 +107,13 @@ def test_a_plugins_member_is_checked_sized_updated_and_printed(app, page):
     expect(page.locator(".results")).to_contain_text("crashed")
     page.locator("[name=w]").fill("60")
     expect(guide.nth(1)).to_have_text("480")
+
+
+def test_a_total_in_the_address_follows_its_parts(app, page):
+    page.goto(f"{app.url}check/tie?w=50&t=5&plies=3&t_ply=1")
+    expect(page.locator(".results .strengths tr", has_text="tie-guide").locator("td").nth(1)).to_have_text("150")
+    expect(page.get_by_text("t = 5 in the address is left out")).to_be_visible()
+    expect(page.locator("[name=t]")).to_have_value("")
 
 
 def letters(text):

@@ -121,6 +121,13 @@ def consistent(problem: Problem, values: Values) -> dict[str, float | str]:
     return _reconciled(problem, values, "", lambda inputs: len(_contradictions(problem, inputs)))
 
 
+def contradicted(problem: Problem, texts: Mapping[str, str]) -> list[str]:
+    """The fields that `consistent` would leave out."""
+    values, _ = _read_fields(problem, texts)
+    kept = consistent(problem, values)
+    return [name for name in values if name not in kept]
+
+
 def _reconciled(problem: Problem, values: Values, kept: str, count: Callable[[Values], int]) -> dict[str, float | str]:
     """Leaves out inputs while that lowers the `count` of contradictions, and nothing else becomes unknown."""
     totals = [estimate.column for estimate in _exact(problem)]
