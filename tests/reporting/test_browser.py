@@ -15,7 +15,7 @@ from frpbench.scoring.ranking import interval
 
 sync_api = pytest.importorskip("playwright.sync_api", reason="needs playwright")
 CHROMIUM = shutil.which("chromium")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")]
 
 DRAW = """Promise.all([...document.querySelectorAll('section:not([hidden]):has(.figure)')].map(draw))
     .then((views) => views.map((view) => view.container().querySelectorAll('path').length))"""

@@ -59,7 +59,7 @@ def read_schedule(
     try:
         return _from_table(source, _Finder(table, Vocabulary(problem), reading), catalogue, demand)
     except InputError as error:
-        error.sheets = table.sheets
+        error.sheets = error.sheets or table.sheets  # the reader's own know what each column was read as
         raise
 
 
