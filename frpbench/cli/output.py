@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from frpbench.core.options import flag_of
 from frpbench.errors import InputError, Note, with_choices
 from frpbench.output.terminal import printable
 
@@ -17,7 +18,7 @@ NEEDS_NO_QUOTES = re.compile(r"[\w=.,:/+-]+")
 
 
 def flag(keyword: str) -> str:
-    return FLAGS.get(keyword, "--" + keyword.replace("_", "-"))
+    return FLAGS.get(keyword, flag_of(keyword))
 
 
 def as_flags(options: Mapping[str, Any]) -> str:

@@ -18,3 +18,8 @@ def _field(default: Any, metadata: dict[str, str]) -> Any:
     if default == {}:
         return field(default_factory=dict, metadata=metadata)
     return field(default=default, metadata=metadata)
+
+
+def flag_of(name: str) -> str:
+    """How a keyword is typed on the command line, unless the command gives it another name."""
+    return "--" + name.replace("_", "-")

@@ -171,7 +171,7 @@ def test_a_plate_end_failure_breaks_one_assumption_and_its_way_on_works(installe
     assert "No failure in shear" not in str(refusal.value)
     assert "No failure at the FRP's end" in lines[0]
     assert len(set(lines)) == len(lines)
-    way_on = refusal.value.choices[0].options
+    way_on = next(choice.options for choice in refusal.value.choices if "where" in choice.options)
     assert len(frpbench.load(table, problem="strengthened-flexure", plugins=installed, **way_on)) == 4
 
 

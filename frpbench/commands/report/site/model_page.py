@@ -11,6 +11,7 @@ from frpbench.commands.reliability.by_kind import factors_by_kind
 from frpbench.commands.report.site import tables
 from frpbench.commands.report.site.items import HtmlTable, PageItem
 from frpbench.core.model import Equation
+from frpbench.core.options import flag_of
 from frpbench.core.problem import Problem
 from frpbench.formulas.worked_example import Working, working_of
 from frpbench.output.files import file_name
@@ -102,15 +103,15 @@ def _predict_command(result: Result, tests: PublicData, catalogue: Catalogue) ->
     model, card, problem = result.model, tests.card, tests.problem
     if model.kind == "self-reported" or not result.has_predictions:
         return ""
-    words = ["frpbench predict MEMBERS.xlsx --model", _quoted(model.name)]
+    options = {"model": _quoted(model.name)}
     if problem.name in catalogue.problems:
-        words += ["--problem", _quoted(problem.name)]
+        options["problem"] = _quoted(problem.name)
     installed = catalogue.datasets.get(card.name)
     if installed is None:
-        words.append("--dataset TESTS.xlsx")
+        options["dataset"] = "TESTS.xlsx"
     elif not (installed.card.official or installed.card.stands_in_without):  # predict finds those itself
-        words += ["--dataset", _quoted(card.name)]
-    return " ".join(words)
+        options["dataset"] = _quoted(card.name)
+    return " ".join(["frpbench predict MEMBERS.xlsx", *(f"{flag_of(name)} {text}" for name, text in options.items())])
 
 
 def _quoted(name: str) -> str:
