@@ -102,7 +102,7 @@ def time_commands(folder: Path) -> None:
         "show": (*FRPBENCH, "show", "gpr"),
         "check": (*FRPBENCH, "check", folder / "mine.py"),
         "leaderboard verify": (*FRPBENCH, "leaderboard", "verify"),
-        "report, the official board": (*FRPBENCH, "report", "--out", folder / "site"),
+        "report, the leaderboard": (*FRPBENCH, "report", "--out", folder / "site"),
     }
     os.environ["FRPBENCH_CACHE"] = str(folder / "another-cache")
     table = pl.DataFrame({"Command": list(others), "Time": list(map(shown, others.values()))})
