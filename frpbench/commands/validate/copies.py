@@ -8,7 +8,7 @@ import numpy as np
 from frpbench.commands.validate.findings import Finding
 from frpbench.core.arrays import Array, is_missing, is_text
 from frpbench.core.errata import ADDED_IN
-from frpbench.data.repeats.evidence import EQUAL, Load
+from frpbench.data.repeats.evidence import EQUAL
 from frpbench.data.repeats.records import Records, rounding_of
 from frpbench.data.repeats.search import Repeat, find_shared
 from frpbench.data.specimens import Specimens
@@ -29,7 +29,7 @@ def duplicates(tests: Specimens) -> Iterator[Finding]:
     for row, values in enumerate(tests.frame.select(names).iter_rows()):
         other = first.setdefault(values, row)
         if other != row and row not in explained:
-            pairs[row, other] = Repeat(row, other, Load.EQUAL, (), 1, is_sure=False)
+            pairs[row, other] = Repeat(row, other, series=1, is_sure=False)
     for repeat in pairs.values():
         partner = f"specimen {tests.ids[repeat.other]}"
         if not tests.has_studies:

@@ -56,7 +56,7 @@ def load_evidence(records: Records, one: Array, other: Array, are_unlike: Array)
 
 def input_evidence(records: Records, one: Array, other: Array) -> tuple[Array, Array]:
     """Pairs x inputs: whether each input differs by more than rounding could explain, and its weight."""
-    differs = np.zeros((len(one), len(records.names)), dtype=bool)
+    differs = np.zeros((len(one), records.inputs.shape[1]), dtype=bool)
     weights = np.zeros(differs.shape, dtype=np.float32)
     others = len(records) - np.bincount(records.study)[records.study] + 1
     # A value's chance is best known from the row that has more others to go by, as when a few tests meet a dataset.

@@ -1,6 +1,6 @@
 """Tests in the form in which they are compared."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,7 +15,6 @@ ZERO = -100.0  # stands for the logarithm of 0
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    names: Sequence[str]  # of the inputs
     inputs: Array  # rows x inputs, on a log scale; labels are whole numbers; NaN where missing
     load: Array  # the logarithm of the target
     rounding: Array  # of the target
@@ -31,7 +30,7 @@ class Records:
         scaled = [_codes(values) if is_text(values) else _logarithms(values) for values in inputs.values()]
         table = np.array(scaled, dtype=np.float32).reshape(len(inputs), len(target)).T
         study = np.unique(studies, return_inverse=True)[1]
-        return cls(list(inputs), np.ascontiguousarray(table), _logarithms(target), rounding_of(target), study)
+        return cls(np.ascontiguousarray(table), _logarithms(target), rounding_of(target), study)
 
 
 def _logarithms(values: Array) -> Array:

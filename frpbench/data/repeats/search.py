@@ -28,8 +28,6 @@ STEPS = (3, 12)  # how far apart a series' rows may stand, among the later rows 
 class Repeat(NamedTuple):
     row: int  # the later position
     other: int
-    load: Load
-    differing: tuple[str, ...]  # inputs
     series: int  # how many pairs recur together; 1 for a pair that stands alone
     is_sure: bool
 
@@ -119,14 +117,14 @@ def _repeats(records: Records, pairs: _Pairs) -> Iterator[Repeat]:
         for at in range(len(members)):
             odds = max(series.odds[at], together)
             if odds > LIKELY and faults[at] <= allowed:
-                differing = tuple(name for name, own in zip(records.names, series.differs[at], strict=True) if own)
+                inputs_agree = not series.differs[at].any()
                 row, other = int(series.row[at]), int(series.other[at])
                 if records.study[row] == records.study[other]:
                     is_sure = odds > SURE and series.load[at] <= Load.DOUBLED
                 else:
-                    is_sure = odds > SURE and (series.load[at] <= Load.CLOSE or (is_series and not differing))
+                    is_sure = odds > SURE and (series.load[at] <= Load.CLOSE or (is_series and inputs_agree))
                 size = len(members) if is_series else 1
-                yield Repeat(row, other, Load(series.load[at]), differing, size, bool(is_sure))
+                yield Repeat(row, other, size, bool(is_sure))
 
 
 def _best_matches(records: Records, pairs: _Pairs) -> Array:
