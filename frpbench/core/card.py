@@ -84,44 +84,57 @@ class Card:
         return replace(card, errata=errata, added=tuple(AddedTest(**test) for test in table.get("added", ())))
 
     @classmethod
-    def from_file(cls, path: Path, dependants: Sequence[str] = ()) -> Self:
+    def from_file(cls, path: Path) -> "Card":
         """A card with no file of its own takes what it does not say from its base, in the folder beside its own."""
-        try:
-            table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-            if table.get("format") not in range(1, CARD_FORMAT + 1):
-                raise InputError(
-                    f"The card has format {table.get('format')!r}; this release reads format = 1 to {CARD_FORMAT}."
-                )
-            if "errata" in table:
-                raise InputError(f"Errata belong in {ERRATA_FILE}, beside the card.")
-            if "added" in table:
-                raise InputError(f"Added tests belong in {ADDED_FILE}, beside the card.")
-            errata, added = read_errata(path.with_name(ERRATA_FILE)), read_added(path.with_name(ADDED_FILE))
-            card = replace(cls.from_mapping(table), errata=errata, added=added)
-            base = card.earlier_version_of or card.based_on or card.variant_of
-            if added and base and not card.file:
-                raise InputError(f"Put {ADDED_FILE} beside the card of {base}. Its tests then reach this dataset too.")
-            if card.based_on and card.format == 1:
-                raise InputError("`based_on` needs format = 2.")
-            if card.file and (card.based_on or card.earlier_version_of):
-                raise InputError(f"A card that is based on {base} has that dataset's file. Remove `file`.")
-            if card.file or not base or card.format == 1:
-                return card.at_version(card.version)
-            if base in dependants:
-                raise InputError(f"{card.name} and {base} are based on each other.")
-            parent = cls.from_file(path.resolve().parents[1] / base / CARD_FILE, [*dependants, base])
-        except (OSError, ValueError, InputError) as error:
-            raise InputError(f"{path}: {error}") from None
-        own = {key: getattr(card, key) for key in (*table, *OWN_KEYS.split())}
-        own["based_on"] = base
-        own["doubts"] = (*parent.doubts, *card.doubts)
-        own["errata"] = (*parent.errata, *card.errata)
-        if card.earlier_version_of:
-            own["version"] = card.version
-            own["errata"] = tuple(erratum for erratum in parent.errata if erratum.is_in(card.version))
-        own["file"] = parent.file if parent.url else f"../{base}/{parent.file}"
-        card = replace(parent, **own)
-        return card.at_version(card.version)
+        card, _ = read_lineage(path)[-1]
+        return card
+
+
+def read_lineage(path: Path, dependants: Sequence[str] = ()) -> list[tuple[Card, Path]]:
+    """The card and the folder of each dataset that this one is based on, and last its own."""
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        card = _own_card(table, path)
+        base = card.earlier_version_of or card.based_on or card.variant_of
+        if card.added and base and not card.file:
+            raise InputError(f"Put {ADDED_FILE} beside the card of {base}. Its tests then reach this dataset too.")
+        if card.based_on and card.format == 1:
+            raise InputError("`based_on` needs format = 2.")
+        if card.file and (card.based_on or card.earlier_version_of):
+            raise InputError(f"A card that is based on {base} has that dataset's file. Remove `file`.")
+        if card.file or not base or card.format == 1:
+            return [(card.at_version(card.version), path.parent)]
+        if base in dependants:
+            raise InputError(f"{card.name} and {base} are based on each other.")
+        bases = read_lineage(path.resolve().parents[1] / base / CARD_FILE, [*dependants, base])
+    except (OSError, ValueError, InputError) as error:
+        raise InputError(f"{path}: {error}") from None
+    parent, _ = bases[-1]
+    own = {key: getattr(card, key) for key in (*table, *OWN_KEYS.split())}
+    own["based_on"] = base
+    own["doubts"] = (*parent.doubts, *card.doubts)
+    own["errata"] = (*parent.errata, *card.errata)
+    if card.earlier_version_of:
+        own["version"] = card.version
+        own["errata"] = tuple(erratum for erratum in parent.errata if erratum.is_in(card.version))
+    own["file"] = parent.file if parent.url else f"../{base}/{parent.file}"
+    card = replace(parent, **own)
+    return [*bases, (card.at_version(card.version), path.parent)]
+
+
+def _own_card(table: Mapping[str, Any], path: Path) -> Card:
+    """What a card says itself, with the errata and the added tests beside it."""
+    if table.get("format") not in range(1, CARD_FORMAT + 1):
+        raise InputError(
+            f"The card has format {table.get('format')!r}; this release reads format = 1 to {CARD_FORMAT}."
+        )
+    if "errata" in table:
+        raise InputError(f"Errata belong in {ERRATA_FILE}, beside the card.")
+    if "added" in table:
+        raise InputError(f"Added tests belong in {ADDED_FILE}, beside the card.")
+    errata = read_errata(path.with_name(ERRATA_FILE))
+    added = read_added(path.with_name(ADDED_FILE))
+    return replace(Card.from_mapping(table), errata=errata, added=added)
 
 
 def _version_number(version: str) -> int:

@@ -102,30 +102,17 @@ class Folds:
 
 
 def blocks_of(specimens: Specimens, protocol: Protocol) -> Array:
-    """Labels of the sets of rows that no fold, outer or inner, may split. Sets that share a test are joined."""
-    labels, block = np.unique(_own_blocks(specimens, protocol), return_inverse=True)
-    parent = list(range(len(labels)))
-
-    def root(member: int) -> int:
-        while parent[member] != member:
-            parent[member] = parent[parent[member]]
-            member = parent[member]
-        return member
-
-    for repeat in joining_repeats(specimens, protocol):
-        kept, merged = sorted((root(block[repeat.row]), root(block[repeat.other])))
-        parent[merged] = kept
-    return np.asarray(labels[[root(member) for member in range(len(labels))]][block])
+    """Labels of the sets of rows that no fold, outer or inner, may split."""
+    return specimens.group_blocks if _keeps_groups(specimens, protocol) else specimens.test_blocks
 
 
-def _own_blocks(specimens: Specimens, protocol: Protocol) -> Array:
-    keeps_groups = protocol.holds_out_studies or not specimens.has_studies
-    return specimens.groups if keeps_groups else specimens.ids.astype(str)
+def _keeps_groups(specimens: Specimens, protocol: Protocol) -> bool:
+    return protocol.holds_out_studies or not specimens.has_studies
 
 
 def joining_repeats(specimens: Specimens, protocol: Protocol) -> list[Repeat]:
     """The pairs of rows that are surely one test, and that the protocol by itself might part."""
-    own = _own_blocks(specimens, protocol)
+    own = specimens.groups if _keeps_groups(specimens, protocol) else specimens.ids
     return [repeat for repeat in specimens.repeats if repeat.is_sure and own[repeat.row] != own[repeat.other]]
 
 

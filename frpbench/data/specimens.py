@@ -23,7 +23,7 @@ from frpbench.data.faults import BadCell, BadCellsError, Fault, cell_lines, dtyp
 from frpbench.data.protocol import make_folds
 from frpbench.data.read_report import ReadReport
 from frpbench.data.repeats.records import Records
-from frpbench.data.repeats.search import Repeat, find_repeats
+from frpbench.data.repeats.search import Repeat, find_repeats, joined_labels
 from frpbench.errors import InputError
 from frpbench.registry.dataset_rows import among
 
@@ -123,6 +123,16 @@ class Specimens:
         """The pairs of rows that seem to be one test."""
         studies = self.groups if self.has_studies else np.zeros(len(self))
         return find_repeats(Records.of(self.measured, self.target, studies))
+
+    @cached_property
+    def group_blocks(self) -> Array:
+        """Each row's group. Groups that share a test are joined."""
+        return joined_labels(self.groups, self.repeats)
+
+    @cached_property
+    def test_blocks(self) -> Array:
+        """A label for each row, which the copies of one test share."""
+        return joined_labels(self.ids.astype(str), self.repeats)
 
     @property
     def learner_inputs(self) -> list[str]:

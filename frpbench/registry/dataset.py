@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from frpbench.core.card import CARD_FILE, Card
+from frpbench.core.card import CARD_FILE, Card, read_lineage
 from frpbench.core.errata import ADDED_FILE
 from frpbench.errors import InputError
 
@@ -77,9 +77,7 @@ class Dataset:
 
 def _lineage(folder: Path) -> list[tuple[Card, Path]]:
     """The card and the rows.py of each dataset that this one is based on, and last its own."""
-    card = Card.from_file(folder / CARD_FILE)
-    bases = _lineage(folder.resolve().parent / card.based_on) if card.based_on else []
-    return [*bases, (card, folder / ROWS_FILE)]
+    return [(card, own / ROWS_FILE) for card, own in read_lineage(folder / CARD_FILE)]
 
 
 def _has_code(lineage: list[tuple[Card, Path]]) -> bool:

@@ -10,6 +10,7 @@ import pytest
 import frpbench
 from frpbench.core.errata import DROP
 from frpbench.core.specimen_numbers import number_ranges
+from frpbench.data.repeats.search import Repeat, joined_labels
 
 BEAMS = {"problem": "beam-shear"}
 SPOILERS = {
@@ -163,3 +164,11 @@ def test_a_lone_rounded_test_is_found_in_a_larger_table(position):
     lone = beams()[position].with_columns(SPOILERS["rounded"])
     found = pairs(lone, "other table", against=frpbench.load(beams(), **BEAMS), **BEAMS)
     assert list(found) == [(1, position + 1)]
+
+
+def test_a_chain_of_sure_repeats_joins_every_study_along_it():
+    studies = np.array(["e", "d", "c", "b", "a", "f", "g"])
+    sure = [Repeat(row, row - 1, 1, True) for row in (1, 2, 3, 4)]
+    likely = Repeat(6, 5, 1, False)
+    assert joined_labels(studies, [*sure, likely]).tolist() == ["a", "a", "a", "a", "a", "f", "g"]
+    assert joined_labels(studies, []).tolist() == studies.tolist()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import polars as pl
 
 from frpbench.core.arrays import Array
 from frpbench.data.repeats.evidence import ROUNDED, are_equal_loads
@@ -19,13 +20,14 @@ def candidate_pairs(records: Records) -> tuple[Array, Array]:
     window = min(int(np.clip(COMPARISONS // count, *WINDOWS)), count - 1)
     found = [np.empty(0, dtype=np.int64)]
     for order in _orders(records):
-        inputs = records.inputs[order]
+        inputs = records.inputs[order].T.copy()  # NumPy sums whole rows far faster than along short ones
         for offset in range(1, window + 1):
-            gaps = np.abs(inputs[offset:] - inputs[:-offset])
-            are_alike = (gaps <= ROUNDED).sum(axis=1) >= (gaps > ROUNDED).sum(axis=1)
+            gaps = np.abs(inputs[:, offset:] - inputs[:, :-offset])
+            are_alike = (gaps <= ROUNDED).sum(axis=0, dtype=np.int8) >= (gaps > ROUNDED).sum(axis=0, dtype=np.int8)
             found.append(_codes(order[offset:][are_alike], order[:-offset][are_alike], count))
     found += _successive_loads(records, window)
-    return np.divmod(np.unique(np.concatenate(found)), count)
+    codes = pl.Series(np.concatenate(found)).unique().sort()  # several times as fast as np.unique
+    return np.divmod(codes.to_numpy(), count)
 
 
 def _orders(records: Records) -> Iterator[Array]:
@@ -34,7 +36,8 @@ def _orders(records: Records) -> Iterator[Array]:
     columns = values.shape[1]
     for first in range(columns):
         bins = np.floor(values / BIN + (first + 0.5) / columns).astype(np.int32)
-        keys = np.roll(bins, -first, axis=1).T[::-1]
+        # Keys of 16 bits sort by radix. Only the codes of thousands of labels wrap round, and equal ones stay equal.
+        keys = np.roll(bins.astype(np.int16), -first, axis=1).T[::-1]
         yield np.lexsort([records.load, *keys])
     yield np.lexsort([*values.T])
 

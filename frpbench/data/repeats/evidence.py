@@ -79,18 +79,22 @@ def _weights_by_level(values: Array, study: Array) -> Array:
     values = np.where(known, values, np.inf)
     by_study = np.where(known, values + 1e6 * study, np.inf)
     others = known.sum() - np.bincount(study, known)[study]
-    near = [_within(values, gap) - _within(by_study, gap) for gap in (EQUAL, ROUNDED, NEAR)]
-    shares = (np.column_stack(near) + 1) / (others[:, None] + 1)
+    near = _count_near(values) - _count_near(by_study)
+    shares = (near + 1) / (others[:, None] + 1)
     agreeing = np.log(INPUT_SHARES[:-1] / shares).clip(min=0)
     differing = np.log(INPUT_SHARES[-1] / (1 - shares[:, -1]).clip(min=INPUT_SHARES[-1]))
     return np.column_stack([agreeing, differing])
 
 
-def _within(values: Array, gap: float) -> Array:
+def _count_near(values: Array) -> Array:
+    """Rows x levels: how many values lie within each level's gap of the row's own."""
     distinct, position, counts = np.unique(values, return_inverse=True, return_counts=True)
     below = np.concatenate([[0], np.cumsum(counts)])
-    near = below[np.searchsorted(distinct, distinct + gap, "right")] - below[np.searchsorted(distinct, distinct - gap)]
-    return np.asarray(near[position])
+    gaps = np.array([[EQUAL], [ROUNDED], [NEAR]])
+    near = (
+        below[np.searchsorted(distinct, distinct + gaps, "right")] - below[np.searchsorted(distinct, distinct - gaps)]
+    )
+    return np.asarray(near.T[position])
 
 
 def _independence(inputs: Array) -> Array:
@@ -98,8 +102,8 @@ def _independence(inputs: Array) -> Array:
     ranks = np.zeros(inputs.shape)
     for column, values in enumerate(inputs.T):
         known = ~np.isnan(values)
-        ordered = np.sort(values[known])
-        rank = np.searchsorted(ordered, values[known]) + np.searchsorted(ordered, values[known], "right")
-        ranks[known, column] = rank - known.sum()
+        _, position, counts = np.unique(values[known], return_inverse=True, return_counts=True)
+        doubled_rank = 2 * np.cumsum(counts) - counts  # equal values share their mean rank
+        ranks[known, column] = doubled_rank[position] - known.sum()
     ranks /= np.linalg.norm(ranks, axis=0).clip(min=1)
     return np.asarray(1 / ((ranks.T @ ranks) ** 2).sum(axis=0).clip(min=1))

@@ -63,6 +63,20 @@ def find_shared(records: Records, first_rows: int) -> list[Repeat]:
     return sorted(_repeats(records, pairs), key=lambda repeat: repeat.other)
 
 
+def joined_labels(labels: Array, repeats: Sequence[Repeat]) -> Array:
+    """The rows' labels, where those that a chain of sure repeats links become the first of them.
+
+    SciPy's connected_components would do, but importing it would delay every command.
+    """
+    names, label_of_row = np.unique(labels, return_inverse=True)
+    sure = [(repeat.row, repeat.other) for repeat in repeats if repeat.is_sure]
+    links = label_of_row[np.array(sure, dtype=int).reshape(-1, 2)]
+    first = np.arange(len(names))
+    while (first[links[:, 0]] != first[links[:, 1]]).any():
+        np.minimum.at(first, links, first[links[:, ::-1]])
+    return np.asarray(names[first[label_of_row]])
+
+
 def _weighed(records: Records, row: Array, other: Array, prior: float) -> _Pairs:
     differs, weights = input_evidence(records, row, other)
     load, load_weight = load_evidence(records, row, other, np.asarray(differs.any(axis=1)))
