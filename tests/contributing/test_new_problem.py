@@ -1,6 +1,7 @@
 """`new problem`, for an outsider and in a checkout, and what one broken dataset costs."""
 
 import json
+import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -30,7 +31,7 @@ def mape_of_the_equation(command, *words):
 
 
 def suggested(done):
-    return [line.split()[1:] for line in done.stderr.splitlines() if line.startswith("  frpbench ")]
+    return [shlex.split(line)[1:] for line in done.stderr.splitlines() if line.startswith("  frpbench ")]
 
 
 @pytest.fixture
