@@ -38,7 +38,7 @@ class Context:
         return tests
 
     def experiment(self, tests: Specimens) -> Experiment:
-        return Experiment(self.catalogue, tests, self.settings)
+        return Experiment(self.catalogue, tests, self.settings, uses_stored=True)
 
     def models(self, tests: Specimens) -> list[Model]:
         """The models that were named, with their fixed parameters. Each must serve the problem of the tests."""

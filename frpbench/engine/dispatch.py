@@ -41,16 +41,18 @@ Owner: TypeAlias = JobSet | _PendingJob
 Turn: TypeAlias = tuple[Owner, FoldId]
 
 
-def execute(job_sets: Sequence[JobSet], execution: Execution) -> None:
-    """Fill in the outcomes of each."""
+def execute(job_sets: Sequence[JobSet], execution: Execution, meanwhile: Callable[[], None] | None = None) -> None:
+    """Fill in the outcomes that each lacks. `meanwhile` is called at most once, while the workers do the last jobs."""
     turns: list[Turn] = []
     for job_set in sorted(job_sets, key=lambda job_set: -job_set.cost):
         for place in job_set.places():
+            if place in job_set.outcomes:
+                continue
             if _is_cached(job_set, execution) and (outcome := cache.recall(job_set.key(place))):
                 job_set.outcomes[place] = outcome
             else:
                 turns.append((job_set, place))
-    _Queue(turns, execution).work_through()
+    _Queue(turns, execution).work_through(meanwhile)
 
 
 def run_tasks(tasks: Sequence[Callable[[], Outcome]], execution: Execution) -> list[Outcome]:
@@ -74,7 +76,7 @@ class _Queue:
         self.late_imports: defaultdict[Owner, set[str]] = defaultdict(set)  # the user's modules that its jobs asked for
         self.retried: set[Turn] = set()
 
-    def work_through(self) -> None:
+    def work_through(self, meanwhile: Callable[[], None] | None = None) -> None:
         if not self.total:
             return
         with self._open_workers() as workers:
@@ -87,6 +89,9 @@ class _Queue:
                         self.running[workers.submit(task)] = turn
                 if self.running:
                     self._tell_progress()
+                    if meanwhile and not self.waiting:
+                        meanwhile()
+                        meanwhile = None
                     self._collect(workers.finished(self.running))
         self._tell_progress()
 

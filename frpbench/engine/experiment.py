@@ -15,6 +15,7 @@ from frpbench.engine.cross_validation import CrossValidation
 from frpbench.engine.dispatch import execute
 from frpbench.engine.jobs import JobSet, WholeFit
 from frpbench.engine.selection import has_seen, params_for
+from frpbench.engine.stored import stored_outcomes
 from frpbench.errors import InputError, ModelError, explain_error
 from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.result import Result
@@ -32,6 +33,8 @@ class Experiment:
     settings: Settings
     # If not, tests that are too few to split still score the equations that have nothing to fit.
     needs_fits: bool = field(default=True, kw_only=True)
+    # Whether the leaderboard's predictions may stand in for jobs. Never for a command that scores or saves results.
+    uses_stored: bool = field(default=False, kw_only=True)
 
     @cached_property
     def protocol(self) -> Protocol:
@@ -61,7 +64,10 @@ class Experiment:
         """For a model as it stands. Every command makes the same jobs, so they share a cache."""
         in_sample = has_seen(model, self.tests, self.catalogue)
         shared = model, self.tests, self.folds.protocol, self.settings.tuning_options
-        return CrossValidation(*shared, self.folds, in_sample=in_sample, data_digests=self._data_digests)
+        entry = CrossValidation(*shared, self.folds, in_sample=in_sample, data_digests=self._data_digests)
+        if self.uses_stored and self.settings.execution.cache:
+            entry.outcomes.update(stored_outcomes(entry, self.catalogue))
+        return entry
 
     def result_set(self, results: Sequence[Result]) -> ResultSet:
         return ResultSet(self.tests, self.folds, results, self.catalogue.metrics)
@@ -69,8 +75,8 @@ class Experiment:
     def whole_fit(self, model: Model) -> WholeFit:
         return WholeFit(model, self.tests, self.protocol, self.settings.tuning_options)
 
-    def execute(self, job_sets: Sequence[JobSet]) -> None:
-        execute(job_sets, self.settings.execution)
+    def execute(self, job_sets: Sequence[JobSet], meanwhile: Callable[[], None] | None = None) -> None:
+        execute(job_sets, self.settings.execution, meanwhile)
         for own in job_sets:
             if own.error:
                 raise ModelError(f"{own.model.name} failed on {own.specimens.name}: {own.error}")

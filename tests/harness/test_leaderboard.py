@@ -207,7 +207,7 @@ def test_confirmed_code_is_not_refitted_and_a_partial_build_confirms_nothing(boa
     variant = discover().dataset("gfrp-cylinders-no-strain")
     catalogue.datasets[variant.name] = variant
     build(board, catalogue)
-    monkeypatch.setattr("frpbench.commands.leaderboard.lockfile.code_digest", lambda offers, catalogue: "other code")
+    monkeypatch.setattr("frpbench.engine.lockfile.code_digest", lambda offers, catalogue: "other code")
     assert build(board, catalogue, datasets=[variant.name]) == []
     assert json.loads((board / "confirmed.json").read_text())["ridge"]["code"] == ""
     assert build(board, catalogue) == []

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Unpack
 
 from frpbench.commands.context import Context
-from frpbench.commands.leaderboard.lockfile import LOCKFILE, Record, current_records, lockfile_text, read_lockfile
 from frpbench.commands.leaderboard.pages import leaderboard_pages
 from frpbench.commands.leaderboard.review import StaleResult, as_stored, rerun_fault, review
 from frpbench.core.card import Card
@@ -17,6 +16,7 @@ from frpbench.core.signatures import with_keywords
 from frpbench.engine.cross_validation import CrossValidation
 from frpbench.engine.dispatch import execute
 from frpbench.engine.experiment import Experiment
+from frpbench.engine.lockfile import LOCKFILE, Record, current_records, lockfile_text, read_lockfile
 from frpbench.engine.selection import check_selection, select
 from frpbench.errors import InputError, counted, warning
 from frpbench.output.files import LOCK, MANIFEST, OutputFolder, file_name

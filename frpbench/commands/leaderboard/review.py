@@ -7,24 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from frpbench.commands.leaderboard.lockfile import Record, read_lockfile
 from frpbench.core.arrays import Array
 from frpbench.core.settings import Execution
 from frpbench.engine.cross_validation import CrossValidation
 from frpbench.engine.dispatch import execute
 from frpbench.engine.jobs import FoldId
+from frpbench.engine.lockfile import Record, read_lockfile
+from frpbench.engine.stored import changed_since, outcomes_of, predictions_at
 from frpbench.output.files import OutputFolder
 from frpbench.scoring.result import Result
 from frpbench.scoring.store import read_result
 from frpbench.training.fit import needs_fitting
-from frpbench.training.job import Outcome, plain
+from frpbench.training.job import plain
 
 STORED_DIGITS = 8
 EXACT_TOLERANCE = 1e-6  # the largest |new / stored - 1|
 # Another processor or library release rounds differently, and tuning or early stopping may then take another path.
 RERUN_TOLERANCE = 0.02  # the mean of the same, when a fitted model is rerun whole
 PROBE_SECONDS = 0.1  # an entry has as many folds refitted as took this long when it was built, and one at least
-MADE_FROM = ("data", "folds", "trials", "inner_folds")
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,7 @@ def rerun_fault(stored: Result, fresh: Result) -> str:
 
 def _plain_fault(stored: Result, entry: CrossValidation) -> str:
     """A fault that needs no fit to be seen."""
-    then, now = {**stored.provenance, "folds": stored.folds.digest}, entry.provenance
-    if changed := [key for key in MADE_FROM if then.get(key) != now.get(key)]:
+    if changed := changed_since(stored, entry):
         return f"stale: its {' and '.join(changed)} changed"
     if stored.status == "failed":
         return f"failed: {stored.reason}"
@@ -142,19 +141,12 @@ def _probe(entry: CrossValidation, chosen: list[FoldId]) -> _Probe:
     return _Probe(**{**given, "outcomes": {}, "chosen": chosen})
 
 
-def _predictions_at(result: Result, place: FoldId) -> Array:
-    repeat, fold = place
-    if result.model.kind == "equation":
-        return result.predictions
-    return result.predictions[repeat - 1, result.folds.split(repeat, fold)[1]]
-
-
 def _move(stored: Result, probe: _Probe) -> str:
     if probe.error:
         return f"stale: it now fails: {probe.error}"
     gap = 0.0
     for place, outcome in probe.outcomes.items():
-        gap = max(gap, _gaps(_predictions_at(stored, place), np.array(outcome.predictions, dtype=float)).max())
+        gap = max(gap, _gaps(predictions_at(stored, place), np.array(outcome.predictions, dtype=float)).max())
     if gap <= EXACT_TOLERANCE:
         return ""
     return f"stale: its predictions now {_differ(gap)}{_other_versions(stored, probe)}"
@@ -184,11 +176,7 @@ def _other_versions(stored: Result, fresh: Result | CrossValidation) -> str:
 def _restated(stored: Result, entry: CrossValidation) -> Result:
     """The stored predictions, fits and times, in today's words. An equation with nothing to fit must have run."""
     if needs_fitting(entry.model):
-        outcomes = {}
-        for fit in stored.fits:
-            place = fit["repeat"], fit["fold"]
-            outcomes[place] = Outcome(predictions=_predictions_at(stored, place).tolist())
-        entry = replace(entry, outcomes=outcomes)
+        entry = replace(entry, outcomes=outcomes_of(stored))
     now = entry.result()
     if now.status == "failed":
         return now

@@ -175,7 +175,7 @@ class Predictor:
             notify(
                 [warning(f"There is no interval, and no check against known tests: {untested}.", OWN_TESTS)], listener
             )
-        experiment = Experiment(self.catalogue, tests, self.settings) if tests else None
+        experiment = self._experiment(tests) if tests else None
         answering = advised or [model.name for model in models]
         table, notes, fits = forecast(
             models, gaps, experiment, untested=untested, own=own, kept=self._fitted, answering=answering
@@ -202,6 +202,9 @@ class Predictor:
         notify(findings, listener)
         return OwnTests(own, slips)
 
+    def _experiment(self, tests: Specimens) -> Experiment:
+        return Experiment(self.catalogue, tests, self.settings, uses_stored=True)
+
     @cached_property
     def _source(self) -> tuple[Specimens | None, str]:
         return (self.dataset, "") if self.dataset else official_tests(self.problem, self.catalogue, self.settings.note)
@@ -225,7 +228,7 @@ class Predictor:
     def _candidates(self) -> ResultSet | None:
         if not self._for_design or why_too_few(self._for_design.groups):
             return None
-        experiment = Experiment(self.catalogue, self._for_design, self.settings)
+        experiment = self._experiment(self._for_design)
         models = self.catalogue.models_of(self.problem.name)
         equations = [model for model in models if isinstance(model, Equation) and not needs_fitting(model)]
         learners = [model for model in models if isinstance(model, Learner) and model.advised]
