@@ -57,12 +57,21 @@ def set_up(extra: str) -> None:
             "The installation failed; the reason is above. This step needs a network. "
             f"If you have one, delete {ENVIRONMENT} and start again."
         )
+    if not str(ROOT).isascii():
+        make_paths_relative()
     if os.environ.get("PYTHONDONTWRITEBYTECODE"):
         compile_all()
     for stamp in ENVIRONMENT.glob("installed-*"):
         if state not in stamp.name:
             stamp.unlink()
     (ENVIRONMENT / f"installed-{state}-{extra or 'run'}").touch()
+
+
+def make_paths_relative() -> None:
+    """pip lists our folders in UTF-8, which Python 3.11 on Windows misreads. From inside .venv, they are ASCII."""
+    for listing in ENVIRONMENT.glob("**/site-packages/*_frpbench.pth"):
+        folders = [listing.parent / line for line in listing.read_text(encoding="utf-8").splitlines()]
+        listing.write_text("\n".join(os.path.relpath(folder, listing.parent) for folder in folders), encoding="utf-8")
 
 
 def compile_all() -> None:

@@ -4,6 +4,7 @@ import ast
 import io
 import runpy
 import shutil
+import site
 import subprocess
 import sys
 import venv
@@ -23,10 +24,10 @@ class Console(io.StringIO):
 
 @pytest.fixture
 def folder(tmp_path):
-    (tmp_path / "my folder").mkdir()
+    (tmp_path / "José Müller").mkdir()
     for name in ("start.py", "pyproject.toml", "constraints.txt"):
-        shutil.copy(ROOT / name, tmp_path / "my folder")
-    return tmp_path / "my folder"
+        shutil.copy(ROOT / name, tmp_path / "José Müller")
+    return tmp_path / "José Müller"
 
 
 @pytest.fixture
@@ -127,3 +128,16 @@ def test_an_interrupted_installation_is_taken_up_again(start, folder):
     for script in folder.glob(".venv/*/pip*"):
         script.unlink()
     assert list(start().calls) == ["ensurepip", "pip", "frpbench"]
+
+
+def test_frpbench_is_found_in_a_folder_whose_name_is_not_ascii(start, folder, monkeypatch):
+    libraries = folder / ".venv/Lib/site-packages"
+    libraries.mkdir(parents=True)
+    (folder / "plugins").mkdir()
+    listing = libraries / "_editable_impl_frpbench.pth"  # as hatchling writes it
+    listing.write_text(f"{folder}\n{folder / 'plugins'}", encoding="utf-8")
+    start()
+    assert listing.read_bytes().isascii()  # and so the same in every code page
+    monkeypatch.setattr(sys, "path", [])
+    site.addsitedir(str(libraries))
+    assert sys.path == [str(libraries), str(folder), str(folder / "plugins")]
