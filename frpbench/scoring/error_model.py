@@ -32,10 +32,11 @@ LOCAL_PRIOR_WEIGHT = 2  # likewise, the scatter near a member towards that of it
 OUTLIER = 3.0  # standard deviations
 MOST_TESTS = 600  # more take longer, and were no more accurate
 TESTS_FOR_VARIANCES = 250
-BATCH = 2000  # members at a time, which bounds the memory
+BATCH = 250  # members at a time: their distances to the tests then fit in a processor's cache
 LARGEST_RATIO = 50.0  # stands for the ratio of a prediction of zero or less
 LEAST_DEVIATION = 1e-3
 USUAL_DEVIATION = 0.2  # where there are no tests
+ROOT_3 = np.sqrt(3)
 NORMAL_FRACTILE = NormalDist().inv_cdf(1 - TAIL)
 NORMAL_95 = NormalDist().inv_cdf(0.975)
 SD_PER_MAD = 1 / NormalDist().inv_cdf(0.75)
@@ -60,6 +61,19 @@ class Slope(NamedTuple):
     high: float
 
 
+class Expected(NamedTuple):
+    """The log errors of some members in a new laboratory, before any of its tests is known."""
+
+    z: Array
+    mean: Array  # beyond the tests, a trend goes on only if it is unfavourable
+    deviation: Array  # it grows with a member's distance from the tests
+    scale: Array  # the model's `unit`, times how much more or less than the others the tests near the member scatter
+    explained: Array  # members x tests: the product of two rows is the covariance of the trend that the tests explain
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(*(values[rows] for values in self))
+
+
 @contextmanager
 def one_thread() -> Iterator[None]:
     """On matrices this small, threads only wait for each other: on busy cores, two took fifteen times as long."""
@@ -82,8 +96,8 @@ def log_errors(measured: Array, predicted: Array) -> Array:
 
 def matern(distance: Array) -> Array:
     """The Matern 3/2 correlation."""
-    scaled = np.sqrt(3) * distance
-    return np.asarray((1 + scaled) * np.exp(-scaled))
+    exponent = -ROOT_3 * distance
+    return np.asarray((1 - exponent) * np.exp(exponent))
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +106,7 @@ class ErrorModel:
 
     space: InputSpace
     tests: Points
-    studies: Array
+    studies: Array  # numbered
     residuals: Array  # (log error - centre) / unit
     ceiling: float = np.inf  # a stronger residual counts as this. A weak one always counts in full.
     centre: float = 0.0
@@ -104,6 +118,7 @@ class ErrorModel:
     def fit(cls, tests: Specimens, errors: Array, rows: Array, inputs: Sequence[str]) -> Self:
         """From held-out log errors. Nothing outside `rows` has any part in it."""
         columns, studies = take(tests.columns, rows), blocks_of(tests, Protocol("grouped"))[rows]
+        studies = np.unique(studies, return_inverse=True)[1]
         errors = np.minimum(errors[rows], np.log(LARGEST_RATIO))
         space = InputSpace.of(columns, inputs, tests.problem.kinds)
         points = space.place(columns)
@@ -112,54 +127,60 @@ class ErrorModel:
         limited = np.minimum(errors - centre, ceiling)
         unit = max(limited.std(), LEAST_DEVIATION)
         few = sample_of(studies, TESTS_FOR_VARIANCES)
-        variances = _likeliest(_correlations(points.z[few], studies[few]), limited[few] / unit)
+        variances = _likeliest(points.z[few], studies[few], limited[few] / unit)
         kept = sample_of(studies, MOST_TESTS)
         residuals = (errors[kept] - centre) / unit
         return cls(space, points.take(kept), studies[kept], residuals, ceiling / unit, centre, unit, variances)
 
     @classmethod
     def without_tests(cls, space: InputSpace, like: Points) -> Self:
-        return cls(space, like.take(np.arange(0)), np.empty(0), np.empty(0))
+        return cls(space, like.take(np.arange(0)), np.arange(0), np.empty(0))
 
-    def mean(self, members: Points) -> Array:
-        """Of the log error in a new laboratory. Beyond the tests, a trend goes on only if it is unfavourable."""
-        trends = [self._trend(z, self.tests.z) @ self._weights for z in (members.z, self._within_tests(members.z))]
-        return np.asarray(self.centre + self.unit * np.minimum(*trends))
+    @one_thread()
+    def expect(self, members: Points) -> Expected:
+        parts = [self._expect(members.take(rows)) for rows in batches(len(members.z)) or [np.arange(0)]]
+        return Expected(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def deviation(self, members: Points) -> Array:
-        """Likewise. It grows with a member's distance from the tests."""
-        towards = self._trend(members.z, self.tests.z)
-        v = self.variances
-        trend = 1 + v.linear * (members.z**2).sum(axis=1) + v.smooth
-        unexplained = trend - ((towards @ self._precision) * towards).sum(axis=1)
-        return np.asarray(self.scale(members) * np.sqrt(unexplained + v.laboratory + v.series + v.scatter))
+    def _expect(self, members: Points) -> Expected:
+        from scipy.linalg import solve_triangular
 
-    def covariance(self, first: Points, second: Points) -> Array:
+        z, v = members.z, self.variances
+        distance = distances(z, self.tests.z)
+        towards = self._trend(z, self.tests.z, distance)
+        mean = towards @ self._weights
+        scale = np.full(len(z), self.unit)
+        if len(self.studies):
+            # Beyond the tests' range, the scatter stays as at the edge, so that no interval narrows there.
+            edge = np.clip(z, self.tests.z.min(axis=0), self.tests.z.max(axis=0))
+            beyond = (edge != z).any(axis=1)
+            distance[beyond] = distances(edge[beyond], self.tests.z)
+            at_edge = self._trend(edge[beyond], self.tests.z, distance[beyond]) @ self._weights
+            mean[beyond] = np.minimum(mean[beyond], at_edge)
+            scale *= self._relative_scatter(members.kind, self._nearness(distance))
+        explained = solve_triangular(self._factor, towards.T, lower=True, check_finite=False).T
+        trend = 1 + v.linear * (z**2).sum(axis=1) + v.smooth
+        unexplained = trend - np.einsum("mt,mt->m", explained, explained)
+        deviation = scale * np.sqrt(unexplained + v.laboratory + v.series + v.scatter)
+        return Expected(z, self.centre + self.unit * mean, deviation, scale, explained)
+
+    def covariance(self, first: Expected, second: Expected) -> Array:
         """Of different specimens in one new laboratory."""
-        explained = self._trend(first.z, self.tests.z) @ self._precision @ self._trend(self.tests.z, second.z)
         distance = distances(first.z, second.z)
-        shared = self._trend(first.z, second.z) - explained
-        shared += self.variances.laboratory * matern(distance / LABORATORY_LENGTH)
-        shared += self.variances.series * matern(distance / SERIES_LENGTH)
-        return np.asarray(np.outer(self.scale(first), self.scale(second)) * shared)
+        shared = self._trend(first.z, second.z, distance) - first.explained @ second.explained.T
+        shared += self._within_laboratory(distance)
+        return np.asarray(first.scale[:, None] * second.scale * shared)
 
-    def scatter(self, members: Points) -> Array:
+    def scatter(self, members: Expected) -> Array:
         """The variance of the log error between identical specimens of one laboratory."""
-        return self.variances.scatter * self.scale(members) ** 2
-
-    def scale(self, members: Points) -> Array:
-        """`unit`, times how much more or less than the others the tests near each member scatter."""
-        if not len(self.studies):
-            return np.full(len(members.z), self.unit)
-        return self.unit * self._relative_scatter(members, self._nearness(members))
+        return self.variances.scatter * members.scale**2
 
     @cached_property
     def fractiles(self) -> tuple[float, float]:
         """The ends of the 90% interval, in deviations. They are never narrower than a normal distribution's."""
         if not len(self.studies):
             return -NORMAL_FRACTILE, NORMAL_FRACTILE
-        of_other_studies = self._nearness(self.tests) * (self.studies[:, None] != self.studies)
-        standardised = self._left_out / self._relative_scatter(self.tests, of_other_studies)
+        of_other_studies = self._nearness(self._distances) * ~self._same_study
+        standardised = self._left_out / self._relative_scatter(self.tests.kind, of_other_studies)
         order = np.argsort(standardised)
         weights = self._study_weights[order]
         shares = (np.cumsum(weights) - weights / 2) / weights.sum()
@@ -171,9 +192,12 @@ class ErrorModel:
         """The 5% and 95% fractiles of the log error."""
         ends = np.empty((2, len(members.z)))
         for rows in batches(len(members.z)):
-            batch = members.take(rows)
-            ends[:, rows] = self.mean(batch) + np.outer(self.fractiles, self.deviation(batch))
+            ends[:, rows] = self.ends(self._expect(members.take(rows)))
         return ends[0], ends[1]
+
+    def ends(self, members: Expected) -> Array:
+        """The same, as 2 x members."""
+        return np.asarray(members.mean + np.outer(self.fractiles, members.deviation))
 
     @one_thread()
     def slopes(self) -> dict[str, Slope]:
@@ -183,7 +207,7 @@ class ErrorModel:
         """
         z = self.tests.z
         to_slopes = np.linalg.pinv(z - z.mean(axis=0), rtol=1e-8)
-        trend = self._trend(z, z)
+        trend = self._trend(z, z, self._distances)
         towards = to_slopes @ trend
         values = towards @ self._weights
         variances = (towards * to_slopes).sum(axis=1) - ((towards @ self._precision) * towards).sum(axis=1)
@@ -200,19 +224,43 @@ class ErrorModel:
         """For another model of the same tests, whose own errors may not be used: only the variances carry over."""
         return replace(self, centre=0.0, residuals=np.zeros(len(self.residuals)))
 
-    def _trend(self, first: Array, second: Array) -> Array:
+    def _trend(self, first: Array, second: Array, distance: Array) -> Array:
         """The prior covariance of what all laboratories share."""
-        smooth = matern(distances(first, second) / TREND_LENGTH)
+        smooth = matern(distance / TREND_LENGTH)
         return np.asarray(1 + self.variances.linear * first @ second.T + self.variances.smooth * smooth)
 
-    def _within_tests(self, z: Array) -> Array:
-        return np.clip(z, self.tests.z.min(axis=0), self.tests.z.max(axis=0)) if len(self.studies) else z
+    def _within_laboratory(self, distance: Array) -> Array:
+        """The covariance of what only one laboratory's specimens share."""
+        laboratory = self.variances.laboratory * matern(distance / LABORATORY_LENGTH)
+        return np.asarray(laboratory + self.variances.series * matern(distance / SERIES_LENGTH))
+
+    @cached_property
+    def _distances(self) -> Array:
+        return distances(self.tests.z, self.tests.z)
+
+    @cached_property
+    def _same_study(self) -> Array:
+        return np.asarray(self.studies[:, None] == self.studies)
+
+    @cached_property
+    def _study_sizes(self) -> Array:
+        """Of each test's study."""
+        return np.bincount(self.studies)[self.studies]
+
+    @cached_property
+    def _factor(self) -> Array:
+        """Cholesky's, of the tests' covariance."""
+        covariance = self._trend(self.tests.z, self.tests.z, self._distances)
+        covariance[self._same_study] += self._within_laboratory(self._distances[self._same_study])
+        covariance[np.diag_indices_from(covariance)] += self.variances.scatter
+        return _cholesky(covariance)
 
     @cached_property
     def _precision(self) -> Array:
         if not len(self.studies):
             return np.empty((0, 0))
-        return _inverse(1 + np.tensordot(self.variances, _correlations(self.tests.z, self.studies), 1))[0]
+        lower = _lower_inverse(self._factor)
+        return np.asarray(lower + lower.T - np.diag(lower.diagonal()))
 
     @cached_property
     def _weights(self) -> Array:
@@ -223,17 +271,18 @@ class ErrorModel:
         """Each test's residual in deviations, had its study been left out. The inverse covariance gives it at once."""
         above_ceiling = np.maximum(self.residuals - self.ceiling, 0)
         found = np.empty(len(self.studies))
-        for study in np.unique(self.studies):
-            rows = np.flatnonzero(self.studies == study)
-            covariance = np.linalg.inv(self._precision[np.ix_(rows, rows)])
-            found[rows] = (covariance @ self._weights[rows] + above_ceiling[rows]) / np.sqrt(np.diag(covariance))
+        by_study = np.argsort(self.studies, kind="stable")
+        for size in np.unique(self._study_sizes):
+            rows = by_study[self._study_sizes[by_study] == size].reshape(-1, size)  # studies x their tests
+            covariance = np.linalg.inv(self._precision[rows[:, :, None], rows[:, None, :]])
+            residuals = np.einsum("sij,sj->si", covariance, self._weights[rows]) + above_ceiling[rows]
+            found[rows] = residuals / np.sqrt(covariance.diagonal(axis1=1, axis2=2))
         return found
 
     @cached_property
     def _study_weights(self) -> Array:
         """A study's tests share its bias, so a large study counts for less than its size."""
-        _, study, sizes = np.unique(self.studies, return_inverse=True, return_counts=True)
-        return np.asarray(1 / np.sqrt(sizes[study]))
+        return np.asarray(1 / np.sqrt(self._study_sizes))
 
     @cached_property
     def _squares(self) -> Array:
@@ -252,16 +301,15 @@ class ErrorModel:
             variances.append((count * own + KIND_PRIOR_STUDIES) / (count + KIND_PRIOR_STUDIES))
         return np.array([*variances, max(variances)])
 
-    def _nearness(self, members: Points) -> Array:
-        """Members x tests. Beyond the tests' range it stays as at the edge, so that no interval narrows there."""
-        distance = distances(self._within_tests(members.z), self.tests.z)
+    def _nearness(self, distance: Array) -> Array:
+        """Members x tests."""
         return np.asarray(np.exp(-((distance / SCATTER_LENGTH) ** 2)) * self._study_weights)
 
-    def _relative_scatter(self, members: Points, nearness: Array) -> Array:
+    def _relative_scatter(self, kind: Array, nearness: Array) -> Array:
         squares = self._squares / self._kind_variances[self.tests.kind]
         squares /= np.average(squares, weights=self._study_weights)
         local = (nearness @ squares + LOCAL_PRIOR_WEIGHT) / (nearness.sum(axis=1) + LOCAL_PRIOR_WEIGHT)
-        return np.asarray(np.sqrt(self._kind_variances[members.kind] * local))
+        return np.asarray(np.sqrt(self._kind_variances[kind] * local))
 
 
 def batches(count: int) -> list[Array]:
@@ -278,27 +326,41 @@ def _correlations(z: Array, studies: Array) -> Array:
     return np.array([z @ z.T, matern(distance / TREND_LENGTH), laboratory, series, np.eye(len(z))])
 
 
-def _inverse(covariance: Array) -> tuple[Array, float]:
-    """With the logarithm of the determinant."""
-    from scipy.linalg import cholesky, lapack
+def _cholesky(covariance: Array) -> Array:
+    """The lower factor. The covariance is used up."""
+    from scipy.linalg import cholesky
 
-    factor = cholesky(covariance, lower=True)
-    lower = lapack.dpotri(factor, lower=True)[0]
-    return lower + np.tril(lower, -1).T, float(2 * np.log(np.diag(factor)).sum())
+    # It is symmetric, and its transpose lies in memory as LAPACK wants it.
+    return np.asarray(cholesky(covariance.T, lower=True, overwrite_a=True, check_finite=False))
 
 
-def _likeliest(correlations: Array, residuals: Array) -> Variances:
+def _lower_inverse(factor: Array) -> Array:
+    """The lower triangle of the inverse covariance, with zeros above it."""
+    from scipy.linalg import lapack
+
+    return np.asarray(lapack.dpotri(factor, lower=True)[0])
+
+
+def _likeliest(z: Array, studies: Array, residuals: Array) -> Variances:
     """The mode of the posterior. Each variance's logarithm has a normal prior, with a deviation of 1."""
+    from scipy.linalg import cho_solve
     from scipy.optimize import minimize
 
     prior = np.log(Variances())
+    correlations = _correlations(z, studies)
+    flattened = correlations.reshape(len(prior), -1)
+    diagonals = correlations.diagonal(axis1=1, axis2=2)
 
     def cost_and_gradient(logs: Array) -> tuple[float, Array]:
         variances = np.exp(logs)
-        precision, log_determinant = _inverse(1 + np.tensordot(variances, correlations, 1))
-        weights = precision @ residuals
+        factor = _cholesky(1 + (variances @ flattened).reshape(len(z), len(z)))
+        weights = cho_solve((factor, True), residuals, check_finite=False)
+        log_determinant = 2 * np.log(factor.diagonal()).sum()
         cost = (residuals @ weights + log_determinant + ((logs - prior) ** 2).sum()) / 2
-        gradient = variances * np.tensordot(correlations, precision - np.outer(weights, weights)) / 2 + logs - prior
+        # The trace of the inverse times each correlation, from one triangle of the inverse.
+        lower = _lower_inverse(factor)
+        traces = 2 * (flattened @ lower.ravel("K")) - diagonals @ lower.diagonal()
+        gradient = variances * (traces - correlations @ weights @ weights) / 2 + logs - prior
         return cost, gradient
 
     limits = [(np.log(1e-4), np.log(1e2))] * len(prior)  # they keep the covariance invertible

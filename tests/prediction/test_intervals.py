@@ -48,8 +48,9 @@ def test_with_one_test_a_study_it_is_scikit_learns_gaussian_process():
     kernel += WhiteKernel(v.laboratory + v.series + v.scatter)
     theirs = GaussianProcessRegressor(kernel, optimizer=None)
     mean, deviation = theirs.fit(model.tests.z, np.minimum(model.residuals, model.ceiling)).predict(new.z, True)
-    assert model.mean(new) == pytest.approx(model.centre + model.unit * mean, abs=1e-6)
-    assert model.deviation(new) == pytest.approx(model.scale(new) * deviation)
+    expected = model.expect(new)
+    assert expected.mean == pytest.approx(model.centre + model.unit * mean, abs=1e-6)
+    assert expected.deviation == pytest.approx(expected.scale * deviation)
 
 
 def test_the_closed_form_leaves_a_study_out_as_a_new_fit_would():
@@ -79,13 +80,13 @@ def test_the_lower_end_follows_a_trend_and_extends_only_an_unfavourable_one():
     model = error_model(simulated(lambda D, _: (D / 200) ** -0.3))
     true = -0.3 * np.log(np.array([110, 290]) / 200) - 1.645 * np.hypot(0.06, 0.04)
     assert model.interval(at(model, [110, 290]))[0] == pytest.approx(true, abs=0.05)
-    tiny, smallest, largest, huge = model.mean(at(model, [30, 100, 300, 900]))
+    tiny, smallest, largest, huge = model.expect(at(model, [30, 100, 300, 900])).mean
     assert tiny == pytest.approx(smallest, abs=0.005) and huge < largest - 0.1
 
 
 def test_the_interval_is_wider_where_the_tests_scatter_more():
     model = error_model(simulated(lambda D, generator: generator.lognormal(0, np.where(D > 200, 0.25, 0))))
-    steady, scattered = model.deviation(at(model, [120, 270]))
+    steady, scattered = model.expect(at(model, [120, 270])).deviation
     assert scattered > 1.8 * steady
 
 

@@ -34,15 +34,14 @@ class Laboratory:
 def laboratories(model: ErrorModel, new: Specimens, errors: Array, studies: Array) -> Iterator[Laboratory]:
     """One for each study. `errors` are one model's log errors, and NaN for the tests that do not count."""
     counts = np.isfinite(errors)
-    points = model.space.place(new.columns)
-    expected = model.mean(points)
+    expected = model.expect(model.space.place(new.columns))
     for study in dict.fromkeys(studies[counts].tolist()):
         every = np.flatnonzero(counts & (studies == study))
         rows = every[sample_of(studies[every], MOST_TESTS)]
-        own = points.take(rows)
+        own = expected.take(rows)
         is_far_off = np.zeros(len(new), dtype=bool)
         is_far_off[rows] = implausible(model, own, errors[rows])
-        slips = list(too_far_off(new, is_far_off, errors, expected))
+        slips = list(too_far_off(new, is_far_off, errors, expected.mean))
         yield Laboratory(study, len(every), *laboratory_bias(model, own, errors[rows]), slips)
 
 

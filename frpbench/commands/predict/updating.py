@@ -102,17 +102,17 @@ class Learning:
 
     def _update(self, rows: Array, own: Array, inputs: Sequence[str], slips: Sequence[Slip]) -> Update:
         model = self._error_model(inputs, own)
-        every = model.space.place(self.own.columns)
-        points, errors = every.take(own), self.errors[own]
+        every = model.expect(model.space.place(self.own.columns))
+        expected, errors = every.take(own), self.errors[own]
         slips = [slip for slip in slips if (slip.rows & own).any()]
         is_far_off = np.zeros(len(own), dtype=bool)
-        is_far_off[own] = implausible(model, points, errors)
+        is_far_off[own] = implausible(model, expected, errors)
         # A slip in an input explains the strength, which is then not blamed too.
         is_far_off &= ~any_of((slip.rows for slip in slips if slip.input), len(own))
-        slips = [*too_far_off(self.own, is_far_off, self.errors, model.mean(every)), *slips]
+        slips = [*too_far_off(self.own, is_far_off, self.errors, every.mean), *slips]
         suspect = any_of((slip.rows for slip in slips), len(own))[own]
         members = take(self.new.columns, rows)
-        factors = np.exp(updated(model, points, errors, model.space.place(members), suspect))
+        factors = np.exp(updated(model, expected, errors, model.space.place(members), suspect))
         if slips and self._bounds:  # the members may give inputs that the own tests lack
             factors[1:] = np.minimum(factors[1:], self._bounds.factors(members))
         return Update(rows, own, factors, [slip.worded(self.own.ids, own) for slip in slips])
