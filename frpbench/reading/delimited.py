@@ -5,13 +5,14 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from statistics import fmean
 
 from frpbench.errors import Choice, InputError
 from frpbench.reading.grid import MAX_PIECE_MB, Cell, Grid, SizeCounter, check_size, gather
 from frpbench.reading.numbers import is_number
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
-DELIMITERS = [",", ";", "\t", "|"]
+DELIMITERS = ["\t", ";", "|", ","]  # in a tie, the one that is rarest within a cell
 SNIFFED_LINES = 60
 WEB_PAGE = re.compile(r"\s*(<(\?xml|!doctype|!--|html|head|meta|style|body|div|table)\b|MIME-Version:)", re.I)
 
@@ -56,16 +57,25 @@ def _decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
 
 
 def _delimiter(text: str) -> str:
-    sample = "\n".join(line[:1000] for line in text[:200_000].splitlines()[:SNIFFED_LINES])
-    if set(sample).intersection(DELIMITERS) <= {","} or not sample.strip():
-        return ","  # there is nothing to choose, and CleverCSV is slow to import
+    """csv.Sniffer is often misled by decimal commas and citations, and CleverCSV lacks wheels for new Pythons."""
+    lines = [line[:1000] for line in text[:200_000].splitlines()[:SNIFFED_LINES]]
+    present = [delimiter for delimiter in DELIMITERS if any(delimiter in line for line in lines)]
+    return max(present, key=lambda delimiter: _likeness_to_table(lines, delimiter), default=",")
 
-    from clevercsv import Detector
 
-    dialect = Detector().detect(sample, delimiters=DELIMITERS)
-    if dialect and dialect.delimiter:
-        return dialect.delimiter
-    return ","
+def _likeness_to_table(lines: list[str], delimiter: str) -> float:
+    """The number of rows of the most common width, plus each row's mean for its cells."""
+    # Each line is split by itself, so that a stray quote spoils one row only.
+    rows = [row for line in lines for row in _records(line, delimiter) if len(row) > 1]
+    even = max(Counter(map(len, rows)).values(), default=0)
+    return even + sum(fmean(map(_likeness_to_cell, row)) for row in rows)
+
+
+def _likeness_to_cell(text: str) -> int:
+    """2 for a number, 1 for other text, and 0 for what may be several cells. Commas are common in any text."""
+    if any(delimiter in text for delimiter in DELIMITERS if delimiter != ","):
+        return 0
+    return 2 if is_number(text.strip()) else 1
 
 
 def _records(text: str, delimiter: str) -> Iterator[list[str]]:

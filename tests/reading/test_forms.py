@@ -7,6 +7,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import frpbench
+from frpbench.reading.delimited import read_text
 
 LITERATURE = ["Reference", "D (mm)", "t [mm]", "f′co (MPa)", "ε_h,rup", "Efrp [GPa]", "FRP type", "f'cc, MPa"]
 
@@ -253,6 +254,22 @@ def test_the_export_of_each_problem_reads_back(name, dataset, load):
     tests = dataset(name)
     table = frpbench.export(tests)
     assert frpbench.export(load(table, problem=tests.problem.name)).equals(table)
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", "|"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        [["t, mm", "fcc, MPa"], ["1,5", "250,5"], ["2,5", "310,5"]],
+        [["Source", "t", "fcc"], ["Wu, Y., 2009, 12, 3", "1", "50"], ["Wu, Y., 2009, 12, 4", "2", "60"]],
+        [["Source", "t", "fcc"], ["Lam; Teng; Wu", "1.5", "50"], ["A|B|C", "2.5", "60"]],
+        [["Table 1, tests; by us", "", ""], ["D", "t", "fcc"], ["150", "1,5", "50"], ["150", "2,5", "60"]],
+        [["fibre", "shape"], ["glass, woven", "circular"]],
+    ],
+    ids=["decimal commas", "citations", "other delimiters", "a title", "no numbers"],
+)
+def test_the_delimiter_is_found_among_others_within_cells(table, delimiter, save):
+    assert read_text(save(table, delimiter=delimiter).read_bytes(), None).delimiter == delimiter
 
 
 def test_a_line_that_names_the_delimiter_for_excel_is_no_row(rows, save, load):
