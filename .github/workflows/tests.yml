@@ -18,7 +18,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.15"] # the oldest and the newest
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     env:
@@ -34,6 +34,7 @@ jobs:
       - name: Run the tests as the README does, and the slow ones too
         run: python start.py test --all
       - name: Install and run the outside plugin
+        if: matrix.python == '3.11' # CatBoost has no wheel for the newest Python
         env:
           VENV_PYTHON: .venv/${{ runner.os == 'Windows' && 'Scripts' || 'bin' }}/python
         run: |
