@@ -1,7 +1,8 @@
 """A metric: one number from measured and predicted values."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from typing import SupportsFloat
 
@@ -28,11 +29,33 @@ class Metric:
 
     def __call__(self, measured: ArrayLike, predicted: ArrayLike) -> float:
         """The metric's value, or NaN where it is undefined."""
-        y, p = np.array(measured, dtype=float), np.array(predicted, dtype=float)
-        if y.ndim != 1 or y.shape != p.shape or not len(y):
-            raise InputError("A metric needs measured and predicted values of one length, and at least one of each.")
-        if not (np.isfinite(y).all() and np.isfinite(p).all() and (y > 0).all()):
-            raise InputError("A metric needs finite values, and measured values above zero.")
+        y, p = _comparable(measured, np.asarray(predicted, dtype=float)[None])
         with np.errstate(all="ignore"), prints_to_stderr():
-            value = float(self.compute(y, p))
-        return value if math.isfinite(value) else math.nan
+            return _mean_over(self, y, p)
+
+
+def mean_scores(metrics: Collection[Metric], measured: Array, repeats: Array) -> dict[str, float | None]:
+    """Each metric's mean over repeats x tests of predictions. None where it is undefined."""
+    scores: dict[str, float | None] = {metric.name: None for metric in metrics}
+    with suppress(InputError), np.errstate(all="ignore"), prints_to_stderr():
+        y, p = _comparable(measured, repeats)
+        for metric in metrics:
+            with suppress(Exception):  # a contributed metric that raises is undefined here, and the others still stand
+                value = _mean_over(metric, y, p)
+                scores[metric.name] = None if math.isnan(value) else value
+    return scores
+
+
+def _comparable(measured: ArrayLike, repeats: ArrayLike) -> tuple[Array, Array]:
+    y, p = np.asarray(measured, dtype=float), np.asarray(repeats, dtype=float)
+    if y.ndim != 1 or y.shape != p.shape[1:] or not len(y):
+        raise InputError("A metric needs measured and predicted values of one length, and at least one of each.")
+    if not (np.isfinite(y).all() and np.isfinite(p).all() and (y > 0).all()):
+        raise InputError("A metric needs finite values, and measured values above zero.")
+    return y, p
+
+
+def _mean_over(metric: Metric, measured: Array, repeats: Array) -> float:
+    """The metric gets copies, which it may change."""
+    value = sum(float(metric.compute(measured.copy(), predicted.copy())) for predicted in repeats) / len(repeats)
+    return value if math.isfinite(value) else math.nan

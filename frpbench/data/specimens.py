@@ -70,6 +70,11 @@ class Specimens:
         return np.array(self.frame["group"].to_list(), dtype=str)
 
     @cached_property
+    def group_numbers(self) -> Array:
+        """The groups as numbers from 0, in the order of their names. They are quicker to compare and to count."""
+        return np.unique(self.groups, return_inverse=True)[1]
+
+    @cached_property
     def X(self) -> pl.DataFrame:  # noqa: N802
         """The inputs, as numbers for scikit-learn."""
         return design_matrix(self)

@@ -9,7 +9,7 @@ import polars as pl
 from frpbench.core.arrays import Array, is_missing, is_text
 from frpbench.errors import unknown
 from frpbench.scoring.error_statistics import MIN_TESTS
-from frpbench.scoring.metric_names import FRACTILE, MAPE, SAFETY
+from frpbench.scoring.metric_names import MAPE, SAFETY
 from frpbench.scoring.result import Result
 from frpbench.scoring.result_set import ResultSet
 
@@ -52,24 +52,36 @@ def errors_in(result_set: ResultSet, results: Sequence[Result], bins: Mapping[st
     """As `errors_by_range`, in these bins of each input."""
     tests, held_out = result_set.specimens, result_set.folds.held_out
     ranges = [(name, *found) for name, own in bins.items() for found in own]
-    metrics = [result_set.metric(name) for name in METRICS.values() if name != FRACTILE]
-    rows = []
+    members = np.array([rows for *_, rows in ranges], dtype=bool).reshape(len(ranges), len(tests))
+    by_study = np.argsort(tests.group_numbers, kind="stable")
+    study_starts = np.unique(tests.group_numbers[by_study], return_index=True)[1]
+    has_fractile, rows = result_set.folds.allow_fits, []
     for result in results:
         predicted = held_out & result.covered
-        repeats = result.distinct_repeats[:, predicted]
-        for *described, members in ranges:
-            if (inside := members[predicted]).any():
-                measured, studies = tests.target[predicted][inside], tests.groups[predicted][inside]
-                scores = [np.mean([metric(measured, repeat[inside]) for repeat in repeats]) for metric in metrics]
-                fractile = _fractile(result_set, result, predicted & members)
-                rows.append((result.model.name, *described, len(measured), len(np.unique(studies)), *scores, fractile))
+        inside = members & predicted
+        studies = np.logical_or.reduceat(inside[:, by_study], study_starts, axis=1).sum(axis=1).tolist()
+        means = _means(tests.target[predicted], result.distinct_repeats[:, predicted], inside[:, predicted])
+        for (*described, _), own, study_count, scores in zip(ranges, inside, studies, means, strict=True):
+            if study_count:
+                fractile = _fractile(result_set, result, own) if has_fractile else None
+                rows.append((result.model.name, *described, np.count_nonzero(own), study_count, *scores, fractile))
     return pl.DataFrame(rows, schema=SCHEMA, orient="row").fill_nan(None)
+
+
+def _means(measured: Array, repeats: Array, inside: Array) -> list[list[float]]:
+    """For each row of `inside`, the METRICS before the fractile. Each is a mean, so all ranges are summed at once."""
+    with np.errstate(all="ignore"):
+        ratios = repeats / measured
+        of_each_test = np.array([100 * np.abs(ratios - 1), ratios, repeats > measured]).sum(axis=1)
+        sums = np.where(inside[:, None], of_each_test, 0).sum(axis=2)
+        means = sums / (len(repeats) * inside.sum(axis=1, keepdims=True))
+    return np.where(np.isfinite(means), means, np.nan).tolist()
 
 
 def _fractile(result_set: ResultSet, result: Result, rows: Array) -> float | None:
     """Every test weighs the same, as in the other columns. A range holds too few studies to weigh each alike."""
     statistics = result_set.bounds[result.model.name].statistics.among(rows)
-    if statistics.tests < MIN_TESTS or not result_set.folds.allow_fits:
+    if statistics.tests < MIN_TESTS:
         return None
     return statistics.low_by_test if np.isfinite(statistics.low_by_test) else None
 

@@ -3,6 +3,7 @@
 Advice, figures and resistance factors read these statistics, and the error model is fitted to the same ratios.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -33,7 +34,7 @@ class ErrorStatistics:
     """The errors of one model on some of the tests."""
 
     all_ratios: Array  # repeats x tests; infinite where the prediction is zero or less, which is safe however wrong
-    all_studies: Array
+    all_studies: Array  # a number for each
     rows: Array  # which tests are counted
 
     @classmethod
@@ -44,7 +45,7 @@ class ErrorStatistics:
         rows = result.folds.held_out & result.covered
         if within_validity:
             rows = rows & result.is_valid
-        return cls(ratios, tests.groups, rows)
+        return cls(ratios, tests.group_numbers, rows)
 
     def among(self, rows: Array) -> Self:
         return type(self)(self.all_ratios, self.all_studies, self.rows & rows)
@@ -59,7 +60,7 @@ class ErrorStatistics:
 
     @property
     def tests(self) -> int:
-        return len(self.studies)
+        return int(np.count_nonzero(self.rows))
 
     @cached_property
     def study_count(self) -> int:
@@ -89,7 +90,7 @@ class ErrorStatistics:
     @cached_property
     def low_by_test(self) -> float:
         """The 5% fractile with every test weighing the same."""
-        return _fractile(self.ratios, np.ones(self.tests))
+        return float(np.sort(self.ratios, axis=None)[math.ceil((TAIL - ROUNDING) * self.ratios.size) - 1])
 
     @cached_property
     def _study_weights(self) -> Array:

@@ -86,7 +86,7 @@ def _draws(result_set: ResultSet, model: str) -> Array | None:
     tests = result_set.specimens
     predictions = [result_set.ranked[name].predictions for name in (model, REFERENCE)]
     seed = result_set.folds.protocol.seed + zlib.crc32(tests.name.encode(errors="surrogatepass"))
-    return bootstrap_mape(tests.target, predictions, tests.groups, seed)
+    return bootstrap_mape(tests.target, predictions, tests.group_numbers, seed)
 
 
 def _note(result_sets: Sequence[ResultSet], model: str) -> str | None:

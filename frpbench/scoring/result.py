@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -74,7 +75,7 @@ class Result:
     provenance: Mapping[str, Any] = field(default_factory=dict)
     invalid: Sequence[int] = ()  # the specimens that miss a condition of validity
 
-    @property
+    @cached_property
     def is_valid(self) -> Array:
         return ~np.isin(self.specimens, self.invalid)
 

@@ -1,4 +1,4 @@
-"""Scores and ranks, always computed afresh from results and their tests."""
+"""Scores and ranks, always computed from results and their tests."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,7 +11,7 @@ import polars as pl
 
 from frpbench.core.arrays import Array
 from frpbench.core.condition import Range
-from frpbench.core.metric import Metric
+from frpbench.core.metric import Metric, mean_scores
 from frpbench.core.problem import Problem
 from frpbench.data.protocol import MIN_ROWS, Folds
 from frpbench.data.specimens import Specimens
@@ -22,6 +22,7 @@ from frpbench.scoring.input_space import of_kind
 from frpbench.scoring.metric_names import FRACTILE, MAPE, RANK_BY, WHICH_RATIOS
 from frpbench.scoring.prediction_interval import PredictionInterval
 from frpbench.scoring.ranking import (
+    Paired,
     bootstrap_mape,
     interval,
     paired,
@@ -133,12 +134,21 @@ class ResultSet:
 
     def scores(self, rank_by: Sequence[str] = RANK_BY, on: str | None = None, part: str | None = None) -> pl.DataFrame:
         """One row a model, best first. `on` names a ratio such as Ks; `part` a part of a holdout split."""
+        key = tuple(rank_by), on, part or self.folds.ranked_part
+        if key not in self._scores:
+            self._scores[key] = self._ranked_scores(*key)
+        return self._scores[key].clone()
+
+    @cached_property
+    def _scores(self) -> dict[tuple[Sequence[str], str | None, str], pl.DataFrame]:
+        return {}
+
+    def _ranked_scores(self, rank_by: Sequence[str], on: str | None, part: str) -> pl.DataFrame:
         parts = self.folds.parts()
-        part = part or self.folds.ranked_part
         if part not in parts:
             raise unknown("part", part, parts)
         divisor = self.divisor(on)
-        rows = [self._score(result, part, on, divisor) for result in self.results]
+        rows = [self._score(result, part, parts[part], on, divisor) for result in self.results]
         ranked = [row for row in rows if row["status"] == "ok"]
         points = sum(self.points(ranked, rank_by).values(), np.zeros(len(ranked), dtype=int))
         for row, total, rank in zip(ranked, points, ranks_of(points), strict=True):
@@ -168,12 +178,15 @@ class ResultSet:
         """
         mape = {name: self.mape(result.predictions) for name, result in self.ranked.items()}
         draws = self.mape_draws()
-        stacked = np.array(list(draws.values()))
+        pairs: dict[tuple[str, str], Paired] = {}
         rows = []
         for first in mape if firsts is None else firsts:
-            pairs = dict(zip(draws, paired_with_each(draws[first], stacked), strict=True)) if draws else {}
+            if seconds := [second for second in draws if (first, second) not in pairs]:
+                found = paired_with_each(draws[first], np.array([draws[second] for second in seconds]))
+                for second, own in zip(seconds, found, strict=True):
+                    pairs[second, first], pairs[first, second] = Paired(0 - own.high, 0 - own.low), own
             for second in mape:
-                pair = pairs.get(second)
+                pair = pairs.get((first, second))
                 verdict = (*pair, pair.tied, pair.better(first, second)) if pair else (None,) * 4
                 if second != first:
                     rows.append((first, second, mape[first] - mape[second], *verdict))
@@ -185,7 +198,7 @@ class ResultSet:
         if part not in self._draws:
             rows = self.folds.parts()[part]
             predictions = [result.predictions[:, rows] for result in self.ranked.values()]
-            measured, groups = self.specimens.target[rows], self.specimens.groups[rows]
+            measured, groups = self.specimens.target[rows], self.specimens.group_numbers[rows]
             draws = bootstrap_mape(measured, predictions, groups, self.folds.protocol.seed)
             self._draws[part] = {} if draws is None else dict(zip(self.ranked, draws, strict=True))
         return self._draws[part]
@@ -194,8 +207,7 @@ class ResultSet:
     def _draws(self) -> dict[str, dict[str, Array]]:
         return {}
 
-    def _score(self, result: Result, part: str, on: str | None, divisor: Array) -> dict[str, Any]:
-        in_part = self.folds.parts()[part]
+    def _score(self, result: Result, part: str, in_part: Array, on: str | None, divisor: Array) -> dict[str, Any]:
         rows = in_part & result.covered
         row: dict[str, Any] = {
             "dataset": self.specimens.name,
@@ -219,15 +231,13 @@ class ResultSet:
         if not rows.any():
             return row
         measured, repeats = (self.specimens.target / divisor)[rows], (result.distinct_repeats / divisor)[:, rows]
-        group_of_row = np.unique(self.specimens.groups[rows], return_inverse=True)[1]
+        group_of_row = np.unique(self.specimens.group_numbers[rows], return_inverse=True)[1]
         errors = percentage_errors(measured, repeats)
         row["mape_by_study"] = float((np.bincount(group_of_row, errors) / np.bincount(group_of_row)).mean())
         row["non_positive"] = int((repeats <= 0).any(axis=0).sum())
-        for name, metric in self.metrics.items():
-            if name == FRACTILE:
-                row[name] = self.fractile(result, rows)
-            else:
-                row[name] = _mean_over_repeats(metric, measured, repeats)
+        row |= mean_scores([metric for metric in self.metrics.values() if metric.name != FRACTILE], measured, repeats)
+        if FRACTILE in self.metrics:
+            row[FRACTILE] = self.fractile(result, rows)
         return row
 
     def fractile(self, result: Result, rows: Array) -> float | None:
@@ -282,11 +292,3 @@ def _divisor_of(problem: Problem, on: str | None) -> str | None:
 
 def _order(row: Mapping[str, Any]) -> tuple[int, int, float, str]:
     return STATUS_ORDER.index(row["status"]), row.get("rank", 0), row.get(MAPE) or 0, row["model"]
-
-
-def _mean_over_repeats(metric: Metric, measured: Array, repeats: Array) -> float | None:
-    try:
-        value = sum(metric(measured, predicted) for predicted in repeats) / len(repeats)
-    except Exception:  # a contributed metric that raises is undefined here, and the others still stand
-        return None
-    return None if math.isnan(value) else value

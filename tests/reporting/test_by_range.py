@@ -29,6 +29,7 @@ def test_a_range_is_scored_as_by_hand(result_set, cylinders):
         assert (row["n"], row["studies"]) == (len(tests), tests.group.nunique())
         assert row["mape"] == pytest.approx(100 * (predicted / tests.fcc - 1).abs().mean())
         assert row["unconservative"] == pytest.approx((predicted > tests.fcc).mean())
+        assert row["ratio_mean"] == pytest.approx((predicted / tests.fcc).mean())
         valid = ~tests.specimen.isin(invalid)
         if valid.sum() < min(len(tests), 20):
             assert row["fractile_5"] is None

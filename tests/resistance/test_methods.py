@@ -6,7 +6,7 @@ from scipy import integrate, optimize, stats
 
 from frpbench.commands.reliability.criteria import COMBINATIONS, Criteria
 from frpbench.commands.reliability.factors import closed_form, design_tail, factors_of, fractile_factor, resampled
-from frpbench.commands.reliability.fits import lower_half
+from frpbench.commands.reliability.fits import lower_half, mirrored
 from frpbench.commands.reliability.form import INDICES, Loads, index, required_mean
 from frpbench.scoring.error_statistics import ErrorStatistics
 
@@ -161,6 +161,22 @@ def test_resampling_agrees_with_a_plain_loop_over_studies():
         plain.append((whole, mirrored_by_hand(drawn)))
     found = np.percentile(resampled(account_of(ratios, studies), 0), [5, 50, 95], axis=2)
     assert found == pytest.approx(np.percentile(plain, [5, 50, 95], axis=0), rel=0.03)
+
+
+@pytest.mark.parametrize("tests", [2, 3, 20, 57, 400])
+def test_each_draw_is_mirrored_as_if_its_tests_were_written_out(tests):
+    generator = np.random.default_rng(tests)
+    studies = np.unique(generator.integers(9, size=tests), return_inverse=True)[1]
+    ratios = generator.lognormal(0, 0.3, (2, tests)).round(1)  # with many ties
+    counts = generator.integers(4, size=(200, studies.max() + 1))
+    counts = counts[counts[:, studies].sum(axis=1) > 1]
+    logs = [np.repeat(np.log(ratios), own[studies], axis=1) for own in counts]
+    medians = [np.median(own, axis=1, keepdims=True) for own in logs]
+    squares = [(np.minimum(own - median, 0) ** 2).sum(axis=1) for own, median in zip(logs, medians, strict=True)]
+    deviations = [np.sqrt(2 * total / (own.shape[1] - 1)).mean() for own, total in zip(logs, squares, strict=True)]
+    found = mirrored(ratios, studies, counts.astype(float))
+    assert found[0] == pytest.approx(np.mean(medians, axis=(1, 2)), abs=1e-12)
+    assert found[1] == pytest.approx(deviations, abs=1e-7)
 
 
 def test_copies_of_a_test_or_new_names_of_studies_do_not_narrow_the_interval():

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from frpbench.data.protocol import Folds
 from frpbench.data.specimens import Specimens
 from frpbench.scoring.advice import unknown_in_design
 from frpbench.scoring.error_statistics import MIN_STUDIES, ErrorStatistics
-from frpbench.scoring.prediction_interval import of_kind
+from frpbench.scoring.input_space import of_kind
 from frpbench.scoring.result import Result
 from frpbench.views.text.marks import settings_text
 
@@ -85,10 +85,13 @@ def assess(result: Result, tests: Specimens, criteria: Criteria, within_validity
     reason = _why_not_held_out(result, tests) or why_no_factors(statistics)
     if reason:
         return Assessment(result, tests, statistics, within_validity, outside, None, reason)
-    factors = factors_of(statistics, criteria, result.folds.protocol.seed)
-    if not tests.has_studies:  # drawing single tests would give too narrow an interval
-        factors = replace(factors, phi_low=None, phi_high=None)
+    factors = factors_of(statistics, criteria, seed_of(result, tests))
     return Assessment(result, tests, statistics, within_validity, outside, factors, "")
+
+
+def seed_of(result: Result, tests: Specimens) -> int | None:
+    """For `factors_of`. None where no study is named: drawing single tests would give too narrow an interval."""
+    return result.folds.protocol.seed if tests.has_studies else None
 
 
 def _why_not_held_out(result: Result, tests: Specimens) -> str:
@@ -107,6 +110,6 @@ def _splits_studies(folds: Folds, tests: Specimens) -> bool:
     scored = folds.held_out
     for place in folds.places():
         training, predicting = folds.split(*place)
-        if np.isin(tests.groups[predicting & scored], tests.groups[training]).any():
+        if np.isin(tests.group_numbers[predicting & scored], tests.group_numbers[training]).any():
             return True
     return False

@@ -2,14 +2,15 @@
 
 import polars as pl
 
-from frpbench.commands.reliability.assessment import assess
+from frpbench.commands.reliability.assessment import assess, seed_of
 from frpbench.commands.reliability.criteria import Criteria
 from frpbench.commands.reliability.factors import factors_of, why_no_factors
 from frpbench.commands.reliability.text import LIMITS, method
 from frpbench.data.specimens import Specimens
 from frpbench.output.tables import Format, Table, decimals, span
 from frpbench.scoring.error_statistics import RATIO
-from frpbench.scoring.prediction_interval import PredictionInterval, of_kind
+from frpbench.scoring.input_space import of_kind
+from frpbench.scoring.prediction_interval import PredictionInterval
 from frpbench.scoring.result import Result
 from frpbench.views.text.members import kind_text
 
@@ -24,9 +25,8 @@ def factors_by_kind(result: Result, tests: Specimens) -> Table:
         statistics = found.statistics.among(of_kind(kind, tests.columns))
         if why_no_factors(statistics):
             continue
-        own = factors_of(statistics, criteria, result.folds.protocol.seed) if kind else found.factors
+        own = factors_of(statistics, criteria, seed_of(result, tests)) if kind else found.factors
         assert own is not None
-        has_interval = own.phi_low is not None and tests.has_studies
         rows.append(
             {
                 "Members": kind_text(kind, tests.problem) or "All",
@@ -36,7 +36,7 @@ def factors_by_kind(result: Result, tests: Specimens) -> Table:
                 "Its 5% fractile": None if bounds.fault else bounds.for_kind(kind).low,
                 f"β at φ = {criteria.phi:g}": own.beta,
                 f"φ for β = {criteria.target:g}": own.phi_for_beta,
-                "95% interval of φ": [own.phi_low, own.phi_high] if has_interval else None,
+                "95% interval of φ": None if own.phi_low is None else [own.phi_low, own.phi_high],
                 "φ by the whole sample": own.phi_whole_sample,
                 "φ by the lower half": own.phi_lower_half,
                 "EN 1990 characteristic factor": own.characteristic_factor,

@@ -4,8 +4,9 @@ Each is taken with both fits of the ratios, and the lower result is the answer.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import ndtr, stdtrit
@@ -14,13 +15,14 @@ from frpbench.commands.reliability.criteria import Criteria
 from frpbench.commands.reliability.fits import Fit, lower_half, mirrored, moments, whole_sample
 from frpbench.commands.reliability.form import Loads, Numbers, index, required_mean
 from frpbench.core.arrays import Array
+from frpbench.scoring.error_model import one_thread
 from frpbench.scoring.error_statistics import MIN_TESTS, TAIL, ErrorStatistics, why_too_few
 from frpbench.scoring.ranking import DRAWS, interval
 
 SENSITIVITY = 0.7  # the share of the index that the closed form lays on the resistance
 EN_DESIGN_INDEX = 0.8 * 3.8
 EN_TABLE_TESTS, EN_TABLE_TAIL = 30, 0.001  # as far as EN 1990 prints k_d,n, it rounds the tail to 0.1%
-BATCH = 100
+BATCH = 2**20  # draws times studies at a time, which bounds the memory
 
 
 @dataclass(frozen=True)
@@ -54,20 +56,22 @@ def why_no_factors(statistics: ErrorStatistics) -> str:
     return ""
 
 
-def factors_of(statistics: ErrorStatistics, criteria: Criteria, seed: int = 0) -> Factors:
-    """For statistics against which `why_no_factors` has nothing."""
+def factors_of(statistics: ErrorStatistics, criteria: Criteria, seed: int | None = 0) -> Factors:
+    """For statistics against which `why_no_factors` has nothing. With no `seed` there is no interval."""
     loads = Loads.factored_to_one(criteria.combination, criteria.live_to_dead)
-    fits = whole, lower = fits_of(statistics)
+    fits = _, lower = fits_of(statistics)
     low = high = None
-    if not why_too_few(statistics.studies):
-        drawn = [bias / required_mean(criteria.target, cov, loads) for bias, cov in resampled(statistics, seed)]
-        low, high = interval(np.min(drawn, axis=0))
-    by_form = [float(fit.bias / required_mean(criteria.target, fit.cov, loads)) for fit in fits]
+    if seed is not None and not why_too_few(statistics.studies):
+        biases, covs = resampled(statistics, seed).swapaxes(0, 1)
+        low, high = interval((biases / required_mean(criteria.target, covs, loads)).min(axis=0))
+    biases, covs = np.array([(fit.bias, fit.cov) for fit in fits]).T
+    by_form = (biases / required_mean(criteria.target, covs, loads)).tolist()
+    indices = _index_or_infinity(biases / criteria.phi, covs, loads)
     closed = [closed_form(fit.bias, fit.cov, criteria.target) for fit in fits]
     characteristic = [en_1990(fit, statistics.tests, TAIL) for fit in fits]
     design = [en_1990(fit, statistics.tests, design_tail(statistics.tests)) for fit in fits]
     return Factors(
-        beta=_unless_nan(lowest_index(fits, criteria.phi, loads)),
+        beta=_if_finite(indices.min()),
         phi_for_beta=min(by_form),
         phi_low=low,
         phi_high=high,
@@ -76,7 +80,7 @@ def factors_of(statistics: ErrorStatistics, criteria: Criteria, seed: int = 0) -
         design_factor=min(design),
         below_design=math.ceil((statistics.ratios < min(design)).sum(axis=1).mean()),
         expected_below_design=statistics.tests * design_tail(statistics.tests),
-        beta_whole_sample=_unless_nan(lowest_index([whole], criteria.phi, loads)),
+        beta_whole_sample=_if_finite(indices[0]),
         phi_whole_sample=by_form[0],
         phi_closed_form_whole_sample=closed[0],
         characteristic_factor_whole_sample=characteristic[0],
@@ -93,17 +97,18 @@ def fits_of(statistics: ErrorStatistics) -> tuple[Fit, Fit]:
 
 def lowest_index(fits: Sequence[Fit], phi: Numbers, loads: Loads) -> Array:
     """NaN where it is beyond any index that means something."""
-    indices = []
-    for fit in fits:
-        found = index(fit.bias / phi, fit.cov, loads)
-        beyond = np.where(fit.bias / phi > required_mean(0, fit.cov, loads), np.inf, -np.inf)
-        indices.append(np.where(np.isnan(found), beyond, found))
-    lowest = np.min(indices, axis=0)
+    lowest = np.min([_index_or_infinity(fit.bias / phi, fit.cov, loads) for fit in fits], axis=0)
     return np.where(np.isfinite(lowest), lowest, np.nan)
 
 
-def _unless_nan(value: Array) -> float | None:
-    return None if np.isnan(value) else float(value)
+def _index_or_infinity(mean: Numbers, cov: Numbers, loads: Loads) -> Array:
+    found = index(mean, cov, loads)
+    beyond = np.where(mean > required_mean(0, cov, loads), np.inf, -np.inf)
+    return np.where(np.isnan(found), beyond, found)
+
+
+def _if_finite(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None
 
 
 def closed_form(bias: float, cov: float, beta: float) -> float:
@@ -124,25 +129,30 @@ def en_1990(fit: Fit, tests: int, tail: float) -> float:
     return math.exp(fit.log_mean - fractile_factor(tests, tail) * fit.log_sd)
 
 
+@one_thread()
 def resampled(statistics: ErrorStatistics, seed: int) -> Array:
     """The bias and the CoV of both fits, in each draw of whole studies: fits x 2 x draws."""
-    centred = statistics.ratios.T / statistics.bias - 1
+    _, first_test, study_of_test = np.unique(statistics.studies, return_index=True, return_inverse=True)
+    studies = np.argsort(np.argsort(first_test))[study_of_test]  # so that the names of the studies change no draw
+    centred = statistics.ratios / statistics.bias - 1
+    by_study = [np.array([np.bincount(studies, repeat**power) for repeat in centred]) for power in (0, 1, 2)]
+    draws = _draws(len(first_test), seed)
     batches = []
-    for counts in _draws(statistics.studies, seed):
-        tests = counts.sum(axis=1, keepdims=True)
-        sums, squares = counts @ centred, counts @ centred**2
+    for batch in np.array_split(draws, math.ceil(draws.size / BATCH)):
+        counts = batch.astype(float)
+        tests, sums, squares = (table @ counts.T for table in by_study)
         means = 1 + sums / tests
         variances = np.maximum(squares - sums**2 / tests, 0) / (tests - 1)
-        whole = statistics.bias * means.mean(axis=1), np.mean(np.sqrt(variances) / means, axis=1)
-        batches.append([whole, moments(*mirrored(statistics.ratios, counts))])
+        whole = statistics.bias * means.mean(axis=0), np.mean(np.sqrt(variances) / means, axis=0)
+        batches.append([whole, moments(*mirrored(statistics.ratios, studies, counts))])
     return np.concatenate(batches, axis=2)
 
 
-def _draws(studies: Array, seed: int) -> Iterator[Array]:
-    """In batches: how often each test is drawn."""
-    _, first_test, study_of_test = np.unique(studies, return_index=True, return_inverse=True)
-    place_of_test = np.argsort(np.argsort(first_test))[study_of_test]  # so that the names of the studies change no draw
+@lru_cache(maxsize=32)
+def _draws(studies: int, seed: int) -> Array:
+    """Draws x studies: how often each is drawn. Most models of a dataset have as many studies, and so share them."""
     generator = np.random.default_rng(seed % 2**32)
-    chances = np.full(len(first_test), 1 / len(first_test))
-    for _ in range(DRAWS // BATCH):
-        yield generator.multinomial(len(first_test), chances, size=BATCH)[:, place_of_test]
+    draws = np.empty((DRAWS, studies), dtype=np.int16)
+    for batch in np.array_split(draws, math.ceil(draws.size / BATCH)):
+        batch[:] = generator.multinomial(studies, np.full(studies, 1 / studies), size=len(batch))
+    return draws

@@ -1,5 +1,6 @@
 """Two lognormal distributions for measured/predicted: one fits the whole sample, and one its lower half."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -27,26 +28,59 @@ def whole_sample(ratios: Array) -> Fit:
 
 def lower_half(ratios: Array) -> Fit:
     """The logarithms below the median, with their mirror image about it in place of those above."""
-    (log_mean,), (log_sd,) = mirrored(ratios, np.ones((1, ratios.shape[1]), dtype=int))
+    (log_mean,), (log_sd,) = mirrored(ratios, np.zeros(ratios.shape[1], dtype=int), np.ones((1, 1)))
     bias, cov = moments(log_mean, log_sd)
     return Fit(float(bias), float(cov), float(log_mean), float(log_sd))
 
 
-def mirrored(ratios: Array, counts: Array) -> tuple[Array, Array]:
-    """The mean and the deviation of the mirrored logarithms. Each row of `counts` says how often each test counts."""
-    sizes = counts.sum(axis=1, keepdims=True)
+def mirrored(ratios: Array, studies: Array, counts: Array) -> tuple[Array, Array]:
+    """The mean and the deviation of the mirrored logarithms, in each draw.
+
+    `studies` numbers the tests' studies from 0. Each row of `counts` is a draw: how often each study counts.
+    """
+    sizes = counts @ np.bincount(studies)
     medians, deviations = [], []
     for logs in np.log(ratios):
-        order = np.argsort(logs)
-        ascending, times = logs[order], counts[:, order]
-        up_to = times.cumsum(axis=1)
-        middle = [ascending[(up_to > position).argmax(axis=1)] for position in ((sizes - 1) // 2, sizes // 2)]
-        median = np.mean(middle, axis=0)
-        shortfalls = np.maximum(median[:, None] - ascending, 0)
-        squares = 2 * np.einsum("dt,dt,dt->d", times, shortfalls, shortfalls)
+        median, squares = _median_and_shortfall(logs, studies, counts, sizes)
         medians.append(median)
-        deviations.append(np.sqrt(squares / (sizes[:, 0] - 1)))
+        deviations.append(np.sqrt(2 * squares / (sizes - 1)))
     return np.mean(medians, axis=0), np.minimum(np.mean(deviations, axis=0), MAX_LOG_SD)
+
+
+def _median_and_shortfall(values: Array, studies: Array, counts: Array, sizes: Array) -> tuple[Array, Array]:
+    """Each draw's median, and the sum of the squares by which its values fall short of that.
+
+    The sorted values are cut into blocks, which are summed by study. A draw then reads only the block of its median.
+    """
+    width = math.isqrt(len(values) // 4) + 1
+    order = np.argsort(values)
+    centre = values[order[len(order) // 2]]  # sums about it lose no digits
+    # Copies of the largest value fill the last block. They lie above every median.
+    blocks = order[np.minimum(np.arange(-(-len(order) // width) * width), len(order) - 1)].reshape(-1, width)
+    ascending, study = values[blocks] - centre, studies[blocks]
+
+    draws, study_count = np.arange(len(counts)), counts.shape[1]
+    cells = (study + study_count * np.arange(1, len(blocks) + 1)[:, None]).ravel()
+    before = []  # the number, the sum and the sum of squares of the values before each block: blocks x studies
+    for power in (0, 1, 2):
+        in_block = np.bincount(cells, ascending.ravel() ** power, study_count * (len(blocks) + 1))
+        before.append(in_block.reshape(-1, study_count).cumsum(axis=0))
+    number_before = before[0] @ counts.T
+
+    def at_rank(rank: Array) -> tuple[Array, Array, Array]:
+        """The value, its block, and how often each value of that block is drawn."""
+        block = (number_before <= rank).sum(axis=0) - 1
+        times = counts.ravel()[study[block] + study_count * draws[:, None]]
+        up_to = np.tri(width) @ times.T
+        place = (up_to <= rank - number_before[block, draws]).sum(axis=0)
+        return ascending[block, place], block, times
+
+    lower, block, times = at_rank((sizes - 1) // 2)
+    median = (lower + at_rank(sizes // 2)[0]) / 2
+    sums, squares = (np.vecdot(table[block], counts) for table in before[1:])
+    in_earlier_blocks = number_before[block, draws] * median**2 - 2 * median * sums + squares
+    in_own_block = np.vecdot(times, np.maximum(median[:, None] - ascending[block], 0) ** 2)
+    return centre + median, np.maximum(in_earlier_blocks, 0) + in_own_block
 
 
 def moments(log_mean: Numbers, log_sd: Numbers) -> tuple[Array, Array]:

@@ -7,7 +7,6 @@ import math
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
-from scipy.optimize.elementwise import find_root
 from scipy.special import log_ndtr
 
 from frpbench.commands.reliability.criteria import DEAD_BIAS, DEAD_COV, LIVE_BIAS, LIVE_COV, Combination
@@ -16,6 +15,7 @@ from frpbench.core.arrays import Array
 Numbers: TypeAlias = float | Array
 
 INDICES = (-5.0, 30.0)  # the range in which an index is sought
+USUAL_INDEX = 3.0  # where the search starts
 MAX_STEPS = 500
 TOLERANCE = 1e-6  # of the design point; the error of the answer goes with its square
 
@@ -38,7 +38,12 @@ class Loads(NamedTuple):
 
 
 def required_mean(beta: Numbers, cov: Numbers, loads: Loads) -> Array:
-    """The mean resistance that reaches an index.
+    """The mean resistance that reaches an index."""
+    return _at_design_point(beta, cov, loads)[0]
+
+
+def _at_design_point(beta: Numbers, cov: Numbers, loads: Loads) -> tuple[Array, Array]:
+    """The required mean, and the slope of its logarithm with the index.
 
     In standard normal space, the design point is where ln((D + L)/R) is largest on the sphere of radius beta. There
     the point lies along that function's gradient, so each step turns it that way.
@@ -50,22 +55,26 @@ def required_mean(beta: Numbers, cov: Numbers, loads: Loads) -> Array:
         live, live_slope = _gumbel(of_live, loads.live_mean, loads.live_sd)
         load = loads.dead_mean + loads.dead_sd * of_dead + live
         gradient = np.array(np.broadcast_arrays(-spread, loads.dead_sd / load, live_slope / load))
-        turned = beta * gradient / np.linalg.norm(gradient, axis=0)
+        slope = np.linalg.norm(gradient, axis=0)
+        turned = beta * gradient / slope
         if np.abs(turned - point).max() < TOLERANCE:
             median = load * np.exp(-spread * of_resistance)
-            return np.asarray(median * np.exp(spread**2 / 2))
+            return np.asarray(median * np.exp(spread**2 / 2)), slope
         point = turned
     raise ArithmeticError("FORM found no design point.")
 
 
 def index(mean: Numbers, cov: Numbers, loads: Loads) -> Array:
-    """The reliability index of a resistance; NaN where it lies outside INDICES."""
-
-    def shortfall(beta: Array, mean: Array, cov: Array, *parts: Array) -> Array:
-        return np.log(required_mean(beta, cov, Loads(*parts)) / mean)
-
-    found = find_root(shortfall, INDICES, args=(mean, cov, *loads), tolerances={"xatol": 1e-9})
-    return np.where(found.success, found.x, np.nan)
+    """The reliability index of a resistance, by Newton's method; NaN where it lies outside INDICES."""
+    beta: Numbers = USUAL_INDEX
+    for _ in range(MAX_STEPS):
+        required, slope = _at_design_point(beta, cov, loads)
+        aim = beta + np.log(mean / required) / slope
+        within = np.clip(aim, *INDICES)
+        if np.abs(within - beta).max() < TOLERANCE:
+            return np.where(within == aim, aim, np.nan)
+        beta = within
+    raise ArithmeticError("FORM found no index.")
 
 
 def _gumbel(normal: Array, mean: Numbers, sd: Numbers) -> tuple[Array, Array]:

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
-import polars as pl
 
 from frpbench.core.arrays import Array
 from frpbench.scoring.metric_names import MAPE
+from frpbench.scoring.result import ModelInfo
 from frpbench.views.figures.axes import Axis, reference
 from frpbench.views.figures.disclosure import Errors
 from frpbench.views.figures.figure import Figure, Rows, Spec, amount, hover, label, layer, panel
@@ -27,7 +26,7 @@ TALLEST_BARS = 650  # pixels, of all the rows of panels
 def _named(view: View, models: Sequence[str], each: int = 1) -> dict[str, Array]:
     """The columns by which a row is labelled, and by which the site filters it."""
     return {
-        "model": np.repeat([view.marked(model) for model in models], each),
+        "model": np.repeat([view.labels[model] for model in models], each),
         "family": np.repeat([view.scored[model]["family"] for model in models], each),
     }
 
@@ -78,24 +77,26 @@ def _cut_short(axis: Axis, values: Array) -> str:
 
 def differences(view: View, first: str | None = None) -> Figure:
     """One model against each of the others. With no `first`, every pair: the site keeps the rows that are asked for."""
-    pairs = view.differences.filter(pl.col("first") == first) if first else view.differences
+    pairs = view.differences_of[first] if first else view.differences
     difference, low, high = (pairs[name].to_numpy().round(2) for name in ("difference", "low", "high"))
     reach = float(np.clip(np.abs(difference).max(), 1, 3 * np.median(_column(view, view.ranked, MAPE)) + 1))
     axis = Axis.linear("Difference in MAPE (points)", -1.2 * reach, 1.2 * reach)
     verdicts = ["Tied", "It is clearly worse", "It is clearly better", "No interval"]
-    tied, worse, better, unknown = map(pl.lit, verdicts)
-    verdict = pl.when(pl.col("tied").is_null()).then(unknown).when("tied").then(tied)
-    verdict_of_pair = pairs.select(
-        verdict.when(pl.col("better") == pl.col("first")).then(better).otherwise(worse)
-    ).to_series()
+    tied, worse, better, unknown = verdicts
+    firsts, seconds, ties, winners = (pairs[name].to_list() for name in ("first", "second", "tied", "better"))
+    undecided = {None: unknown, True: tied}
+    verdict_of_pair = [
+        undecided.get(is_tied, better if winner == own else worse)
+        for own, is_tied, winner in zip(firsts, ties, winners, strict=True)
+    ]
     rows = Rows(
-        **_named(view, pairs["second"].to_list()),
-        first=pairs["first"].to_list(),
+        **_named(view, seconds),
+        first=firsts,
         difference=difference,
         at=axis.clip(difference),
         low=axis.clip(low),
         high=axis.clip(high),
-        verdict=verdict_of_pair.to_list(),
+        verdict=verdict_of_pair,
     )
     layers = [reference(axis, 0), *_intervals(rows, axis, verdicts, hover(model="Against", difference="Difference"))]
     caption = (
@@ -219,9 +220,9 @@ def optimism_plot(datasets: Mapping[str, Sequence[View]]) -> Figure | None:
         pair = [by_protocol[protocol] for protocol in ("grouped", "random") if protocol in by_protocol]
         if len(pair) < 2:
             continue
-        learners = [model for model in pair[0].ranked if model in pair[1].ranked and _learns(pair[0].scored[model])]
+        learners = [model for model in pair[0].mape if model in pair[1].mape and _learns(pair[0].results[model].model)]
         if learners:
-            medians[name] = [np.median(_column(view, learners, MAPE)) for view in pair]
+            medians[name] = [np.median([view.mape[model] for model in learners]) for view in pair]
     if not medians:
         return None
     errors = np.array(list(medians.values()))
@@ -234,8 +235,8 @@ def optimism_plot(datasets: Mapping[str, Sequence[View]]) -> Figure | None:
     return Figure("finding", "Random splits against unseen studies", caption, chart)
 
 
-def _learns(row: Mapping[str, Any]) -> bool:
-    return row["kind"] == "learner" and row["family"] not in ("baseline", "selection")
+def _learns(model: ModelInfo) -> bool:
+    return model.kind == "learner" and model.family not in ("baseline", "selection")
 
 
 def _gaps(named: Mapping[str, Array], errors: Array, axis: Axis) -> list[Spec]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -52,10 +53,10 @@ class Axis:
 
     def clip(self, values: Array) -> Array:
         """Values beyond the axis sit on its end."""
-        return np.clip(values, self.edges[0], self.edges[-1])
+        return np.minimum(np.maximum(values, self.edges[0]), self.edges[-1])
 
     def class_of(self, values: Array) -> Array:
-        return np.clip(np.searchsorted(self.edges, values, "right") - 1, 0, len(self.edges) - 2)
+        return self.edges[1:-1].searchsorted(values, "right")
 
     def around(self, low: float, high: float) -> tuple[float, float]:
         """The edges of the classes that hold a range."""
@@ -64,17 +65,20 @@ class Axis:
 
     def channel(self, field: str, **axis: Any) -> Spec:
         scale = {"type": "log" if self.log else "linear", "domain": self.ends, "nice": False}
-        ticks: Spec = {"tickCount": 5}
-        if self.log:
-            powers = 10.0 ** np.arange(math.floor(math.log10(self.edges[0])), math.log10(self.edges[-1]) + 1e-9)
-            ticks = {"values": _tidy(np.outer(powers, (1, 3) if len(powers) <= 3 else (1,)).ravel()).tolist()}
-        shown = {"format": ",.7~g", "labelOverlap": "greedy", "labelSeparation": 4, **ticks, **axis}
+        shown = {"format": ",.7~g", "labelOverlap": "greedy", "labelSeparation": 4, **self._ticks, **axis}
         return amount(field, title=self.title, scale=scale, axis=shown)
+
+    @cached_property
+    def _ticks(self) -> Spec:
+        if not self.log:
+            return {"tickCount": 5}
+        powers = 10.0 ** np.arange(math.floor(math.log10(self.edges[0])), math.log10(self.edges[-1]) + 1e-9)
+        return {"values": _tidy(np.outer(powers, (1, 3) if len(powers) <= 3 else (1,)).ravel()).tolist()}
 
 
 def _tidy(values: Array) -> Array:
     """Without the last-bit noise of a product such as 3*0.1."""
-    return np.array([float(f"{value:.12g}") for value in values])
+    return np.array([float(f"{value:.12g}") for value in values.tolist()])
 
 
 def reference(axis: Axis, at: float, channel: str = "x") -> Spec:

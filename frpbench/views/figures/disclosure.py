@@ -81,10 +81,11 @@ def _redact_result(result: Result, parts: Sequence[Array]) -> Result:
 
 
 def redact_ranges(errors: pl.DataFrame, min_cell_size: int) -> pl.DataFrame:
-    """One model's `errors_in` the `public_bins` of one input."""
-    if min_cell_size == 1:
+    """`errors_in` the `public_bins`, less the ranges of too few tests."""
+    if min_cell_size == 1 or errors.is_empty():
         return errors
-    errors = errors.filter(_kept(errors["n"].to_numpy(), min_cell_size))
+    sizes = errors.group_by("model", "input", maintain_order=True).agg("n")["n"].to_list()
+    errors = errors.filter(np.concatenate([_kept(np.array(own), min_cell_size) for own in sizes]))
     return errors.with_columns(pl.col(list(METRICS)).round(2)).with_columns(pl.col(MAPE).round(0))
 
 
@@ -118,7 +119,9 @@ def _kept(sizes: Array, min_cell_size: int, most: int | None = None) -> Array:
     count = int((sizes[largest_first][:most] >= min_cell_size).sum())
     if count and 0 < sizes[largest_first[count:]].sum() < min_cell_size:
         count -= 1
-    return np.isin(np.arange(len(sizes)), largest_first[:count])
+    kept = np.zeros(len(sizes), dtype=bool)
+    kept[largest_first[:count]] = True
+    return kept
 
 
 class PerTest:
@@ -213,13 +216,15 @@ class PerTest:
         The tests of a cell with too few are counted in one of twice the side, and so on.
         """
         both = self._given & other._given
-        places = np.c_[across.class_of(self._values[0, both]), up.class_of(other._values[0, both])]
-        cells, side = [], 1
-        while len(places) >= self._min_cell_size:
-            corners, cell_of, sizes = np.unique(places // side * side, axis=0, return_inverse=True, return_counts=True)
+        columns, rows = across.class_of(self._values[0][both]), up.class_of(other._values[0][both])
+        cells, side, height = [], 1, len(up.edges)
+        while len(columns) >= self._min_cell_size:
+            corner_of_test = (columns // side * height + rows // side) * side
+            sizes = np.bincount(corner_of_test)
             kept = _kept(sizes, self._min_cell_size)
-            cells += [(int(i), int(j), side, int(n)) for (i, j), n in zip(corners[kept], sizes[kept], strict=True)]
-            places, side = places[~kept[cell_of.ravel()]], 2 * side
+            cells += [(*divmod(corner, height), side, int(sizes[corner])) for corner in np.flatnonzero(kept).tolist()]
+            left = ~kept[corner_of_test]
+            columns, rows, side = columns[left], rows[left], 2 * side
         return cells[::-1]
 
     @property
@@ -239,8 +244,11 @@ class PerTest:
 
     def _is_dominated(self) -> bool:
         """Whether one withheld test holds most of the variance, so that the mean and SD would give its value."""
-        squares = (self._known() - self._known().mean()) ** 2
-        return self._min_cell_size > 1 and bool(squares.max() > squares.sum() / 2)
+        if self._min_cell_size == 1:
+            return False
+        known = self._known()
+        squares = (known - known.mean()) ** 2
+        return bool(squares.max() > squares.sum() / 2)
 
     def _rounded(self, value: float | None) -> float | None:
         return value if value is None else float(f"{value:.3g}")

@@ -39,7 +39,14 @@ def cells(values: Array, digits: int = DIGITS) -> list[Any]:
     """A column as JSON can hold it."""
     if values.dtype.kind != "f":
         return values.tolist()
-    return pl.Series(np.where(np.isfinite(values), values, np.nan), nan_to_null=True).round_sig_figs(digits).to_list()
+    with np.errstate(all="ignore"):  # what is not finite is dropped
+        places = digits - 1 - np.floor(np.log10(np.abs(values) + (values == 0)))
+        # Whole powers of ten are exact, and their inverses are not.
+        up, down = 10 ** np.maximum(places, 0), 10 ** np.maximum(-places, 0)
+        rounded = np.trunc(values * up / down + np.copysign(0.5, values)) * down / up
+    rounded = np.where(np.isinf(up), values, rounded)
+    is_finite = np.isfinite(rounded)
+    return (rounded if is_finite.all() else np.where(is_finite, rounded, np.array(None))).tolist()
 
 
 @dataclass(frozen=True)

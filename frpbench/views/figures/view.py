@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -24,7 +24,7 @@ from frpbench.views.figures.style import SCREEN, Style
 from frpbench.views.text.comparison import Verdict, verdict_of
 from frpbench.views.text.marks import marks_of
 from frpbench.views.text.members import ALL, Members, subsets_of
-from frpbench.views.text.rankings import dataset_table, scores_of
+from frpbench.views.text.rankings import dataset_table
 from frpbench.views.text.score_table import heading, label_of, other_leader, scored_unit, shown_metrics
 
 Summary = TypeVar("Summary")
@@ -116,13 +116,6 @@ class RatioStatistics:
     tests: int
 
 
-@lru_cache(maxsize=128)
-def _by_model(
-    result_set: ResultSet, rank_by: tuple[str, ...], on: str | None, part: str | None
-) -> dict[str, dict[str, Any]]:
-    return {row["model"]: row for row in scores_of(result_set, rank_by, on, part).to_dicts()}
-
-
 @dataclass(frozen=True, eq=False)
 class View:
     """One result set, scored on the target or on one of its ratios."""
@@ -196,8 +189,8 @@ class View:
     @cached_property
     def split_studies(self) -> int:
         """How many studies have tests on both sides of a split. A split that the user made may keep them whole."""
-        groups, scored = self._result_set.specimens.groups, self.folds.held_out
-        split: set[str] = set()
+        groups, scored = self._result_set.specimens.group_numbers, self.folds.held_out
+        split: set[int] = set()
         for place in self.folds.places():
             training, predicted = self.folds.split(*place)
             split |= set(groups[training]) & set(groups[predicted & scored])
@@ -235,14 +228,26 @@ class View:
         return {r.model.name: replace(r, predictions=np.empty((0, 0))) for r in self._result_set.results}
 
     def scores(self, part: str | None = None) -> pl.DataFrame:
-        return scores_of(self._result_set, self.rank_by, self.on, part)
+        return self._result_set.scores(self.rank_by, self.on, part)
 
     def ranking(self, part: str | None = None) -> Table:
         return dataset_table(self._siblings or [self._result_set], self.protocol, self.on, self.rank_by, part)
 
     def rows(self, part: str | None = None) -> dict[str, dict[str, Any]]:
         """Each model's scores, best first."""
-        return _by_model(self._result_set, tuple(self.rank_by), self.on, part)
+        part = part or self.folds.ranked_part
+        if part not in self._rows:
+            self._rows[part] = {row["model"]: row for row in self.scores(part).to_dicts()}
+        return self._rows[part]
+
+    @cached_property
+    def _rows(self) -> dict[str, dict[str, dict[str, Any]]]:
+        return {}
+
+    @cached_property
+    def mape(self) -> dict[str, float]:
+        """Of each ranked model. It is much less work than `rows`."""
+        return {model: self._result_set.mape(result.predictions) for model, result in self._result_set.ranked.items()}
 
     @cached_property
     def scored(self) -> dict[str, dict[str, Any]]:
@@ -257,6 +262,11 @@ class View:
     def differences(self) -> pl.DataFrame:
         """`ResultSet.differences`, with the second models in order of rank."""
         return self._result_set.differences().sort(pl.col("first", "second").cast(pl.Enum(self.ranked)))
+
+    @cached_property
+    def differences_of(self) -> dict[str, pl.DataFrame]:
+        """`differences`, by the first model."""
+        return {first: pairs for (first,), pairs in self.differences.partition_by("first", as_dict=True).items()}
 
     def difference(self, first: str, second: str) -> dict[str, Any]:
         return self._result_set.differences([first]).filter(second=second).row(0, named=True)
@@ -287,10 +297,8 @@ class View:
         columns, least = self._result_set.specimens.columns, self._min_cell_size
         bins = {name: public_bins(columns[name], self.tests.axes.get(name), least) for name in self.tests.inputs}
         errors = errors_in(self._result_set, self._result_set.results, bins)
-        by_model: dict[str, list[pl.DataFrame]] = {}
-        for (model, _), ranges in errors.group_by("model", "input", maintain_order=True):
-            by_model.setdefault(model, []).append(redact_ranges(ranges, least))
-        return {model: pl.concat(frames) for model, frames in by_model.items()}
+        by_model = redact_ranges(errors, least).partition_by("model", as_dict=True)
+        return {model: by_model.get((model,), errors.clear()) for model in errors["model"].unique(maintain_order=True)}
 
     @cached_property
     def measured(self) -> PerTest:
@@ -349,6 +357,11 @@ class View:
             else:
                 name += mark.symbol
         return f"{name} ({', '.join(words)})" if words else name
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """Each scored model, `marked`."""
+        return {model: self.marked(model) for model in self.scored}
 
     def footnote(self, models: Sequence[str]) -> str:
         return "* Rests on an estimated input." if any(self.scored[model]["estimated"] for model in models) else ""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import polars as pl
 
@@ -24,18 +23,6 @@ OVERALL_NOTE = (
     "Intervals come from redrawing the studies of each dataset. Two scores can be compared only if they rest on the "
     "same datasets. Our learners were designed with the development datasets in view, so cite the exam score."
 )
-
-
-def scores_of(
-    result_set: ResultSet, rank_by: Sequence[str] = RANK_BY, on: str | None = None, part: str | None = None
-) -> pl.DataFrame:
-    """`ResultSet.scores`, remembered: a site asks for the same ones on hundreds of pages."""
-    return _remembered_scores(result_set, tuple(rank_by), on, part or result_set.folds.ranked_part)
-
-
-@lru_cache(maxsize=256)
-def _remembered_scores(result_set: ResultSet, rank_by: tuple[str, ...], on: str | None, part: str) -> pl.DataFrame:
-    return result_set.scores(rank_by, on, part)
 
 
 def by_dataset(result_sets: Iterable[ResultSet]) -> dict[str, list[ResultSet]]:
@@ -61,12 +48,12 @@ def dataset_table(
     if protocol not in by_protocol:
         raise unknown("protocol of these results:", protocol, by_protocol)
     result_set = by_protocol[protocol]
-    scores = scores_of(result_set, rank_by, on, part)
+    scores = result_set.scores(rank_by, on, part)
     rows = scores.to_dicts()
     numbers = {}
     for other in ("grouped", "random"):
         if other in by_protocol and protocol not in (other, "holdout", "own-tests"):
-            mape = dict(scores_of(by_protocol[other], rank_by).select("model", MAPE).rows())
+            mape = dict(by_protocol[other].scores(rank_by).select("model", MAPE).rows())
             beside = pl.Series([mape.get(row["model"]) for row in rows], dtype=pl.Float64)
             numbers[f"{other.capitalize()}-split MAPE (%)"] = beside
     if result_set.specimens.has_studies:

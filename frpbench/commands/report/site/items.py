@@ -3,22 +3,32 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import polars as pl
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from frpbench.output.escaping import markdown_text, spreadsheet_text
 from frpbench.output.excel import to_xlsx
 from frpbench.output.files import file_name
-from frpbench.output.tables import Table, render
+from frpbench.output.tables import Table, cell, render
 from frpbench.views.figures.figure import Figure
+from frpbench.views.figures.tables import ENDS
 from frpbench.views.figures.view import View
 
 DOWNLOADS = {"csv": "CSV", "md": "Markdown"}
 DIGITS = 10
 ESCAPES = {"csv": spreadsheet_text, "md": markdown_text}
+
+
+class HtmlRow(NamedTuple):
+    """The cell that names a row is left to the template. The others are many, and a template is slow."""
+
+    before: Markup
+    name: str
+    name_attributes: Markup
+    after: Markup
 
 
 @dataclass(frozen=True)
@@ -37,30 +47,49 @@ class HtmlTable:
     def name(self) -> str:
         return self.table.name
 
-    @property
+    @cached_property
     def name_column(self) -> int:
         """The column that says what a row is of. It stays in sight when the table scrolls sideways."""
         columns = self.table.frame.columns
         return columns.index("Model") if "Model" in columns else 0
 
-    def rows(self) -> list[list[tuple[str, Markup]]]:
-        """The headers and then each row: every cell's text, and its attributes."""
-        headers, *lines = self.table.cells()
-        columns = []
-        for index, (column, is_right) in enumerate(zip(self.table.frame, self.table.numeric, strict=True)):
-            shared = Markup("") if is_right else Markup(' class="text"')
-            if index == self.name_column:
-                shared += Markup(" data-name-column")
-            if column.name in self.unshown:
-                shared += Markup(" hidden")
-            heading = shared + _escapes(headers[index]) + Markup(' data-column="{}"').format(column.name)
+    def head(self) -> Markup:
+        """The cells of the headers."""
+        cells = []
+        for header, column, shared in zip(self.table.headers, self.table.frame, self._shared_attributes, strict=True):
+            text = cell(header)
+            own = f'{_escapes(text)} data-column="{escape(column.name)}"'
             if column.dtype.is_numeric():
-                heading += Markup(" data-numeric")
-            cells = [(headers[index], heading)]
-            for line, number in zip(lines, _numbers(column), strict=True):
-                cells.append((line[index], shared + _data(line[index], number)))
-            columns.append(cells)
-        return list(map(list, zip(*columns, strict=True)))
+                own += " data-numeric"
+            cells.append(f"<th{shared}{own}><button>{escape(text)}</button></th>")
+        return Markup("".join(cells))
+
+    def rows(self) -> list[HtmlRow]:
+        columns, names, at = [], [], self.name_column
+        for index, (column, shared) in enumerate(zip(self.table.frame, self._shared_attributes, strict=True)):
+            texts = self.table.texts(column.name)
+            attributes = [shared + _data(text, number) for text, number in zip(texts, _numbers(column), strict=True)]
+            cells = list(zip(texts, attributes, strict=True))
+            columns.append([f"<td{own}>{_escaped(text)}</td>" for text, own in cells])
+            if index == at:
+                names = cells
+        return [
+            HtmlRow(Markup("".join(line[:at])), name, Markup(attributes), Markup("".join(line[at + 1 :])))
+            for line, (name, attributes) in zip(zip(*columns, strict=True), names, strict=True)
+        ]
+
+    @cached_property
+    def _shared_attributes(self) -> list[str]:
+        """Those of all the cells of each column."""
+        found = []
+        for index, (name, is_right) in enumerate(zip(self.table.frame.columns, self.table.numeric, strict=True)):
+            attributes = "" if is_right else ' class="text"'
+            if index == self.name_column:
+                attributes += " data-name-column"
+            if name in self.unshown:
+                attributes += " hidden"
+            found.append(attributes)
+        return found
 
     def csv(self) -> bytes:
         """Its byte order mark tells Excel that it is UTF-8."""
@@ -79,24 +108,31 @@ class HtmlTable:
 
 def _numbers(column: pl.Series) -> list[str | None]:
     """Each number, or the start of each span: "" where it is missing. None for text."""
-    numbers = column.list.first() if column.dtype == pl.List(pl.Float64) else column
-    if not numbers.dtype.is_numeric():
+    if column.dtype.is_numeric():
+        numbers = column.to_list()
+    elif column.dtype == ENDS:
+        numbers = [ends[0] if ends else None for ends in column.to_list()]
+    else:
         return [None] * len(column)
     return [f"{value:.{DIGITS}g}" if value is not None and math.isfinite(value) else "" for value in numbers]
 
 
-def _data(text: str, number: str | None) -> Markup:
+def _data(text: str, number: str | None) -> str:
     if number is None:
         return _escapes(text)
-    return Markup("" if number == text else f' data-number="{number}"')
+    return "" if number == text else f' data-number="{number}"'
+
+
+@lru_cache(maxsize=8192)
+def _escaped(text: str) -> str:
+    return str(escape(text))
 
 
 @lru_cache(maxsize=4096)
-def _escapes(text: str) -> Markup:
+def _escapes(text: str) -> str:
     """A text as each form must write it, where that differs: the browser escapes nothing itself."""
-    escaped = {form: escape(text) for form, escape in ESCAPES.items()}
-    attributes = [Markup(' data-{}="{}"').format(form, own) for form, own in escaped.items() if own != text]
-    return Markup("").join(attributes)
+    forms = {form: write(text) for form, write in ESCAPES.items()}
+    return "".join(f' data-{form}="{escape(own)}"' for form, own in forms.items() if own != text)
 
 
 @dataclass(frozen=True)
