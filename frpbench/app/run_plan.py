@@ -13,7 +13,6 @@ from frpbench.engine.experiment import Experiment
 from frpbench.engine.model_choice import unranked, usual_models
 from frpbench.errors import InputError, ModelError
 from frpbench.registry.catalogue import Catalogue
-from frpbench.training.fit import needs_fitting
 from frpbench.views.text.score_table import heading
 
 
@@ -33,15 +32,16 @@ def plan_run(folder: Path, state: RankState, tests: Specimens, catalogue: Catalo
     models = chosen_models(state, catalogue.models_of(tests.problem.name))
     state = replace(state, models=tuple(model.name for model in models))
     try:
-        needs_fits = bool(state.predictions) or all(map(needs_fitting, models))
-        experiment = Experiment(catalogue, tests, Settings.of(**state.keywords), needs_fits=needs_fits)
+        settings = Settings.of(**state.keywords)
         notes: list[str] = []
         if not models:
             raise InputError("Choose at least one model.")
         if state.predictions:
-            path = folder / state.predictions.path
-            _, experiment, read = checked_predictions(experiment, path, state.predictions_sheet)
+            path, sheet = folder / state.predictions.path, state.predictions_sheet
+            _, experiment, read = checked_predictions(Experiment(catalogue, tests, settings), path, sheet)
             notes += read
+        else:
+            experiment = Experiment.to_rank(catalogue, tests, settings, models)
         protocol = heading(tests, experiment.folds)[1]
         return RunPlan(state, protocol, [*notes, *unranked(experiment, models)])
     except (InputError, ModelError) as error:

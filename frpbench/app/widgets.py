@@ -11,7 +11,7 @@ from nicegui import events, html, run, ui
 
 import frpbench
 from frpbench.app.guard import MAX_UPLOAD
-from frpbench.commands.predict.text import CHARACTERISTIC, THREE_FIGURES
+from frpbench.commands.predict.text import CHARACTERISTIC, INTERVAL, THREE_FIGURES
 from frpbench.errors import InputError, ModelError, counted, explain_error
 from frpbench.formulas.typeset import axis_label, legend_of, symbol_of, unit_text
 from frpbench.output.tables import cell
@@ -34,7 +34,7 @@ HEAD = """<link rel="stylesheet" href="/site/site.css">
 
 _templates = Environment(loader=PackageLoader("frpbench.app"), autoescape=True, undefined=StrictUndefined)
 _templates.filters["cell"] = cell
-_templates.globals.update(three=THREE_FIGURES, characteristic=CHARACTERISTIC)
+_templates.globals.update(three=THREE_FIGURES, characteristic=CHARACTERISTIC, interval=INTERVAL)
 for _function in (axis_label, counted, drawing_html, legend_of, symbol_of, unit_text):
     _templates.globals[_function.__name__] = _function
 

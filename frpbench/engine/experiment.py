@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from frpbench.core.model import Model
 from frpbench.core.plugin_output import prints_to_stderr
@@ -35,6 +35,11 @@ class Experiment:
     needs_fits: bool = field(default=True, kw_only=True)
     # Whether the leaderboard's predictions may stand in for jobs. Never for a command that scores or saves results.
     uses_stored: bool = field(default=False, kw_only=True)
+
+    @classmethod
+    def to_rank(cls, catalogue: Catalogue, tests: Specimens, settings: Settings, models: Iterable[Model]) -> Self:
+        """Tests that are too few to split are refused only if every model needs a fit."""
+        return cls(catalogue, tests, settings, needs_fits=all(map(needs_fitting, models)))
 
     @cached_property
     def protocol(self) -> Protocol:

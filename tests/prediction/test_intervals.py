@@ -13,7 +13,7 @@ import frpbench
 from frpbench import coverage
 from frpbench.scoring.error_model import MOST_TESTS, ErrorModel
 from frpbench.scoring.error_statistics import ErrorStatistics
-from frpbench.scoring.input_space import sample_of
+from frpbench.scoring.input_space import distances, sample_of
 
 
 def tails(ratios, studies):
@@ -57,11 +57,9 @@ def test_the_closed_form_leaves_a_study_out_as_a_new_fit_would():
     model = error_model(simulated(studies=12))
     out = model.studies == model.studies[0]
     rest = replace(model, tests=model.tests.take(~out), studies=model.studies[~out], residuals=model.residuals[~out])
-    asked = model.tests.take(out)
-    mean = rest._trend(asked.z, rest.tests.z) @ rest._weights
-    assert model._left_out[out] == pytest.approx(
-        (model.residuals[out] - mean) * rest.scale(asked) / rest.deviation(asked)
-    )
+    asked = rest.expect(model.tests.take(out))
+    mean = rest._trend(asked.z, rest.tests.z, distances(asked.z, rest.tests.z)) @ rest._weights
+    assert model._left_out[out] == pytest.approx((model.residuals[out] - mean) * asked.scale / asked.deviation)
 
 
 def test_the_fit_tells_the_laboratories_biases_from_the_scatter():

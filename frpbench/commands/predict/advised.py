@@ -8,7 +8,7 @@ from frpbench.commands.predict.text import THREE_FIGURES
 from frpbench.data.specimens import Specimens
 from frpbench.errors import counted
 from frpbench.scoring.advice import Advice
-from frpbench.scoring.prediction_interval import of_kind
+from frpbench.scoring.input_space import of_kind
 
 
 def roles(table: pl.DataFrame, advice: Sequence[Advice], new: Specimens) -> pl.Series:

@@ -10,13 +10,14 @@ from frpbench.core.arrays import Array, Arrays, arguments, is_missing, is_text, 
 from frpbench.core.problem import Problem
 from frpbench.data.specimens import Specimens
 from frpbench.scoring.by_range import span_text
-from frpbench.scoring.input_space import InputSpace, by_inputs_given, distances, inputs_of, sample_of
+from frpbench.scoring.input_space import InputSpace, by_inputs_given, inputs_of, sample_of
 
 SLACK = 1.25  # the factor by which an input may lie beyond the values that two studies reach
 NEAR_STUDIES = 3
 USUAL_SHARE = 0.95  # of the tests, those that lie as near to other studies as a specimen must
 TESTS_SAMPLED = 300
 MOST_LABELS = 8
+MORE_NEIGHBOURS = 8  # the factor by which a search widens, until it meets enough studies
 BATCH_CELLS = 2_000_000
 
 
@@ -95,38 +96,59 @@ def _reached(values: Array, studies: Array) -> Array:
 
 def _together(new: Specimens, tests: Specimens) -> Iterator[tuple[int, str]]:
     """Inputs that are each usual may still combine as in no test. Distances are those of the error model."""
-    if len(np.unique(tests.groups)) <= NEAR_STUDIES:
+    labels, study = np.unique(tests.groups, return_inverse=True)
+    if len(labels) <= NEAR_STUDIES:
         yield from ((row, f"the tests come from only {NEAR_STUDIES} studies or fewer") for row in range(len(new)))
         return
     for inputs, rows in by_inputs_given(inputs_of(tests), new.columns):
         space = InputSpace.of(tests.columns, inputs, tests.problem.kinds)
         known, asked = space.place(tests.columns).z, space.place(take(new.columns, rows)).z
-        sample = known[sample_of(tests.groups, TESTS_SAMPLED)]
+        sample = known[sample_of(study, TESTS_SAMPLED)]
         # A test's nearest study is its own.
-        usual = np.quantile(_to_study(sample, known, tests.groups, NEAR_STUDIES + 1), USUAL_SHARE)
-        far = np.flatnonzero(rows)[_to_study(asked, known, tests.groups, NEAR_STUDIES) > usual]
+        usual = np.quantile(_to_study(sample, known, study, NEAR_STUDIES + 1), USUAL_SHARE)
+        far = np.flatnonzero(rows)[_to_study(asked, known, study, NEAR_STUDIES) > usual]
         of_tests = space.by_input(tests.columns)
         for row in far.tolist() if inputs else ():
-            names = _differing(space.by_input(take(new.columns, np.array([row]))), of_tests, tests.groups)
+            names = _differing(space.by_input(take(new.columns, np.array([row]))), of_tests, study)
             yield row, f"fewer than three studies have a test near it; the nearest differ most in {' and '.join(names)}"
 
 
 def _to_study(asked: Array, known: Array, studies: Array, nth: int) -> Array:
     """The distance from each point to the nth nearest study."""
-    order = np.argsort(studies, kind="stable")
-    starts = np.unique(studies[order], return_index=True)[1]
-    found = []
-    for batch in np.array_split(asked, 1 + len(asked) * len(known) // BATCH_CELLS):
-        to_each = np.minimum.reduceat(distances(batch, known[order]), starts, axis=1)
-        found.append(np.sort(to_each, axis=1)[:, nth - 1])
-    return np.concatenate(found)
+    from scipy.spatial import KDTree  # slow to import
+
+    if not known.shape[1]:
+        return np.zeros(len(asked))
+    tree = KDTree(known)
+    found = np.full(len(asked), np.inf)
+    neighbours = 1
+    while neighbours < len(known) and np.isinf(found).any():
+        neighbours = min(neighbours * MORE_NEIGHBOURS, len(known))
+        pending = np.flatnonzero(np.isinf(found))
+        for rows in np.array_split(pending, 1 + len(pending) * neighbours // BATCH_CELLS):
+            distance, nearest = tree.query(asked[rows], neighbours)
+            # At a distance that overflows, the tree names no test.
+            found[rows] = _at_nth_study(distance, studies.take(nearest, mode="clip"), nth)
+    return found
+
+
+def _at_nth_study(distance: Array, study: Array, nth: int) -> Array:
+    """Of points x their nearest tests, in order. Infinite where those are of too few studies."""
+    is_new = np.ones(study.shape, dtype=bool)
+    points = np.arange(len(study))
+    for _ in range(nth - 1):
+        is_new &= study != study[points, is_new.argmax(axis=1), None]
+    return np.where(is_new.any(axis=1), distance[points, is_new.argmax(axis=1)], np.inf)
 
 
 def _differing(member: Arrays, tests: Arrays, studies: Array) -> Sequence[str]:
     """The one or two inputs that most set a member apart from the nearest test of each of the nearest studies."""
     squares = np.array([((tests[name] - member[name]) ** 2).sum(axis=1) for name in member])
-    by_distance = np.argsort(squares.sum(axis=0), kind="stable")
-    first_of_each = np.sort(np.unique(studies[by_distance], return_index=True)[1])
-    shares = squares[:, by_distance[first_of_each[:NEAR_STUDIES]]].sum(axis=1)
+    remaining = squares.sum(axis=0)
+    shares = np.zeros(len(squares))
+    for _ in range(NEAR_STUDIES):
+        nearest = remaining.argmin()
+        shares += squares[:, nearest]
+        remaining[studies == studies[nearest]] = np.inf
     names = list(member)
     return [names[at] for at in np.argsort(-shares, kind="stable")[:2] if shares[at] >= shares.max() / 2]

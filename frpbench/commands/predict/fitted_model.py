@@ -1,11 +1,15 @@
 """What a model has learnt from one set of tests. It does not depend on the specimens, so it can be kept."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 
 from frpbench.core.model import Model
+from frpbench.core.plugin_output import prints_to_stderr
 from frpbench.engine.cross_validation import CrossValidation
 from frpbench.engine.experiment import Experiment, call_model
+from frpbench.engine.fingerprint import ALWAYS_USED
 from frpbench.engine.jobs import JobSet, WholeFit
 from frpbench.scoring.error_statistics import why_too_few
 from frpbench.scoring.prediction_interval import PredictionInterval
@@ -35,6 +39,17 @@ class FittedModel:
     @property
     def work(self) -> list[JobSet]:
         return [work for work in (self.whole_fit, self.entry) if work]
+
+    @property
+    def is_cross_validated(self) -> bool:
+        """If so, `bounds` may be asked for before the rest of the `work` has run."""
+        return self.entry is not None and self.entry.outcomes.keys() >= set(self.entry.places())
+
+    def import_libraries(self) -> None:
+        """Those that the fit will need here, once a worker has made it."""
+        for library in set(self.whole_fit.fingerprint.libraries if self.whole_fit else ()).difference(ALWAYS_USED):
+            with suppress(Exception), prints_to_stderr():  # the fit says what is wrong, if it matters
+                import_module(library)
 
     @cached_property
     def fitted(self) -> Fitted:

@@ -80,8 +80,17 @@ def forecast(
         bases = gaps.bases(model)
         twins = [prepare(model, gaps.typed_in, base) for base in gaps.bases_if_typed_in(model, bases)]
         forecasts += [prepare(model, gaps, base, twins) for base in bases]
+
+    def look_ahead() -> None:
+        """While the workers fit, this process does what waits for no fit."""
+        for fitted_model in fresh.values():
+            fitted_model.import_libraries()
+        for each in forecasts:
+            if each.able.any() and each.fitted_model.is_cross_validated:
+                each.factors_before_own_tests  # noqa: B018
+
     if experiment and fresh:
-        experiment.execute([work for fitted_model in fresh.values() for work in fitted_model.work])
+        experiment.execute([work for fitted_model in fresh.values() for work in fitted_model.work], look_ahead)
     kept.update(fresh)
     unlikeness = unlike(gaps.filled, gaps.tests)
     table = pl.concat(each.table(unlikeness, each.model.name in answering) for each in forecasts)
@@ -238,12 +247,16 @@ class _Forecast:
         return lower[self.rows]
 
     @cached_property
+    def factors_before_own_tests(self) -> tuple[Array, Array] | None:
+        return self.bounds.factors(self.new.columns) if self.bounds else None
+
+    @cached_property
     def factors(self) -> tuple[Array, Array]:
         """No test tells how far off a model is for a member of a sort that was never tested."""
         unknown = np.full(len(self.new), np.nan)
-        if not self.bounds:
+        if not self.factors_before_own_tests:
             return unknown, unknown
-        low, high = self.bounds.factors(self.new.columns)
+        low, high = self.factors_before_own_tests
         if self.learning:
             low, high = np.where(np.isnan(self.learning.factors[1:]), [low, high], self.learning.factors[1:])
         return np.where(self.is_breach, unknown, low), np.where(self.is_breach, unknown, high)

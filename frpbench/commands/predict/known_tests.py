@@ -1,16 +1,20 @@
 """Which of a user's tests a dataset holds already."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from frpbench.commands.predict.changed_inputs import unmeasured
 from frpbench.commands.validate.copies import shared
 from frpbench.core.arrays import Array, is_text
+from frpbench.data.repeats.records import rounding_of
 from frpbench.data.specimens import Specimens
 from frpbench.reading.units import factor
 
 CONVERSION_SLACK = 0.005
 WORKED_OUT_SLACK = 0.05  # of a value that follows from rounded ones
-BATCH = 500  # tests at a time, which bounds the memory
+MARGIN = 1.0002  # so that a value which was rounded from a half still agrees
+BATCH = 100  # own tests at a time
 
 
 def likely_copies(own: Specimens, tests: Specimens) -> dict[int, int]:
@@ -21,34 +25,58 @@ def likely_copies(own: Specimens, tests: Specimens) -> dict[int, int]:
 
 def copies(own: Specimens, tests: Specimens) -> dict[int, int]:
     """The position of each own test that is one of the `tests`, but for rounding or units, and that one's number."""
+    strength, inputs = _strengths(own, tests), [_input(own, tests, name) for name in tests.learner_inputs]
     found: dict[int, int] = {}
-    for start in range(0, len(own), BATCH):
-        same = _same(own.take(np.arange(len(own)) // BATCH == start // BATCH), tests)
-        found |= {start + row: int(tests.ids[same[row].argmax()]) for row in np.flatnonzero(same.any(axis=1)).tolist()}
-    return found
+    for batch in np.array_split(np.argsort(strength.mine), 1 + len(own) // BATCH):
+        rows, others = strength.agreeing(batch)
+        for quantity in inputs:
+            agree = quantity.agree(rows, others)
+            rows, others = rows[agree], others[agree]
+        rows, first = np.unique(rows, return_index=True)
+        found.update(zip(rows.tolist(), tests.ids[others[first]].tolist(), strict=True))
+    return dict(sorted(found.items()))
 
 
-def _same(own: Specimens, tests: Specimens) -> Array:
-    """Own tests x tests."""
-    problem = own.problem
-    same = _agree(own, tests, problem.target.name, own.target, tests.target)
+class _Quantity(NamedTuple):
+    """Its values in the own tests and in the dataset, and how far each may lie from the same value elsewhere."""
+
+    mine: Array
+    theirs: Array
+    my_slack: Array
+    their_slack: Array
+
+    def agree(self, rows: Array, others: Array) -> Array:
+        """For pairs of tests: whether one value may be the other, rounded or converted. An unknown one may be any."""
+        slack = np.maximum(self.my_slack[rows], self.their_slack[others])
+        mine, theirs = self.mine[rows], self.theirs[others]
+        return np.asarray(np.isinf(slack) | (mine == theirs if is_text(mine) else np.abs(mine - theirs) <= slack))
+
+    def agreeing(self, rows: Array) -> tuple[Array, Array]:
+        """The pairs that agree, of some own tests of like value. Only the dataset's tests near those are compared."""
+        values = self.mine[rows]
+        reach = np.maximum(self.their_slack, np.nanmax(self.my_slack[rows], initial=0))
+        least, most = np.nanmin(values, initial=np.inf), np.nanmax(values, initial=-np.inf)
+        near = np.flatnonzero((least - self.theirs <= reach) & (self.theirs - most <= reach))
+        at_row, at_near = np.nonzero(self.agree(rows[:, None], near))
+        return rows[at_row], near[at_near]
+
+
+def _strengths(own: Specimens, tests: Specimens) -> _Quantity:
+    """The target, or the ratio that the user's file gave in its place."""
+    name, mine, theirs = own.problem.target.name, own.target, tests.target
     supplied = {column.use for column in own.report.columns}
-    for ratio in problem.ratios:
+    for ratio in own.problem.ratios:
         if ratio.name in supplied:
+            name = ratio.name
             mine, theirs = (each.target / each.columns[ratio.divisor] for each in (own, tests))
-            same = _agree(own, tests, ratio.name, mine, theirs)
-    for name in tests.learner_inputs:
-        is_unknown = unmeasured(own, name)[:, None] | unmeasured(tests, name)
-        same &= is_unknown | _agree(own, tests, name, own.columns[name], tests.columns[name])
-    return same
+    return _Quantity(mine, theirs, _slack(own, name, mine), _rounding(theirs))
 
 
-def _agree(own: Specimens, tests: Specimens, name: str, mine: Array, theirs: Array) -> Array:
-    """Own tests x tests: where one value may be the other, rounded or converted."""
-    if is_text(mine):
-        return np.asarray(mine[:, None] == theirs)
-    slack = np.maximum(_slack(own, name, mine)[:, None], _rounding(theirs))
-    return np.asarray(np.abs(mine[:, None] - theirs) <= slack)
+def _input(own: Specimens, tests: Specimens, name: str) -> _Quantity:
+    mine, theirs = own.columns[name], tests.columns[name]
+    my_slack = np.where(unmeasured(own, name), np.inf, 0 if is_text(mine) else _slack(own, name, mine))
+    their_slack = np.where(unmeasured(tests, name), np.inf, 0 if is_text(theirs) else _rounding(theirs))
+    return _Quantity(mine, theirs, my_slack, their_slack)
 
 
 def _slack(own: Specimens, name: str, values: Array) -> Array:
@@ -62,11 +90,5 @@ def _slack(own: Specimens, name: str, values: Array) -> Array:
 
 
 def _rounding(values: Array) -> Array:
-    """Half of each value's last figure, where it has only two or three."""
-    sizes = np.abs(np.nan_to_num(values))
-    first_figure = 10 ** np.floor(np.log10(np.where(sizes > 0, sizes, 1)))
-    half = np.zeros(len(values))
-    for step in (first_figure / 100, first_figure / 10):
-        is_round = np.isclose(sizes / step, np.round(sizes / step), rtol=1e-7) & (sizes > 0)
-        half = np.where(is_round, 0.5001 * step, half)
-    return half
+    """Half of each value's last figure. Zeros may be rounding too, since to miss a known test is the worse fault."""
+    return np.asarray(MARGIN * np.abs(values) * rounding_of(values, coarsest=np.inf))

@@ -24,7 +24,7 @@ from frpbench.data.specimens import Specimens
 from frpbench.errors import InputError
 from frpbench.reading.loading import load_source
 from frpbench.registry.catalogue import Catalogue
-from frpbench.scoring.prediction_interval import of_kind
+from frpbench.scoring.input_space import of_kind
 
 # Each costs a whole cross-validation.
 MAX_PATTERNS = 20

@@ -20,7 +20,6 @@ from frpbench.commands.predict.reading_options import OF_FILES_ALONE, only, shar
 from frpbench.commands.predict.saving import check_out, save
 from frpbench.commands.predict.schedule import read_schedule
 from frpbench.commands.predict.slips import audited
-from frpbench.commands.predict.text import CAUTION as CAUTION
 from frpbench.core.keywords import ExperimentKeywords, FitKeywords
 from frpbench.core.model import Equation, Learner, Model
 from frpbench.core.problem import Problem
@@ -40,7 +39,7 @@ from frpbench.registry.catalogue import Catalogue, matches
 from frpbench.registry.given_models import as_models
 from frpbench.scoring.advice import Advice, advise
 from frpbench.scoring.error_statistics import why_too_few
-from frpbench.scoring.prediction_interval import of_kind
+from frpbench.scoring.input_space import of_kind
 from frpbench.scoring.result_set import ResultSet
 from frpbench.training.fit import needs_fitting
 

@@ -9,11 +9,13 @@ import polars as pl
 
 from frpbench.errors import counted
 from frpbench.output.tables import Block, Format, Table, decimals_for, number, span
+from frpbench.scoring.error_statistics import TAIL
 
 CAUTION = "These are research estimates with no safety factors. They are not design values."
+INTERVAL = f"{1 - 2 * TAIL:.0%} interval"
 CHARACTERISTIC = (
-    "The characteristic value is meant as a 5% fractile: 19 tests in 20 should exceed it where the status is ok. "
-    "The manual shows how often that held."
+    f"The characteristic value is meant as a {TAIL:.0%} fractile: {1 / TAIL - 1:.0f} tests in {1 / TAIL:.0f} should "
+    "exceed it where the status is ok. The manual shows how often that held."
 )
 UTILISATION = (
     "Utilisation is the demand over the characteristic value, rounded up. A design needs a resistance factor too."
@@ -117,7 +119,7 @@ def _headline(lead: pl.DataFrame, details: bool) -> list[Block]:
     else:
         interval = f"{THREE_FIGURES(row['lower'])} to {amount(row['upper'])}"
         lines = [f"Characteristic {row['target']} = {amount(row['characteristic'])}. {status}", model_text(row)]
-        lines.append(f"It predicts {predicted}, with a 90% interval of {interval}.")
+        lines.append(f"It predicts {predicted}, with a {INTERVAL} of {interval}.")
     if row.get("utilisation") is not None:
         lines.insert(1, f"Utilisation = {ROUNDED_UP(row['utilisation'])}, under a demand of {amount(row['demand'])}.")
     if row["label"]:
@@ -148,7 +150,7 @@ def _grid(rows: pl.DataFrame, whole: pl.DataFrame, title: str, notes: Sequence[s
     columns += [pl.col("prediction").alias(predicted), *map(pl.col, _ratios(rows))]
     if has_interval and "utilisation" not in rows:
         interval = pl.when(pl.col("lower").is_not_null()).then(pl.concat_list("lower", "upper"))
-        columns.append(interval.alias("90% interval"))
+        columns.append(interval.alias(INTERVAL))
     if "moved" in rows:
         columns.append(pl.when(pl.col("own_tests") > 0).then("moved").alias("moved"))
     columns.append(pl.col("status"))
@@ -161,9 +163,9 @@ def _grid(rows: pl.DataFrame, whole: pl.DataFrame, title: str, notes: Sequence[s
     if is_answer and (rows["characteristic"].is_not_null() & (rows["status"] != "ok")).any():
         notes = ["Do not rely on a value whose status is not ok.", *notes]
     frame = rows.select(columns)
-    amounts = [name for name in ("characteristic", "demand", predicted, "90% interval") if name in frame]
+    amounts = [name for name in ("characteristic", "demand", predicted, INTERVAL) if name in frame]
     formats = dict.fromkeys([*amounts, *_ratios(rows)], THREE_FIGURES)
-    formats |= {"90% interval": span(THREE_FIGURES), "moved": Format("{:+.1%}".format, "+0.0%;-0.0%")}
+    formats |= {INTERVAL: span(THREE_FIGURES), "moved": Format("{:+.1%}".format, "+0.0%;-0.0%")}
     formats["utilisation"] = ROUNDED_UP
     return Table(frame, title, captions, notes, formats, units=dict.fromkeys(amounts, unit))
 

@@ -30,7 +30,6 @@ from frpbench.scoring.result import Result
 from frpbench.scoring.result_set import ResultSet, check_scoring
 from frpbench.scoring.saving import Planned, check_saving, save_results
 from frpbench.scoring.store import RankingOptions, load_ranking, load_result_sets, table_path
-from frpbench.training.fit import needs_fitting
 from frpbench.views.text.score_table import summarise
 
 
@@ -94,7 +93,7 @@ def run(
     experiments = []
     for tests in loaded:
         if chosen := select(catalogue, tests.problem.name, wanted):
-            experiments.append(Experiment(catalogue, tests, settings, needs_fits=all(map(needs_fitting, chosen))))
+            experiments.append(Experiment.to_rank(catalogue, tests, settings, chosen))
     if not experiments:
         raise UnavailableError("\n".join(unavailable.values()))
     finished = run_experiments(experiments, wanted)

@@ -44,13 +44,16 @@ def _codes(labels: Array) -> Array:
     return np.where(labels == "", np.nan, np.unique(labels, return_inverse=True)[1])
 
 
-def rounding_of(values: Array) -> Array:
-    """Half a unit of each value's last digit, over the value. At least two digits count, as do zeros in 200."""
+def rounding_of(values: Array, coarsest: float = 1) -> Array:
+    """Half a unit of each value's last digit, over the value.
+
+    At least two digits count, and so do zeros down to the `coarsest` unit: by default, those in 200.
+    """
     size = np.where(values == 0, 1.0, np.abs(values))
     leading = 10.0 ** np.floor(np.log10(size))
     unit = leading / 10.0 ** (MAX_DIGITS - 1)
     for digits in range(MAX_DIGITS - 1, 1, -1):
         coarser = leading / 10.0 ** (digits - 1)
         is_whole = np.abs(size / coarser - np.round(size / coarser)) < 1e-6
-        unit = np.where(is_whole & (coarser <= 1), coarser, unit)
+        unit = np.where(is_whole & (coarser <= coarsest), coarser, unit)
     return np.asarray(unit / 2 / size)
