@@ -5,9 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 from frpbench.errors import Note, warning
-from frpbench.reading.grid import Cell, Grid, cell_at, put, text_of
+from frpbench.reading.grid import Cell, Grid, cell_at, map_cells, put, text_of
 from frpbench.reading.numbers import is_missing, is_number, roughly
 from frpbench.reading.table import FileColumn
 
@@ -59,7 +60,7 @@ def sort_rows(
             left_out[row] = "as a repeat of the header"
         elif is_summary(row, SUMMARY if row > last else AVERAGE):
             left_out[row] = "as a summary"
-        elif not is_apart and 2 * _attempts(values) > len(telling) and labels[row]:
+        elif not is_apart and labels[row] and 2 * _attempts(values) > len(telling):
             continue
         elif row > last and numbers[row] <= (1 if is_apart else 0):
             left_out[row] = "as notes under the table"
@@ -77,7 +78,8 @@ def looks_like_test(row: Sequence[Cell], telling: Sequence[int]) -> bool:
 
 
 def _cells(row: Sequence[Cell], columns: Sequence[int]) -> list[Cell]:
-    return [cell_at(row, index) for index in columns]
+    width = len(row)
+    return [row[index] if index < width else "" for index in columns]
 
 
 def _attempts(cells: Sequence[Cell]) -> int:
@@ -105,7 +107,7 @@ def _sums_up(grid: Grid, rows: Sequence[int], telling: Sequence[int]) -> bool:
     """Whether the last row is an unlabelled mean or sum: so in each of its columns, of which three must vary."""
     agreeing = 0
     for index in telling:
-        *above, last = map(roughly, grid.column(index, rows))
+        *above, last = map_cells(roughly, grid.column(index, rows))
         known = [value for value in above if value is not None]
         if last is not None and len(set(known)) > 2:
             if not any(math.isclose(last, sum(known) / count, rel_tol=0.005) for count in (1, len(known))):
@@ -117,13 +119,17 @@ def _sums_up(grid: Grid, rows: Sequence[int], telling: Sequence[int]) -> bool:
 
 def carry_dittos(column: FileColumn) -> tuple[FileColumn, list[Note]]:
     cells = list(column.cells)
-    marked = [row for row, cell in enumerate(cells) if row and isinstance(cell, str) and DITTO.fullmatch(cell)]
+    marked = [row for row in compress(range(len(cells)), map_cells(_is_ditto, cells)) if row]
     if not marked:
         return column, []
     for row in marked:
         cells[row] = cells[row - 1]
     note = warning(f"In {column.label}, each ditto mark takes the cell above it ({len(marked)} in all).")
     return replace(column, cells=cells), [note]
+
+
+def _is_ditto(cell: Cell) -> bool:
+    return isinstance(cell, str) and bool(DITTO.fullmatch(cell))
 
 
 def without_estimates(columns: list[FileColumn]) -> list[FileColumn]:

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from statistics import fmean
 
 from frpbench.errors import Choice, InputError
@@ -29,13 +30,14 @@ def read_text(content: bytes, encoding: str | None) -> Grid:
     check_size(rows=max(map(text.count, "\r\n")) // 10)  # quick, and allows for blank rows and line breaks within cells
     text = _with_dittos_quoted(text, delimiter)
     widths: list[int] = []
+    stripped = lru_cache(maxsize=2**16)(str.strip)  # so equal cells share one text in memory
 
     def lines() -> Iterator[list[Cell]]:
         for fields in _records(text, delimiter):
             widths.append(len(fields))
             if _swallows_a_row(fields, delimiter, max(widths[-2:])):
                 raise InputError(f'row {len(widths)} opens a quote (") that it does not close')
-            yield [field.strip() for field in fields]
+            yield list(map(stripped, fields))
 
     return Grid(gather(enumerate(lines()), SizeCounter()), delimiter=delimiter, encoding=guessed, widths=tuple(widths))
 

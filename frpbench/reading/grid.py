@@ -2,12 +2,12 @@
 
 import math
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from numbers import Real
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar
 
 from frpbench.errors import InputError
 
@@ -25,6 +25,8 @@ MAX_TEXT = 50_000_000  # characters
 
 Cell: TypeAlias = str | float  # "" is a blank
 NO_RESULT = "=..."  # stands for a formula that was saved without its result
+
+Found = TypeVar("Found")
 
 
 class Measure(float):
@@ -64,11 +66,19 @@ class Grid:
         return [index for index, row in enumerate(self.rows) if row]
 
     def column(self, index: int, rows: Iterable[int]) -> list[Cell]:
-        return [cell_at(self.rows[row], index) for row in rows]
+        return [row[index] if index < len(row) else "" for row in map(self.rows.__getitem__, rows)]
 
 
 def cell_at(row: Sequence[Cell], index: int) -> Cell:
     return row[index] if index < len(row) else ""
+
+
+def map_cells(function: Callable[[Cell], Found], cells: Sequence[Cell]) -> list[Found]:
+    """As `map`, with one call for each distinct cell: a long column holds few."""
+    if not set(map(type, cells)) <= {str, float}:  # 5 mm equals 5 in, and a date equals its text
+        return list(map(function, cells))
+    found = {cell: function(cell) for cell in set(cells)}
+    return list(map(found.__getitem__, cells))
 
 
 def put(row: list[Cell], index: int, cell: Cell) -> None:
@@ -83,7 +93,7 @@ def to_cell(value: Any) -> Cell:
         return ""
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, float | Real | Decimal):
+    if isinstance(value, (float, Real, Decimal)):
         return "" if math.isnan(value) else float(value)
     if hasattr(value, "isoformat"):
         return Date(str(value).removesuffix(" 00:00:00"))
@@ -135,10 +145,14 @@ class SizeCounter:
     cells: int = 0
     text: int = 0
 
-    def add(self, cells: int, contents: Iterable[Cell]) -> None:
+    def add(self, cells: int, text: int) -> None:
         self.cells += cells
-        self.text += sum(len(cell) for cell in contents if isinstance(cell, str))
+        self.text += text
         check_size(cells=self.cells, text=self.text)
+
+
+def text_length(cell: Cell) -> int:
+    return len(cell) if isinstance(cell, str) else 0
 
 
 def gather(lines: Iterable[tuple[int, list[Cell]]], counter: SizeCounter) -> list[list[Cell]]:
@@ -152,14 +166,14 @@ def gather(lines: Iterable[tuple[int, list[Cell]]], counter: SizeCounter) -> lis
             continue
         filled += 1
         check_size(filled, len(row))
-        for index, cell in enumerate(row):
-            if isinstance(cell, str) and len(cell) > MAX_CELL_TEXT:
-                raise InputError(
-                    f"cell {letter(index)}{position + 1} has more than {MAX_CELL_TEXT:,} characters, the most that "
-                    "frpbench reads"
-                )
+        lengths = list(map(text_length, row))
+        if (longest := max(lengths)) > MAX_CELL_TEXT:
+            raise InputError(
+                f"cell {letter(lengths.index(longest))}{position + 1} has more than {MAX_CELL_TEXT:,} characters, "
+                "the most that frpbench reads"
+            )
         blank_rows = max(position - len(rows), 0)
-        counter.add(len(row) + blank_rows, row)
+        counter.add(len(row) + blank_rows, sum(lengths))
         rows += [[] for _ in range(position + 1 - len(rows))]
         if rows[position]:
             raise InputError(f"it holds row {position + 1} twice")

@@ -12,7 +12,18 @@ from frpbench.data.read_report import SheetLayout
 from frpbench.errors import Choice, InputError, Note, counted, warning
 from frpbench.reading.body import carry_dittos, looks_like_test, sort_rows, without_estimates
 from frpbench.reading.formats import open_grids
-from frpbench.reading.grid import MAX_CELLS, MAX_ROWS, MAX_TEXT, Cell, Grid, cell_at, letter, text_of
+from frpbench.reading.grid import (
+    MAX_CELLS,
+    MAX_ROWS,
+    MAX_TEXT,
+    Cell,
+    Grid,
+    cell_at,
+    letter,
+    map_cells,
+    text_length,
+    text_of,
+)
 from frpbench.reading.headers import split_header
 from frpbench.reading.heading import HEADER_WITHIN, HeaderRows, Recognise, header_row, read_heading
 from frpbench.reading.numbers import OTHER_MARK, mostly_numbers, roughly
@@ -150,7 +161,7 @@ def _check_area(rows: int, columns: int, name: str) -> None:
 
 def _check_texts(columns: Sequence[FileColumn], tests: Sequence[int], name: str) -> None:
     """In an array, each text of a column takes the room of the longest."""
-    lengths = {column: [len(cell) if isinstance(cell, str) else 0 for cell in column.cells] for column in columns}
+    lengths = {column: map_cells(text_length, column.cells) for column in columns}
     longest = {column: max(found) for column, found in lengths.items()}
     if len(tests) * sum(longest.values()) > MAX_TEXT:
         column = max(columns, key=longest.__getitem__)

@@ -4,11 +4,11 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 
 from frpbench.errors import Choice, Note
-from frpbench.reading.grid import NO_RESULT, Cell, Date, Measure
+from frpbench.reading.grid import NO_RESULT, Cell, Date, Measure, map_cells
 from frpbench.reading.units import unit_after_number
 
 MISSING = re.compile(
@@ -16,6 +16,7 @@ MISSING = re.compile(
 )
 ALSO_LABELS = re.compile("n[adr]|none", re.I)  # natural aggregate, no debonding, no coating
 UNIT_AFTER = re.compile(r"(.*?\d\.?)( *(?![eE][-+]?\d)(?:[^\W\d]|[%％‰\"″]).*)")
+PLAIN_DECIMAL = re.compile(r"-?\d+\.(\d{1,2}|\d{4,})", re.A)  # three digits might be thousands
 OTHER_MARK = {".": ",", ",": "."}
 SPELLINGS = {
     mark: re.compile(
@@ -27,7 +28,9 @@ SPELLINGS = {
 
 
 def is_missing(cell: Cell) -> bool:
-    return isinstance(cell, str) and (not cell or bool(MISSING.fullmatch(cell.lower())))
+    if not isinstance(cell, str) or cell[-1:].isdigit():
+        return False
+    return not cell or bool(MISSING.fullmatch(cell.lower()))
 
 
 def is_missing_label(cell: Cell) -> bool:
@@ -40,6 +43,8 @@ def readings(text: str) -> dict[str, float]:
     """What a text is worth under each decimal mark that fits it."""
     if len(text) > 60:
         return {}
+    if PLAIN_DECIMAL.fullmatch(text):
+        return {".": float(text)}
     digits, unit = re.sub(r"\s", " ", text), None
     if parts := UNIT_AFTER.fullmatch(digits):
         digits, unit = parts[1], unit_after_number(parts[2].replace("％", "%"))
@@ -65,15 +70,19 @@ def roughly(cell: Cell) -> float | None:
     return min(readings(cell).values(), key=abs, default=None) if isinstance(cell, str) else cell
 
 
-def mostly_numbers(cells: Iterable[Cell]) -> bool:
-    kinds = Counter(is_number(cell) for cell in cells if not is_missing(cell))
-    return kinds[True] > kinds[False]
+def mostly_numbers(cells: Sequence[Cell]) -> bool:
+    kinds = map_cells(lambda cell: None if is_missing(cell) else is_number(cell), cells)
+    return kinds.count(True) > kinds.count(False)
 
 
-def marks_shown(cells: Iterable[Cell]) -> Counter[str]:
+def marks_shown(cells: Sequence[Cell]) -> Counter[str]:
     """How many cells can be read with one decimal mark only."""
-    found = (readings(cell) for cell in cells if isinstance(cell, str))
-    return Counter(next(iter(values)) for values in found if len(values) == 1)
+    return Counter(filter(None, map_cells(_only_mark, cells)))
+
+
+def _only_mark(cell: Cell) -> str:
+    marks = list(readings(cell)) if isinstance(cell, str) else []
+    return marks[0] if len(marks) == 1 else ""
 
 
 def parse(cell: Cell, mark: str | None) -> float | None:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from frpbench.data.read_report import SheetColumn, SheetLayout
 from frpbench.errors import Choice, InputError, Note, unknown
-from frpbench.reading.grid import Cell, Grid, Measure, index_of, letter, text_of
+from frpbench.reading.grid import Cell, Grid, Measure, index_of, letter, map_cells, text_of
 from frpbench.reading.headers import Header, key, symbol
 from frpbench.reading.numbers import is_missing, is_missing_label, marks_shown, mostly_numbers, roughly
 
@@ -40,7 +40,7 @@ class FileColumn:
     @cached_property
     def numbers(self) -> list[float]:
         """Of the cells that hold one, roughly: the decimal mark is not yet known."""
-        return [number for number in map(roughly, self.cells) if number is not None]
+        return [number for number in map_cells(roughly, self.cells) if number is not None]
 
     @cached_property
     def marks(self) -> Counter[str]:
@@ -50,7 +50,7 @@ class FileColumn:
     def texts(self) -> list[str | None]:
         holds_labels = not self.is_numeric and not all(map(is_missing, self.cells))
         is_gap = is_missing_label if holds_labels else is_missing
-        return [None if is_gap(cell) else text_of(cell) for cell in self.cells]
+        return map_cells(lambda cell: None if is_gap(cell) else text_of(cell), self.cells)
 
     @cached_property
     def unit(self) -> str:
@@ -58,8 +58,10 @@ class FileColumn:
         if self.header.unit:
             return self.header.unit
         with_unit = [number for number in self.numbers if isinstance(number, Measure) and number.unit != "%"]
+        if not with_unit:
+            return ""
         bare = [number for number in self.numbers if not isinstance(number, Measure)]
-        if not with_unit or (bare and not min(bare) / 2 <= with_unit[0] <= 2 * max(bare)):
+        if bare and not min(bare) / 2 <= with_unit[0] <= 2 * max(bare):
             return ""
         return with_unit[0].unit
 

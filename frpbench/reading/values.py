@@ -10,7 +10,7 @@ from frpbench.core.problem import Column
 from frpbench.data.faults import Fault
 from frpbench.data.specimens import tidy
 from frpbench.errors import Choice, InputError, Note, warning
-from frpbench.reading.grid import Cell, Measure, text_of
+from frpbench.reading.grid import Cell, Measure, map_cells, text_of
 from frpbench.reading.headers import key
 from frpbench.reading.labels import labels_by_key
 from frpbench.reading.numbers import OTHER_MARK, is_missing, is_missing_label, parse, readings
@@ -31,7 +31,7 @@ def read_values(table: FileTable, source: FileColumn, column: Column, unit: str 
     """`unit` and `fill` are the user's own. The fill is in the file's unit, like any other cell."""
     admits_any_label = column.categories == {}
     is_gap = is_missing_label if admits_any_label else is_missing
-    gaps = sum(map(is_gap, source.cells))
+    gaps = sum(map_cells(is_gap, source.cells))
     cells = source.cells
     if fill:
         cells = [_filler(fill, column) if is_gap(cell) else cell for cell in cells]
@@ -39,7 +39,9 @@ def read_values(table: FileTable, source: FileColumn, column: Column, unit: str 
         values = _numbers(table, source, column, cells, source.header.unit if unit is None else unit)
     else:
         known = labels_by_key(column.categories)
-        labels = [known.get(key(text), None if is_gap(text) else text) for text in map(text_of, cells)]
+        texts = map_cells(text_of, cells)
+        label_of = {text: known.get(key(text), None if is_gap(text) else text) for text in set(texts)}
+        labels = [label_of[text] for text in texts]
         values = Values(pl.Series(column.name, labels, dtype=pl.String), ["labels"])
     if gaps:
         values.how.append(f"{gaps} missing, set to {fill}" if fill else f"{gaps} missing")
@@ -67,20 +69,23 @@ def _numbers(table: FileTable, source: FileColumn, column: Column, cells: Sequen
             Choice("To ignore the column", {"map": {table.address(source): "-"}}, [source.letter]),
         )
     mark = table.mark_of(source)
-    numbers: list[float | None] = []
-    faults = []
     shown = set()  # the units that cells show, and "" for a bare number
-    for row, cell in enumerate(cells):
+
+    def number_or_error(cell: Cell) -> float | ValueError | None:
         try:
             number = parse(cell, mark)
-            if number is not None:
-                own_unit = number.unit if isinstance(number, Measure) else ""
-                number = _converted(number, scale, column)
-                shown.add(own_unit)
+            if number is None:
+                return None
+            converted = _converted(number, scale, column)
         except ValueError as error:
-            number = None
-            faults.append(Fault(row, column.name, cell, error.args[0]))
-        numbers.append(number)
+            return error.with_traceback(None)
+        shown.add(number.unit if isinstance(number, Measure) else "")
+        return converted
+
+    read = map_cells(number_or_error, cells)
+    errors = [(row, error) for row, error in enumerate(read) if isinstance(error, ValueError)]
+    faults = [Fault(row, column.name, cells[row], error.args[0]) for row, error in errors]
+    numbers = [number if isinstance(number, float) else None for number in read]
     values = Values(pl.Series(column.name, numbers, dtype=pl.Float64), faults=faults, scale=scale)
 
     is_assumed = not unit and shown <= {""}
@@ -91,8 +96,8 @@ def _numbers(table: FileTable, source: FileColumn, column: Column, cells: Sequen
         values.how.append(f"{' and '.join(converted)} to {column.unit or 'fraction'}")
     elif column.unit:
         values.how.append(f"{column.unit} (assumed)" if is_assumed else column.unit)
-    doubtful = [cell for cell in cells if isinstance(cell, str) and len(set(readings(cell).values())) > 1]
-    if mark and (grouped := [cell for cell in doubtful if mark not in cell]):
+    unmarked = [cell for cell in dict.fromkeys(cells) if mark and isinstance(cell, str) and mark not in cell]
+    if mark and (grouped := [cell for cell in unmarked if len(set(readings(cell).values())) > 1]):
         text = f"In {source.label}, {grouped[0]} is read as {readings(grouped[0])[mark]:g}."
         values.notes.append(warning(text, Choice("For the other decimal mark", {"decimal": OTHER_MARK[mark]})))
     return values

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from frpbench.errors import Choice, InputError, unknown
-from frpbench.reading.grid import MAX_SHEETS, Cell, Grid, Measure, SizeCounter, put, to_cell
+from frpbench.reading.grid import MAX_SHEETS, Cell, Grid, Measure, SizeCounter, put, text_length, to_cell
 from frpbench.reading.units import unit_after_number
 
 LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # in a number format
@@ -72,6 +72,6 @@ def unmerge(rows: list[list[Cell]], spans: Iterable[tuple[int, int, int]], count
         if top < len(rows) and column < len(rows[top]):
             cell = rows[top][column]
             for row in rows[top + 1 : end]:
-                counter.add(max(column + 1 - len(row), 1) if row else 1, [cell])
+                counter.add(max(column + 1 - len(row), 1) if row else 1, text_length(cell))
                 if row:
                     put(row, column, cell)

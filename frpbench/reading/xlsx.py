@@ -9,7 +9,7 @@ import io
 import warnings
 import zipfile
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from lxml import etree
@@ -34,6 +34,7 @@ from frpbench.reading.grid import (
     check_unpacked,
     gather,
     put,
+    to_cell,
 )
 from frpbench.reading.workbooks import DAMAGED, read_sheets, shifted, shown, unmerge
 
@@ -120,6 +121,7 @@ class _Workbook:
         self._strings = self._read_strings(strings[0]) if strings else []
         self._formats = self._read_formats() if ARC_STYLE in archive.namelist() else {}
         self._dates = {style for style, code in self._formats.items() if is_date_format(code)}
+        self._cell = lru_cache(maxsize=2**16)(self._parsed)  # a long column holds few distinct values
 
     def _read_strings(self, part: str) -> list[str]:
         strings = []
@@ -179,24 +181,33 @@ class _Workbook:
         for cell in element:
             address = cell.get("r")
             own_row, column = coordinate_to_tuple(address) if address else (number, column + 1)
-            style = int(cell.get("s") or 0)
-            value = self._value(cell, style)
-            if value in (None, 0) and cell.find(FORMULA) is not None and self._lacks_result(cell, value):
-                value = NO_RESULT
-            if value is not None:
-                put(row, column - 1, shown(value, self._formats.get(style)))
+            if (content := self._content(cell)) is not None:
+                put(row, column - 1, content)
                 number = own_row
         if number < 1:
             raise InputError(DAMAGED)
         return number - 1, row
 
-    def _value(self, cell: Any, style: int) -> Any:
-        kind, text = cell.get("t", "n"), cell.findtext(VALUE)
+    def _content(self, cell: Any) -> Cell | None:
+        """None for a cell that has only a style."""
+        kind, style = cell.get("t", "n"), cell.get("s")
         if kind == "inlineStr":
             inline = cell.find(INLINE_TEXT)
-            return None if inline is None else _text(CellRichText.from_tree(inline))
-        if not text:
-            return None
+            content = None if inline is None else to_cell(_text(CellRichText.from_tree(inline)))
+        else:
+            # A value mostly stands alone, and a search for it takes several times as long.
+            text = only.text if len(cell) == 1 and (only := cell[0]).tag == VALUE else cell.findtext(VALUE)
+            content = self._cell(kind, text, style) if text else None
+        is_nothing = content is None or content == ("FALSE" if kind == "b" else 0)
+        if is_nothing and cell.find(FORMULA) is not None and self._lacks_result(cell, content):
+            return NO_RESULT
+        return content
+
+    def _parsed(self, kind: str, text: str, style: str | None) -> Cell:
+        number = int(style or 0)
+        return shown(self._value(kind, text, number), self._formats.get(number))
+
+    def _value(self, kind: str, text: str, style: int) -> Any:
         match kind:
             case "n":
                 return self._date(float(text)) if style in self._dates else float(text)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from openpyxl.utils import get_column_letter
 
 from frpbench.data.specimens import tidy
-from frpbench.reading.grid import index_of, letter
+from frpbench.reading.grid import Date, Measure, index_of, letter, map_cells, text_of
 from frpbench.reading.headers import key, split_header
 from frpbench.reading.matching import Vocabulary
 from frpbench.reading.numbers import parse
@@ -96,3 +96,9 @@ def test_every_alias_of_every_problem_is_recognised_with_its_unit():
             for spelling in (column.name, *column.aliases):
                 for header in (spelling, f"{spelling} ({column.unit or '-'})"):
                     assert column.name in vocabulary.meanings(header), (problem.name, header)
+
+
+def test_cells_that_are_equal_but_for_their_unit_or_kind_are_judged_apart():
+    cells = [5.0, Measure(5, "mm"), Measure(5, "in"), 5.0]
+    assert map_cells(text_of, cells) == ["5", "5 mm", "5 in", "5"]
+    assert map_cells(type, ["2020-01-02", Date("2020-01-02")]) == [str, Date]
