@@ -12,6 +12,7 @@ from frpbench.core.settings import Execution
 from frpbench.engine import cache
 from frpbench.engine.fingerprint import Fingerprint, fingerprint
 from frpbench.engine.jobs import ALL_ROWS, FoldId, JobSet
+from frpbench.engine.kept_workers import local_workers
 from frpbench.engine.origins import user_modules
 from frpbench.engine.task import Reply, Task
 from frpbench.errors import InputError, explain_error
@@ -82,7 +83,7 @@ class _Queue:
         with self._open_workers() as workers:
             while self.waiting or self.running:
                 # Jobs are built just ahead of need, so that memory holds a few folds and not all of them.
-                ahead = workers.slots + 1
+                ahead = 2 * workers.slots
                 while self.waiting and len(self.running) < ahead:
                     turn = self.waiting.popleft()
                     if task := self._task(*turn):
@@ -96,14 +97,11 @@ class _Queue:
         self._tell_progress()
 
     def _open_workers(self) -> "AbstractContextManager[LocalWorkers | DaskWorkers]":
-        from loky import cpu_count
-
-        from frpbench.engine.cluster import DaskWorkers
-        from frpbench.engine.workers import LocalWorkers
-
         if self.execution.scheduler:
+            from frpbench.engine.cluster import DaskWorkers
+
             return closing(DaskWorkers(self.execution.scheduler, self.execution.timeout))
-        return closing(LocalWorkers(min(self.execution.jobs or cpu_count(), self.total), self.execution.timeout))
+        return local_workers(self.execution.jobs, self.total, self.execution.timeout)
 
     def _tell_progress(self) -> None:
         if self.execution.progress:
