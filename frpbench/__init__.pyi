@@ -49,9 +49,9 @@ from .core.problem import Problem as Problem
 from .core.problem import Ratio as Ratio
 from .core.problem import amount as amount
 from .core.problem import optional as optional
-from .core.problem import spelt as spelt
 from .core.reading import Reading as Reading
 from .core.reference import Reference as Reference
+from .core.reference import spelt as spelt
 from .core.settings import Protocol as Protocol
 from .data.schema import schema as schema
 from .data.specimens import Specimens as Specimens

@@ -106,6 +106,12 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 
 
+def first_few(items: Sequence[object], most: int | None, separator: str = ", ") -> str:
+    """As in "a, b, ...". With no `most`, all of them."""
+    shown = list(map(str, items[:most]))
+    return separator.join(shown if len(shown) == len(items) else [*shown, "..."])
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a mistyped name, which suggests the nearest."""
     by_lower_case = {option.lower(): option for option in sorted(known)}
@@ -113,9 +119,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     near = near or [option for option in by_lower_case if name and name.lower() in option][:3]
     if near:
         return InputError(f"Unknown {kind} {name!r}. Did you mean {' or '.join(by_lower_case[n] for n in near)}?")
-    options = list(by_lower_case.values())
-    listed = ", ".join(options[:20]) + (", ..." if len(options) > 20 else "")
-    return InputError(f"Unknown {kind} {name!r}. Known: {listed or 'none'}.")
+    return InputError(f"Unknown {kind} {name!r}. Known: {first_few(list(by_lower_case.values()), 20) or 'none'}.")
 
 
 def explain_error(error: BaseException) -> str:

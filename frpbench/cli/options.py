@@ -18,6 +18,7 @@ from typer.core import TyperCommand, TyperOption
 
 from frpbench.cli.output import NEGATIVE_FLAGS, flag, note, progress_bar
 from frpbench.core.settings import Execution, TuningOptions, as_list
+from frpbench.data.sql import narrowed
 from frpbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -184,6 +185,4 @@ def _keyword_value(field: Field[Any], typed: Any) -> Any:
         return pairs(typed, flag(field.name))
     if field.default == ():
         return tuple(as_list(typed))
-    if field.name == "where" and len(typed) > 1:
-        return " AND ".join(f"({condition})" for condition in typed)
-    return typed[0] if field.name == "where" else typed
+    return narrowed(None, *typed)["where"] if field.name == "where" else typed

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any, TypedDict, TypeVar, Unpack
 
 from frpbench.core.arrays import Formula
-from frpbench.core.model import Check, Equation, Meanings, Objective, Range
-from frpbench.core.problem import spelt
-from frpbench.core.reference import Reference
+from frpbench.core.condition import Range
+from frpbench.core.model import Check, Equation, Meanings, Objective
+from frpbench.core.reference import Reference, spelt
 from frpbench.errors import unknown
 
 Function = TypeVar("Function", bound=Formula)

@@ -9,8 +9,7 @@ from typing import Any, Literal, Protocol, TypeAlias, get_args
 import numpy as np
 
 from frpbench.core.arrays import REQUIRED, Array, Arrays, Formula, arguments, call, complete_rows, row_count, take
-from frpbench.core.condition import Condition
-from frpbench.core.condition import Range as Range
+from frpbench.core.condition import Condition, Range
 from frpbench.core.limits import noting
 from frpbench.core.reference import Reference
 from frpbench.errors import InputError, ModelError

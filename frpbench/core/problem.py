@@ -14,10 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from frpbench.core.arrays import Array, Formula, arguments
-from frpbench.core.condition import Range
-from frpbench.core.condition import Rule as Rule
+from frpbench.core.condition import Range, Rule
 from frpbench.core.model import Equation, required_arguments
-from frpbench.core.reference import spelt as spelt
+from frpbench.core.reference import spelt
 
 
 @dataclass(frozen=True)
@@ -153,9 +152,8 @@ class Problem:
     stronger_with: Sequence[str] = ()
     ratios: Sequence[Ratio] = ()
     priors: Sequence[Equation] = field(default=(), repr=False)  # the hybrids blend these and `candidates`
-    reference: Equation | None = field(
-        default=None, repr=False
-    )  # what `validate` compares the tests with; by default the first of `priors`
+    # What `validate` compares the tests with: by default the first of `priors`.
+    reference: Equation | None = field(default=None, repr=False)
     # What best-equation chooses from: by default the published equations that the problem's own plugin offers.
     candidates: Sequence[Equation] = field(default=(), repr=False)
     kinds: Sequence[Range] = ()  # members that behave differently, and so get their own advice and intervals
@@ -177,6 +175,11 @@ class Problem:
         """Everything that a model may take as an argument."""
         known: list[Column | Derived] = [*self.columns, *self.derived]
         return {quantity.name: quantity for quantity in known}
+
+    @property
+    def evidence(self) -> list[Column]:
+        """The columns that can show an assumption to be broken."""
+        return [column for assumption in self.assumptions for column, _ in assumption.evidence]
 
     @property
     def target_names(self) -> set[str]:

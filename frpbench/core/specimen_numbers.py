@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from frpbench.errors import InputError
+from frpbench.errors import InputError, first_few
 
 
 def number_ranges(text: str) -> list[tuple[int, int]]:
@@ -28,9 +28,10 @@ def count_numbers(text: str) -> int:
     return count
 
 
-def ranges_text(numbers: Iterable[int]) -> str:
+def ranges_text(numbers: Iterable[int], most: int | None = None) -> str:
+    """The numbers as such a list, of `most` parts at the most."""
     parts = []
     for _, run in groupby(enumerate(sorted(set(numbers))), key=lambda placed: placed[1] - placed[0]):
         first, *others = [number for _, number in run]
         parts.append(f"{first}-{others[-1]}" if others else str(first))
-    return ", ".join(parts)
+    return first_few(parts, most)

@@ -8,7 +8,7 @@ import polars as pl
 from frpbench.core.arrays import Array
 from frpbench.core.problem import Assumption, Column, Problem
 from frpbench.data.sql import narrowed, sql_label, sql_name
-from frpbench.errors import Choice, InputError
+from frpbench.errors import Choice, InputError, first_few
 
 MAX_SHOWN = 8
 MAX_LABEL_SHOWN = 40
@@ -22,11 +22,10 @@ def _evidence(problem: Problem) -> Iterator[tuple[Assumption, Column, str, pl.Ex
     """
     labels: dict[str, dict[str, None]] = {}
     columns = {}
-    for assumption in problem.assumptions:
-        for column, _ in assumption.evidence:
-            if column.categories:
-                labels.setdefault(column.name, {}).update(dict.fromkeys(column.categories))
-                columns[column.name] = column
+    for column in problem.evidence:
+        if column.categories:
+            labels.setdefault(column.name, {}).update(dict.fromkeys(column.categories))
+            columns[column.name] = column
     for assumption in problem.assumptions:
         for column, holds in assumption.evidence:
             judged = pl.col(column.name).is_in(list(labels[column.name])) if column.categories else pl.lit(True)
@@ -68,10 +67,10 @@ def refuse_broken_assumptions(
     noun, places = ("rows", pl.Series(row_numbers)) if row_numbers else ("specimens", rows["specimen"])
     lines, conditions, broken, misread = [], [], [], {}
     for assumption, column, holds, breaking in _broken(problem, rows):
-        shown = f"{noun} {_first_few(places.filter(breaking).to_list())}"
+        shown = f"{noun} {first_few(places.filter(breaking).to_list(), MAX_SHOWN)}"
         if column.categories:
             labels = rows[column.name].filter(breaking).unique(maintain_order=True)
-            shown += f", with {_first_few([repr(label[:MAX_LABEL_SHOWN]) for label in labels])}"
+            shown += f", with {first_few([repr(label[:MAX_LABEL_SHOWN]) for label in labels], MAX_SHOWN)}"
         lines.append(
             f"{problem.name} assumes: {assumption.text} By the {column.meaning}, {breaking.sum()} of "
             f"{rows.height} tests break this ({shown})."
@@ -87,10 +86,6 @@ def refuse_broken_assumptions(
         choices.insert(0, Choice("To leave those tests out", narrowed(where, *conditions)))
     choices.sort(key=lambda choice: "label" not in choice.options)  # a test that is only spelt otherwise should stay
     raise InputError("\n".join(lines), *choices)
-
-
-def _first_few(items: Sequence[object]) -> str:
-    return ", ".join(map(str, items[:MAX_SHOWN])) + (", ..." if len(items) > MAX_SHOWN else "")
 
 
 def other_problems(assumptions: Sequence[Assumption], installed: Collection[str]) -> list[Choice]:

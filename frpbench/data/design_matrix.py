@@ -13,9 +13,8 @@ import polars as pl
 from frpbench.core.arrays import Array, levels, portable
 from frpbench.core.problem import Problem
 from frpbench.core.settings import Protocol
-from frpbench.data.protocol import Folds, blocks_of
+from frpbench.data.protocol import Folds, assign_repeats, blocks_of
 from frpbench.errors import InputError
-from frpbench.training.fold_assignment import assign_folds
 
 if TYPE_CHECKING:
     from frpbench.data.specimens import Specimens
@@ -49,10 +48,10 @@ def with_labels(frame: pl.DataFrame, problem: Problem) -> pl.DataFrame:
     """Each category as one column of labels again."""
     for column in problem.columns:
         start = f"{column.name}="
-        marks = [name for name in frame.columns if name.startswith(start)]
-        if marks and column.categories is not None:
-            labels = [pl.when(frame[name] > 0.5).then(pl.lit(name.removeprefix(start))) for name in marks]
-            frame = frame.with_columns(pl.coalesce(labels).alias(column.name)).drop(marks)
+        indicators = [name for name in frame.columns if name.startswith(start)]
+        if indicators and column.categories is not None:
+            labels = [pl.when(frame[name] > 0.5).then(pl.lit(name.removeprefix(start))) for name in indicators]
+            frame = frame.with_columns(pl.coalesce(labels).alias(column.name)).drop(indicators)
     return frame
 
 
@@ -181,10 +180,7 @@ def _joined(choices: Sequence[set[str]]) -> Array:
 def _assigned(blocks: Array, protocol: Protocol) -> Folds:
     if len(np.unique(blocks)) < 2:
         raise InputError("These rows cannot be split without splitting a study. Are the groups in the order of X?")
-    repeats = range(1, protocol.repeats + 1)
-    return Folds(
-        protocol, np.array([assign_folds(blocks, protocol.folds, protocol.seed, repeat) for repeat in repeats])
-    )
+    return Folds(protocol, assign_repeats(blocks, protocol))
 
 
 def _splits(folds: Folds) -> Iterator[tuple[Array, Array]]:

@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 
 from frpbench.core.arrays import Array
-from frpbench.core.problem import Column, Rule
+from frpbench.core.condition import Rule
+from frpbench.core.problem import Column
 from frpbench.core.specimen_numbers import ranges_text
 from frpbench.errors import Choice, InputError, counted
 

@@ -13,7 +13,7 @@ import numpy as np
 from frpbench.core.arrays import Array
 from frpbench.core.settings import Protocol
 from frpbench.data.repeats.search import Repeat
-from frpbench.errors import Choice, InputError, counted, unknown
+from frpbench.errors import Choice, InputError, counted, first_few, unknown
 from frpbench.training.fold_assignment import assign_folds, shuffled
 
 if TYPE_CHECKING:
@@ -122,7 +122,8 @@ def joined_note(specimens: Specimens, protocol: Protocol) -> str:
     if not repeats:
         return ""
     pairs = [f"{specimens.ids[repeat.other]} and {specimens.ids[repeat.row]}" for repeat in repeats]
-    found = f"{specimens.name} has {counted(len(pairs), 'test')} entered twice (specimens {_first_few(pairs)})."
+    named = first_few(pairs, MAX_NAMED, "; ")
+    found = f"{specimens.name} has {counted(len(pairs), 'test')} entered twice (specimens {named})."
     if protocol.split:
         return f"{found} The split is yours, so such a test may be both learnt and scored."
     if not protocol.holds_out_studies:
@@ -131,11 +132,7 @@ def joined_note(specimens: Specimens, protocol: Protocol) -> str:
     for block, study in sorted(set(zip(blocks_of(specimens, protocol), specimens.groups, strict=True))):
         studies.setdefault(block, []).append(study)
     joined = [" + ".join(names) for names in studies.values() if len(names) > 1]
-    return f"{found} Their studies are joined, and held out together: {_first_few(joined)}."
-
-
-def _first_few(texts: Sequence[str]) -> str:
-    return "; ".join([*texts[:MAX_NAMED], *(["..."] if texts[MAX_NAMED:] else [])])
+    return f"{found} Their studies are joined, and held out together: {first_few(joined, MAX_NAMED, '; ')}."
 
 
 def why_no_fits(specimens: Specimens, protocol: Protocol) -> str:
@@ -187,9 +184,14 @@ def make_folds(specimens: Specimens, protocol: Protocol) -> Folds:
         if (parts == PARTS["training"]).sum() < MIN_GROUPS or PARTS["testing"] not in parts:
             raise InputError(f"The split needs at least {MIN_GROUPS} training rows and one testing row.")
         return Folds(protocol, parts[None, :])
+    roles = draw_roles(specimens, protocol) if protocol.name == "own-tests" else ()
+    return Folds(protocol, assign_repeats(blocks, protocol), roles)
+
+
+def assign_repeats(blocks: Array, protocol: Protocol) -> Array:
+    """Repeats x rows: each row's fold."""
     repeats = range(1, protocol.repeats + 1)
-    assignment = np.array([assign_folds(blocks, protocol.folds, protocol.seed, repeat) for repeat in repeats])
-    return Folds(protocol, assignment, draw_roles(specimens, protocol) if protocol.name == "own-tests" else ())
+    return np.array([assign_folds(blocks, protocol.folds, protocol.seed, repeat) for repeat in repeats])
 
 
 def input_sets(specimens: Specimens) -> Array:

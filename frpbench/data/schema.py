@@ -11,7 +11,8 @@ from pandera.config import ValidationDepth, config_context, get_config_global, s
 from pandera.errors import SchemaErrors
 
 from frpbench.core.arrays import arguments
-from frpbench.core.problem import Column, Problem, Rule
+from frpbench.core.condition import Rule
+from frpbench.core.problem import Column, Problem
 from frpbench.data.faults import Fault, bounds_text, dtype_of, to_arrays
 from frpbench.registry.discovery import catalogue_with
 
@@ -78,7 +79,7 @@ def _every_check() -> Iterator[None]:
         set_config(use_narwhals_backend=users_choice)
 
 
-def find_faults(problem: Problem, frame: pl.DataFrame, with_target: bool = True) -> list[Fault]:
+def find_faults(problem: Problem, frame: pl.DataFrame, with_target: bool) -> list[Fault]:
     """Every cell that breaks the schema, in row order."""
     try:
         with _every_check():

@@ -25,6 +25,7 @@ from frpbench.data.read_report import ReadReport
 from frpbench.data.repeats.records import Records
 from frpbench.data.repeats.search import Repeat, find_repeats, joined_labels
 from frpbench.errors import InputError
+from frpbench.output.tables import to_figures
 from frpbench.registry.dataset_rows import among
 
 
@@ -186,7 +187,7 @@ class Specimens:
 
 def tidy(value: float) -> float:
     """A product without the error in its last bits, so that 1.74 * 0.01 is the 0.0174 that one would type."""
-    return float(f"{value:.14g}")
+    return to_figures(value, 14)
 
 
 def build(

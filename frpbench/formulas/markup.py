@@ -12,6 +12,7 @@ COMMANDS = LATEX_SYMBOLS | {
     **{THIN.text: r"\,", MEDIUM.text: r"\;", WIDE.text: r"\quad"},
 }
 ELEMENTS = {"letter": "mi", "function": "mi", "number": "mn", "sign": "mo"}
+SCRIPTS = {(True, False): "msub", (False, True): "msup", (True, True): "msubsup"}  # by what is below, and above
 SPACES = {THIN.text: "0.167em", MEDIUM.text: "0.278em", WIDE.text: "1em"}
 
 
@@ -69,7 +70,7 @@ def _mathml(box: Box) -> str:
         case Token(kind, text):
             return f"<{ELEMENTS[kind]}>{html.escape(text)}</{ELEMENTS[kind]}>"
         case Script(base, below, above):
-            element = "m" + "sub" * bool(below) + "sup" * bool(above)
+            element = SCRIPTS[bool(below), bool(above)]
             return f"<{element}>{_mathml(base)}{''.join(_row(row) for row in (below, above) if row)}</{element}>"
         case Fraction(above, below):
             return f"<mfrac>{_row(above)}{_row(below)}</mfrac>"

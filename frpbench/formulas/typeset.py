@@ -152,11 +152,11 @@ def _steps(text: str) -> Sequence[Step]:
         return []
 
 
-def latex_block(lines: Sequence[Typeset], width: float = PAGE) -> str:
+def latex_block(lines: Sequence[Typeset]) -> str:
     """A display that may run over a page's end."""
     rows = []
     for line in lines:
-        first, *rest = line.rows(width)
+        first, *rest = line.rows()
         indent = "&" + r"\quad " * line.depth
         rows += [indent + first, *(rf"{indent}\qquad {row}" for row in rest)]
     body = " \\\\\n".join(rows)

@@ -19,6 +19,7 @@ from frpbench.formulas.model_info import describe_model
 from frpbench.formulas.parsing import calculation_of
 from frpbench.formulas.tree import UnprintableError
 from frpbench.formulas.typeset import Typeset, legend_of, spellings_of, steps_of, symbol_of, typeset_symbol
+from frpbench.output.tables import to_figures
 from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.result import Result
 from frpbench.training.fit import fit
@@ -111,7 +112,7 @@ def _of_a_fold(result: Result) -> Working:
 
 
 def _rounded(constants: Mapping[str, float]) -> dict[str, float]:
-    return {name: float(f"{value:.{DIGITS}g}") for name, value in constants.items()}
+    return {name: to_figures(value, DIGITS) for name, value in constants.items()}
 
 
 def worked_example(equation: Equation, problem: Problem) -> Example | None:

@@ -53,9 +53,14 @@ def decimals(places: int) -> Format:
     return Format(lambda value: number(value, places), f"{0:.{places}f}")
 
 
+def to_figures(value: float, count: int) -> float:
+    """Rounded to this many significant figures."""
+    return float(f"{value:.{count}g}")
+
+
 def figures(count: int) -> Format:
     """Significant figures, with no trailing zeros."""
-    return Format(lambda value: f"{float(f'{value:.{count}g}'):g}")
+    return Format(lambda value: f"{to_figures(value, count):g}")
 
 
 def decimals_for(value: float, count: int) -> int:

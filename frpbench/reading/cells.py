@@ -10,6 +10,7 @@ from frpbench.core.problem import Column
 from frpbench.data.faults import Fault
 from frpbench.data.specimens import unchecked
 from frpbench.errors import Choice, InputError, Note, counted, unknown, warning
+from frpbench.output.tables import to_figures
 from frpbench.reading.grid import Cell, Measure, text_of
 from frpbench.reading.headers import Header, key
 from frpbench.reading.labels import labels_by_key
@@ -191,7 +192,7 @@ def _as_written(plan: Plan, cells: Cells, name: str) -> pl.Series:
     if scale == 1 or cells.rows[name].dtype == pl.String:
         return cells.rows[name]
     written = cells.rows[name] / scale
-    return pl.Series([None if value is None else float(f"{value:.12g}") for value in written], dtype=pl.Float64)
+    return pl.Series([None if value is None else to_figures(value, 12) for value in written], dtype=pl.Float64)
 
 
 def _in_other_unit(plan: Plan, cells: Cells, name: str) -> Note:

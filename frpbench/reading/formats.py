@@ -37,10 +37,7 @@ def open_grids(source: Any, reading: Reading) -> list[Grid]:
         return _file_grids(Path(source), reading) if is_path else [_frame_grid(source)]
     except InputError as error:
         raise InputError(f"{name} cannot be read: {error.message.rstrip('.')}.", *error.choices) from None
-    except (
-        Exception,
-        pl.exceptions.PanicException,
-    ) as error:  # a damaged file can raise anything in its parser
+    except (Exception, pl.exceptions.PanicException) as error:  # a damaged file can raise anything in its parser
         raise InputError(f"{name} cannot be read: {explain_error(error).rstrip('.')}.") from None
 
 
@@ -101,7 +98,7 @@ def read_parquet(content: bytes) -> pl.DataFrame:
     table = pl.scan_parquet(content)
     schema = table.collect_schema()
     rows = table.select(pl.len()).collect().item()
-    check_size(rows, len(schema), rows * len(schema))
+    _check_shape(rows, len(schema))
     if nested := [name for name, dtype in schema.items() if dtype.is_nested()]:
         raise InputError(f'its column "{nested[0]}" holds lists or records. Save it without that column')
     return table.collect()

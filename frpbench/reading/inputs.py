@@ -189,9 +189,7 @@ def leak_warnings(
     }
 
 
-def with_inputs(
-    problem: Problem, inputs: Sequence[str], exclude: Sequence[str], extra: Sequence[Column] = ()
-) -> Problem:
+def with_inputs(problem: Problem, inputs: Sequence[str], exclude: Sequence[str], extra: Sequence[Column]) -> Problem:
     """The problem with other inputs for learners. All names are the problem's own, or those of `extra` columns."""
     known = [column.name for column in (*problem.columns, *extra)]
     if stray := [name for name in (*inputs, *exclude) if name not in known]:

@@ -34,7 +34,7 @@ class KnownNames:
         """Of the problems whose every required column the headers name, those that know most of the headers."""
         recognised = {}
         for vocabulary in self.vocabularies:
-            found = {name for column in table.columns for name in vocabulary.meanings(column.text)}
+            found = vocabulary.named_by(table)
             if not vocabulary.missing(found):
                 recognised[vocabulary.problem.name] = len(found)
         return [name for name, count in recognised.items() if count == max(recognised.values())]
@@ -43,7 +43,7 @@ class KnownNames:
         """Of the problems whose required columns the headers mostly name, those that they fit best."""
         fits = {}
         for vocabulary in self.vocabularies:
-            found = {name for column in table.columns for name in vocabulary.meanings(column.text)}
+            found = vocabulary.named_by(table)
             lacking, required = len(vocabulary.missing(found)), len(vocabulary.missing(()))
             if 2 * lacking < required:
                 fits[vocabulary.problem.name] = len(found & set(vocabulary.problem.quantities))

@@ -16,7 +16,7 @@ SHADOW = 0.4  # by a column taken as it stands, with no line fitted
 SHADOW_BIAS = 1.5
 
 
-def leaking_columns(columns: Mapping[str, Array], target: Array, measured: Collection[str] = ()) -> dict[str, str]:
+def leaking_columns(columns: Mapping[str, Array], target: Array, measured: Collection[str]) -> dict[str, str]:
     """Each suspect column, with the reason.
 
     Where several give the target together, those known to be `measured` are spared: fco is not to blame for fcc/fco.
@@ -47,22 +47,22 @@ def leaking_columns(columns: Mapping[str, Array], target: Array, measured: Colle
     arithmetic = [pair for pair in pairs if is_arithmetic(*pair)]
     accounted_for = {name for pair in arithmetic for name in pair if name not in measured}
     for pair in [*arithmetic, *filter(accounted_for.isdisjoint, pairs)]:
-        found = _blamed(pair, measured) | found
+        found = _suspects(pair, measured) | found
     rest = [name for name in columns if name not in found and (columns[name] > 0).all()]
     if len(rest) > 2 and len(target) > 3 * len(rest) and unexplained(*rest) < TOGETHER / 2:
         for name in list(rest):  # such as a stress, with the width and depth that turn it into the load
             if unexplained(*(other for other in rest if other != name)) < TOGETHER / 2:
                 rest.remove(name)
-        found |= _blamed(rest, measured)
+        found |= _suspects(rest, measured)
     for name in columns:
         if name not in measured and _shadows(logs[name], log_target):
             found.setdefault(name, "stays close to the target, as a prediction does")
     return {name: found[name] for name in columns if name in found}
 
 
-def _blamed(together: Sequence[str], measured: Collection[str]) -> dict[str, str]:
-    culprits = [name for name in together if name not in measured] or together
-    partners = {name: ", ".join(other for other in together if other != name) for name in culprits}
+def _suspects(together: Sequence[str], measured: Collection[str]) -> dict[str, str]:
+    suspects = [name for name in together if name not in measured] or together
+    partners = {name: ", ".join(other for other in together if other != name) for name in suspects}
     return {name: f"gives the target together with {others}" for name, others in partners.items()}
 
 

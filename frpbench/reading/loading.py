@@ -31,7 +31,7 @@ def load_source(source: Source, catalogue: Catalogue, reading: Reading | None = 
     if isinstance(source, Specimens):
         _refuse_rereading(source, reading)
         return source
-    if isinstance(source, str) and (source in catalogue.datasets or not _looks_like_path(source)):
+    if _is_name(source, catalogue):
         source = catalogue.dataset(source)
     if isinstance(source, str | Path) and Path(source).is_dir():
         source = Dataset.from_folder(source)
@@ -49,7 +49,7 @@ def table_name(source: Source) -> str:
 
 def names_its_problem(source: Source, catalogue: Catalogue) -> bool:
     """True for a dataset in any form, and false for a bare file or frame."""
-    if isinstance(source, str) and (source in catalogue.datasets or not _looks_like_path(source)):
+    if _is_name(source, catalogue):
         return True
     return Path(source).is_dir() if isinstance(source, str | Path) else isinstance(source, Dataset | Specimens)
 
@@ -79,8 +79,7 @@ def load_dataset(dataset: Dataset, catalogue: Catalogue, reading: Reading, downl
 
 def _check_added(card: Card, problem: Problem) -> None:
     """A mistyped header would lose its column unseen."""
-    evidence = [column for assumption in problem.assumptions for column, _ in assumption.evidence]
-    columns = {column.name: column for column in (*evidence, *problem.columns, problem.target)}
+    columns = {column.name: column for column in (*problem.evidence, *problem.columns, problem.target)}
     for test in card.added:
         for name, cell in test.cells.items():
             if name not in columns:
@@ -146,9 +145,12 @@ def _refuse_rereading(specimens: Specimens, reading: Reading) -> None:
             raise InputError(f"{specimens.name} is loaded already. Give this option to `load`.", option=name)
 
 
-def _looks_like_path(name: str) -> bool:
-    path = Path(name)
-    return bool(path.suffix) or len(path.parts) > 1 or path.exists()
+def _is_name(source: Source, catalogue: Catalogue) -> bool:
+    """Whether it is a dataset's name, perhaps mistyped, and no path."""
+    if not isinstance(source, str):
+        return False
+    path = Path(source)
+    return source in catalogue.datasets or not (path.suffix or len(path.parts) > 1 or path.exists())
 
 
 @with_keywords

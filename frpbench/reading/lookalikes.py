@@ -46,9 +46,8 @@ def _holding_words(plan: Plan) -> Iterator[Candidate]:
 def taken_for_granted(vocabulary: Vocabulary, sources: Mapping[str, FileColumn]) -> Iterator[tuple[str, float]]:
     """Each column that is taken for granted when absent, with the number at which it changes nothing."""
     problem = vocabulary.problem
-    for assumption in problem.assumptions:
-        for column, _ in assumption.evidence:
-            yield column.name, 0
+    for column in problem.evidence:
+        yield column.name, 0
     for estimate in problem.estimates:
         if not estimate.exact:
             yield estimate.column, 0

@@ -45,11 +45,10 @@ class Vocabulary:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         ratios = [Column(ratio.name, ratio.meaning, aliases=ratio.aliases) for ratio in problem.ratios]
-        evidence = [column for assumption in problem.assumptions for column, _ in assumption.evidence]
         self.outcomes = [problem.target.name, *(ratio.name for ratio in ratios)]
-        self.columns = {c.name: c for c in (*evidence, *ratios, problem.target, *problem.columns)}
+        self.columns = {c.name: c for c in (*problem.evidence, *ratios, problem.target, *problem.columns)}
         self._spellings: dict[str, list[tuple[str, str]]] = defaultdict(list)  # each with its column
-        for column in (*problem.columns, problem.target, *ratios, *evidence):
+        for column in (*problem.columns, problem.target, *ratios, *problem.evidence):
             for spelling in (column.name, *column.aliases):
                 self._spellings[key(spelling)].append((spelling, column.name))
         self._spellings.pop("", None)
@@ -58,6 +57,10 @@ class Vocabulary:
         """The columns that a header may stand for. A prime, then case, decides between spellings otherwise alike."""
         parts = split_header(header)
         return self._whole(parts.name) or self._spelled(parts.stem)
+
+    def named_by(self, table: FileTable) -> set[str]:
+        """Every column that one of a table's headers may stand for."""
+        return {name for column in table.columns for name in self.meanings(column.text)}
 
     def has_remark(self, column: FileColumn) -> bool:
         """Whether a header was matched only by leaving out a bracket, which may change what it means."""

@@ -294,8 +294,8 @@ def _with_chosen_inputs(plan: Plan, known_names: KnownNames) -> Plan:
     outcomes = [sources[name] for name in plan.vocabulary.outcomes if name in sources]
     if added and outcomes:
         seen = [sources[name] for name in problem.learner_inputs if name in sources]
-        load_warnings = leak_warnings(plan.table, plan.reading, seen, outcomes[0], known_names)
-        notes += [note for source, note in load_warnings.items() if source in added]
+        leaks = leak_warnings(plan.table, plan.reading, seen, outcomes[0], known_names)
+        notes += [note for source, note in leaks.items() if source in added]
     return replace(plan, problem=problem, sources=sources, notes=notes)
 
 

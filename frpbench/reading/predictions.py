@@ -13,6 +13,7 @@ import polars as pl
 from frpbench.core.arrays import Array
 from frpbench.core.problem import Column
 from frpbench.core.reading import Reading
+from frpbench.core.specimen_numbers import ranges_text
 from frpbench.data.faults import BadCell, BadCellsError, cell_lines
 from frpbench.data.protocol import PARTS, Folds
 from frpbench.data.specimens import Specimens
@@ -20,7 +21,7 @@ from frpbench.errors import Choice, InputError, Note, warning
 from frpbench.reading.bad_cells import bad_cell
 from frpbench.reading.headers import key, split_header
 from frpbench.reading.layout import read_table
-from frpbench.reading.table import FileColumn, FileTable, rows_text, spans
+from frpbench.reading.table import MAX_RANGES, FileColumn, FileTable, rows_text
 from frpbench.reading.values import read_values
 
 PREDICTION = re.compile(r"(?:predictions?|predicted|pred)(\d{0,4})")
@@ -57,9 +58,7 @@ def _recognise(header: str) -> str | None:
     return name if name in ("specimen", "repeat") or PREDICTION.fullmatch(name) else None
 
 
-def read_predictions(
-    source: Any, specimens: Specimens, sheet: str | None = None, decimal: str | None = None
-) -> Predictions:
+def read_predictions(source: Any, specimens: Specimens, sheet: str | None, decimal: str | None) -> Predictions:
     """One row a specimen, with a column for each repeat; or one row for each specimen and `repeat`."""
     table = _table(source, sheet, decimal)
     keys = {key(column.header.name): column for column in table.columns}
@@ -196,7 +195,7 @@ def _order(table: FileTable, specimens: Specimens, ids: Array, repeats: Array, f
         if absent := sorted(specimen for specimen in known if (repeat, specimen) not in rows):
             within = f" in repeat {repeat:g}" if len(seen) > 1 else ""
             noun = "specimens" if len(absent) > 1 else "specimen"
-            faults.insert(0, f"missing{within}: {noun} {spans(absent)}")
+            faults.insert(0, f"missing{within}: {noun} {ranges_text(absent, MAX_RANGES)}")
     if faults:
         return np.empty(0)
     return np.array([[rows[repeat, specimen][0] for specimen in specimens.ids] for repeat in seen])

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+from frpbench.core.specimen_numbers import ranges_text
 from frpbench.data.read_report import SheetColumn, SheetLayout
 from frpbench.errors import Choice, InputError, Note, unknown
 from frpbench.reading.grid import Cell, Grid, Measure, index_of, letter, map_cells, text_of
@@ -15,6 +16,7 @@ from frpbench.reading.numbers import is_missing, is_missing_label, marks_shown, 
 
 PAIRED_OPTIONS = ("map", "unit", "missing")
 MAX_SAMPLES = 4
+MAX_RANGES = 12  # of numbers, in a message
 HARD_TO_TYPE = set('"$`!')  # no one way to quote these serves every shell
 
 
@@ -178,20 +180,6 @@ def _samples(column: FileColumn) -> list[str]:
     return list(distinct)
 
 
-def spans(numbers: Sequence[int], most: int | None = 12) -> str:
-    """Rising numbers in short, such as "2-5, 9"."""
-    runs: list[list[int]] = []
-    for number in numbers:
-        if runs and runs[-1][1] == number - 1:
-            runs[-1][1] = number
-        else:
-            runs.append([number, number])
-    shown = [str(first) if first == last else f"{first}-{last}" for first, last in runs[:most]]
-    if len(runs) > len(shown):
-        shown.append("...")
-    return ", ".join(shown)
-
-
-def rows_text(numbers: Sequence[int], most: int | None = 12) -> str:
+def rows_text(numbers: Sequence[int], most: int | None = MAX_RANGES) -> str:
     noun = "rows" if len(numbers) > 1 else "row"
-    return f"{noun} {spans(numbers, most)}"
+    return f"{noun} {ranges_text(numbers, most)}"

@@ -13,6 +13,7 @@ from frpbench.errors import Choice, InputError, Note, warning
 from frpbench.reading.grid import Cell, Measure, map_cells, text_of
 from frpbench.reading.headers import key
 from frpbench.reading.labels import labels_by_key
+from frpbench.reading.matching import ignore_column
 from frpbench.reading.numbers import OTHER_MARK, is_missing, is_missing_label, parse, readings
 from frpbench.reading.table import FileColumn, FileTable
 from frpbench.reading.units import alternatives, factor, unit_named
@@ -66,7 +67,7 @@ def _numbers(table: FileTable, source: FileColumn, column: Column, cells: Sequen
             f"{source.label} is read as {column.name} ({column.meaning}), and its unit, {unit}, does not convert to "
             f"{column.unit or 'a pure number'}.",
             Choice(f"To give the unit of {source.label}", {"unit": {column.name: ...}}, [source.letter]),
-            Choice("To ignore the column", {"map": {table.address(source): "-"}}, [source.letter]),
+            ignore_column(table, source, "To ignore the column"),
         )
     mark = table.mark_of(source)
     shown = set()  # the units that cells show, and "" for a bare number

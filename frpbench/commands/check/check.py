@@ -32,13 +32,13 @@ from frpbench.training.fold_assignment import assign_folds
 from frpbench.training.job import Job
 from frpbench.training.training_set import Sample
 
-EFFORT = TuningOptions(trials=3, inner_folds=2)
+TUNING = TuningOptions(trials=3, inner_folds=2)
 NAME_TESTS = Choice("To try the models on a file", {"dataset": ...})
 MIN_ROWS = 10
 MAX_LEARNER_ROWS = 150
 
 # A verdict that is in, or the subject of checks that a worker must make.
-Step = CheckVerdict | tuple[CheckVerdict, WorkerChecks]
+CheckStep = CheckVerdict | tuple[CheckVerdict, WorkerChecks]
 
 
 @with_keywords
@@ -62,7 +62,7 @@ def check(
     if dataset is None and (given := [name for name, value in vars(settings.reading).items() if value]):
         raise InputError("says how to read tests, and none are named.", NAME_TESTS, option=given[0])
     checked = dict.fromkeys(plugin for given in plugins for plugin in plugins_meant(given, catalogue))
-    steps: list[Step] = [verdict for plugin in checked for verdict in _loading(plugin)]
+    steps: list[CheckStep] = [verdict for plugin in checked for verdict in _loading(plugin)]
     offers = [offer for plugin in checked for offer in catalogue.offers(plugin)]
     if models is not None and not any(plugin.fault for plugin in checked):
         offers = _narrowed(offers, as_list(models))
@@ -96,15 +96,15 @@ def _loading(plugin: Plugin) -> list[CheckVerdict]:
     return [judged(about, "loads", ""), judged(about, "names", plugin.fault)]
 
 
-def _model_steps(model: Model, at_hand: RowsAtHand, candidates: Iterable[Specimens]) -> list[Step]:
+def _model_steps(model: Model, at_hand: RowsAtHand, candidates: Iterable[Specimens]) -> list[CheckStep]:
     about = CheckVerdict(f"{model.name} ({model.problem})" if model.problem else model.name)
 
-    def refused(fault: str) -> list[Step]:
+    def refused(fault: str) -> list[CheckStep]:
         return [judged(about, "arguments", fault), *not_made(about, ModelChecks.NAMES, "fix its arguments first")]
 
     if fault := _name_fault(model, at_hand.catalogue):
         return refused(fault)
-    steps: list[Step] = [judged(about, "arguments", ""), *_value_steps(model, about, at_hand)]
+    steps: list[CheckStep] = [judged(about, "arguments", ""), *_value_steps(model, about, at_hand)]
     reasons = []
     for tests in candidates:
         status, reason = _why_not_checked(model, tests)
@@ -130,7 +130,7 @@ def _name_fault(model: Model, catalogue: Catalogue) -> str:
     return argument_fault(model, catalogue.problem(model.problem))
 
 
-def _value_steps(model: Model, about: CheckVerdict, at_hand: RowsAtHand) -> list[Step]:
+def _value_steps(model: Model, about: CheckVerdict, at_hand: RowsAtHand) -> list[CheckStep]:
     """A stated score is compared where its dataset is at hand. The subject says which were not."""
     if not isinstance(model, Equation):
         return []
@@ -173,11 +173,11 @@ def _model_checks(model: Model, tests: Specimens) -> ModelChecks:
         held_out = assign_folds(np.arange(count), 3, seed=0) == 1
         training, predicting = sample.take(~held_out), sample.take(held_out)
     target = tests.problem.target
-    job = Job(model, training, predicting.columns, 0, EFFORT, problem_for(model, tests))
+    job = Job(model, training, predicting.columns, 0, TUNING, problem_for(model, tests))
     return ModelChecks(job, predicting.target, f"{target.name}, the {target.meaning}, in {target.unit or 'no unit'}")
 
 
-def _carry_out(steps: list[Step], execution: Execution) -> list[CheckVerdict]:
+def _carry_out(steps: list[CheckStep], execution: Execution) -> list[CheckVerdict]:
     tasks = [partial(run_checks, step[1]) for step in steps if isinstance(step, tuple)]
     outcomes = iter(run_tasks(tasks, execution))
     verdicts = []

@@ -12,6 +12,7 @@ from frpbench.data.protocol import MIN_GROUPS
 from frpbench.engine.experiment import Experiment
 from frpbench.errors import ModelError, Note, warning
 from frpbench.output.phrases import listed
+from frpbench.output.tables import to_figures
 from frpbench.training.calibration import calibrate, calibration_rows
 from frpbench.training.fit import Fitted
 from frpbench.training.training_set import Sample
@@ -114,10 +115,6 @@ def _why_undetermined(name: str, value: float, interval: tuple[float, float] | N
     if max(low / high, high / low) > WIDEST_RATIO:
         return f"the ends of its interval differ by a factor of over {WIDEST_RATIO}"
     return ""
-
-
-def to_figures(value: float, figures: int) -> float:
-    return float(f"{value:.{figures}g}")
 
 
 def _rounded(value: float, low: float, high: float) -> tuple[float, float, float]:

@@ -12,6 +12,7 @@ from frpbench.core.arrays import is_text
 from frpbench.core.problem import Problem
 from frpbench.errors import Choice, InputError
 from frpbench.output.files import refuse_existing
+from frpbench.output.tables import to_figures
 from frpbench.registry.catalogue import Catalogue, check_spelling, matches
 from frpbench.registry.discovery import catalogue_with
 
@@ -72,12 +73,8 @@ def _power_law(problem: Problem, catalogue: Catalogue) -> dict[str, Any]:
     if not names:
         instead = Choice("To write a learner instead", {"learner": True})
         raise InputError(f"{problem.name} has no positive input to start an equation from.", instead)
-
-    def typical(values: Any) -> float:
-        return float(f"{np.median(values):.2g}")
-
-    inputs = {name: typical(tests.columns[name]) for name in names[:MAX_INPUTS]}
-    return {"level": typical(tests.target), "typical": inputs, "c": _coefficient_letter(problem)}
+    inputs = {name: to_figures(np.median(tests.columns[name]), 2) for name in names[:MAX_INPUTS]}
+    return {"level": to_figures(np.median(tests.target), 2), "typical": inputs, "c": _coefficient_letter(problem)}
 
 
 def _coefficient_letter(problem: Problem) -> str:

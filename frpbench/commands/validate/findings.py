@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frpbench.core.arrays import Array, arguments, is_text, levels
-from frpbench.core.problem import Rule
+from frpbench.core.condition import Rule
 from frpbench.data.faults import broken_rows
 from frpbench.data.specimens import Specimens
 

@@ -137,7 +137,7 @@ def validate(dataset: Source, *, against: Source | None = None, **keywords: Unpa
         columns[ratio.name] = specimens.target / specimens.columns[ratio.divisor]
     statistics = _statistics(columns, units_of(specimens))
     findings = _findings(specimens, other)
-    return Audit(specimens, findings, statistics, _correlations(columns), _obstacle(specimens), other)
+    return Audit(specimens, findings, statistics, _correlations(columns), _limitation(specimens), other)
 
 
 def _load_both(
@@ -168,7 +168,7 @@ def _load_both(
     return specimens, other
 
 
-def _obstacle(specimens: Specimens) -> Note:
+def _limitation(specimens: Specimens) -> Note:
     protocol = SplitOptions(repeats=1).resolve_protocol(specimens.has_studies)
     split = folds_for_ranking if specimens.problem.priors else make_folds
     try:

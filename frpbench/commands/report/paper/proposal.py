@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from frpbench.commands.explain.constants import calibrated, calibration_tests, to_figures
+from frpbench.commands.explain.constants import calibrated, calibration_tests
 from frpbench.commands.report.paper.refitting import Refit
 from frpbench.commands.report.paper.tables import explained
 from frpbench.core.model import OBJECTIVES, Equation
@@ -20,6 +20,7 @@ from frpbench.formulas.tree import UnprintableError, literal
 from frpbench.formulas.typeset import Typeset, formula_of, legend_of, spellings_of, steps_of, typeset
 from frpbench.formulas.worked_example import working_of
 from frpbench.output.phrases import listed
+from frpbench.output.tables import to_figures
 from frpbench.scoring.result import ModelInfo, Result
 from frpbench.views.document.elements import Display, Element, Paragraph
 from frpbench.views.text.members import condition_text
