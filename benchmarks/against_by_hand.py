@@ -20,7 +20,7 @@ from frpbench.output.tables import Table, render
 
 MODELS = ("gpr", "ann-tuned", "svr-tuned", "xgboost-tuned")
 DEVELOPMENT = ("gfrp-cylinders", "frp-rc-columns-concentric", "frp-rc-columns", "frp-rc-beam-shear", "frp-sheet-bond")
-EFFORT = ("--trials", 30, "--jobs", 2)
+OPTIONS = ("--trials", 30, "--jobs", 2)
 BY_HAND = (sys.executable, Path(__file__).with_name("by_hand.py"))
 
 
@@ -31,11 +31,11 @@ def main() -> None:
     processes, scores, alone = [], [], []
     with tempfile.TemporaryDirectory() as folder:
         for seed in seeds:
-            run = (*FRPBENCH, "run", *EFFORT, "--repeats", 1, "--seed", seed, "--no-cache", "--format", "json")
+            run = (*FRPBENCH, "run", *OPTIONS, "--repeats", 1, "--seed", seed, "--no-cache", "--format", "json")
             for name in DEVELOPMENT:
                 table = Path(folder, f"{name}-{seed}.csv")
                 table_of(name, seed).write_csv(table)
-                theirs = measure([*BY_HAND, table, "--target", frpbench.load(name).problem.target.name, *EFFORT])
+                theirs = measure([*BY_HAND, table, "--target", frpbench.load(name).problem.target.name, *OPTIONS])
                 ours = measure([*run, name, "--models", ",".join(MODELS)])
                 processes.append((name, theirs.seconds, ours.seconds, theirs.megabytes, ours.megabytes))
                 print(seed, *processes[-1], file=sys.stderr)

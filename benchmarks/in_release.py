@@ -45,7 +45,7 @@ def own_tests(rows: pl.DataFrame, task: dict[str, Any]) -> pl.DataFrame:
     tests = specimens_of(rows, task)
     grouped = frpbench.run(tests, models=task["models"], repeats=1, seed=task["seed"], jobs=1).contests[0]
     if not np.array_equal(grouped.folds.assignment[0], rows["fold"]):
-        raise SystemExit("The two releases deal these studies into different folds.")
+        raise SystemExit("The two releases assign these studies to different folds.")
     found = []
     for draw in range(DRAWS):
         folds = replace(grouped.folds, protocol=replace(grouped.folds.protocol, seed=task["seed"] + draw))

@@ -12,7 +12,7 @@ def write_folds() -> None:
     for card in sorted(Path(__file__).parent.glob("frpbench_datasets/*/card.toml")):
         tests = frpbench.load(card.parent.name)
         repeats = make_folds(tests, frpbench.Protocol()).assignment
-        folds = [pl.Series(f"fold_{number}", dealt) for number, dealt in enumerate(repeats, 1)]
+        folds = [pl.Series(f"fold_{number}", assigned) for number, assigned in enumerate(repeats, 1)]
         tests.frame.select("specimen", "group", *folds).write_csv(card.with_name("folds.csv"))
 
 

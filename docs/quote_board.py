@@ -18,7 +18,7 @@ from frpbench.scoring.store import read_result, result_path
 from frpbench.views.text.advice import ACCURATE, LEAST_COST
 
 DOCS = Path(__file__).parent
-BOARD = DOCS.parent / "leaderboard"
+LEADERBOARD = DOCS.parent / "leaderboard"
 QUOTED = re.compile(r"(<!-- leaderboard: ([\w-]+) -->\n).*?(<!-- end -->)", re.S)
 
 KUMAR_EQUATIONS = (
@@ -38,12 +38,12 @@ CHANGE = Format(lambda share: f"{share:+.1%}")
 def official() -> list[Card]:
     """The leaderboard's official datasets: the development part first, and the smallest first in each part."""
     cards = [Card.from_file(path) for path in sorted(DOCS.parent.glob("datasets/frpbench_datasets/*/card.toml"))]
-    on_board = [card for card in cards if card.official and (BOARD / card.name).is_dir()]
-    return sorted(on_board, key=lambda card: (card.part, card.tests))
+    listed = [card for card in cards if card.official and (LEADERBOARD / card.name).is_dir()]
+    return sorted(listed, key=lambda card: (card.part, card.tests))
 
 
 def scores(dataset: str, protocol: str = "grouped") -> pl.DataFrame:
-    return pl.read_csv(BOARD / dataset / "scores.csv").filter(protocol=protocol)
+    return pl.read_csv(LEADERBOARD / dataset / "scores.csv").filter(protocol=protocol)
 
 
 def ours(dataset: str, model: str, protocol: str = "grouped") -> dict[str, Any]:
@@ -63,7 +63,7 @@ def table(rows: list[dict[str, Any]], usual: Format = ONE_PLACE, others: Mapping
 
 def headline() -> Table:
     """The leaderboard's advice, for each kind of member that a problem has."""
-    advice = pl.read_csv(BOARD / "advice.csv").fill_null("")
+    advice = pl.read_csv(LEADERBOARD / "advice.csv").fill_null("")
     titles = dict(frpbench.available("problems").select("problem", "title").iter_rows())
     rows = []
     for card in official():
@@ -82,7 +82,7 @@ def headline() -> Table:
 
 def _with_error(row: Mapping[str, Any]) -> str:
     """`row` is one of advice.csv."""
-    model = read_result(BOARD / result_path(row["advised_from"], "grouped", row["model"])).model
+    model = read_result(LEADERBOARD / result_path(row["advised_from"], "grouped", row["model"])).model
     recalled = " (recalled)" if is_recalled(model) else ""
     cost = f", +{row['cost_of_choosing']:.1f} for choosing" if row["cost_of_choosing"] >= LEAST_COST else ""
     return f"{row['mape']:.1f}% {model.title}{recalled}{cost}"

@@ -108,18 +108,24 @@ def command(monkeypatch, capsys, private_cache):
 
 
 @pytest.fixture(scope="session")
+def installed():
+    from frpbench.registry.discovery import discover  # NumPy must not load before its threads are limited
+
+    return discover()
+
+
+@pytest.fixture(scope="session")
 def cylinders(private_cache):
     return frpbench.load("gfrp-cylinders")
 
 
 @pytest.fixture(scope="session")
-def dataset(private_cache):
+def dataset(private_cache, installed):
     """Loads a dataset by name, or skips the test where its file is absent. It marks the test `downloaded_data`."""
-    from frpbench.registry.discovery import discover
 
     def load(name):
         try:
-            discover().dataset(name).path(download=False)
+            installed.dataset(name).path(download=False)
         except UnavailableError:
             pytest.skip(f"the file of {name} is not in the folder that FRPBENCH_DATA names")
         return frpbench.load(name)

@@ -20,7 +20,7 @@ class Record:
 
 
 def read_lockfile(leaderboard: OutputFolder) -> dict[str, Record]:
-    """A ledger that was edited vouches for nothing."""
+    """A lockfile that was edited vouches for nothing."""
     if not leaderboard.is_ours(LOCKFILE):
         return {}
     return {name: Record(**record) for name, record in json.loads((leaderboard.path / LOCKFILE).read_bytes()).items()}

@@ -1,4 +1,4 @@
-"""Dealing blocks of rows into folds."""
+"""Assigning blocks of rows to folds."""
 
 import hashlib
 import heapq

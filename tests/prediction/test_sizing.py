@@ -6,15 +6,9 @@ import pytest
 from frpbench import Column, InputError, Reading
 from frpbench.commands.predict.reading import read_new
 from frpbench.commands.predict.sizing import least_values, steps, usual_range, varied
-from frpbench.registry.discovery import discover
 
 CYLINDER = {"D": 150.0, "fco": 30.0, "Ef": 25.0}
 DEPTH, PLIES = Column("d", "depth", "mm"), Column("plies", "number of plies")
-
-
-@pytest.fixture(scope="module")
-def catalogue():
-    return discover()
 
 
 @pytest.fixture(scope="module")

@@ -9,12 +9,6 @@ from scipy.optimize import brentq
 
 from frpbench import Card
 from frpbench.data.specimens import build
-from frpbench.registry.discovery import discover
-
-
-@pytest.fixture(scope="session")
-def installed():
-    return discover()
 
 
 @pytest.fixture(scope="session")

@@ -32,11 +32,6 @@ AWKWARD = r"</math><script>a</script> \input{x} 50% & $ # _ é 强"
 
 
 @pytest.fixture(scope="module")
-def installed():
-    return discover()
-
-
-@pytest.fixture(scope="module")
 def described(installed):
     equations = [model for model in installed.models if isinstance(model, Equation)]
     return [(model, describe_model(model, installed.problem(model.problem))) for model in equations]

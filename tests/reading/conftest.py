@@ -11,11 +11,6 @@ from frpbench.registry import discovery
 HEADER = ["study", "D", "t", "fco", "eps_h", "Ef", "fibre", "fcc"]
 
 
-@pytest.fixture(scope="session")
-def installed():
-    return discovery.discover()
-
-
 @pytest.fixture(autouse=True)
 def one_catalogue(installed, monkeypatch):
     """Finding the installed plugins takes as long as reading a small file, and no test here changes them."""

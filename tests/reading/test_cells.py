@@ -19,19 +19,13 @@ KSI = 6.894757  # MPa, from NIST Special Publication 811
 SHEET = "xl/worksheets/sheet1.xml"
 
 
-def load_warnings(tests):
+def warnings_of(tests):
     return [note.text for note in tests.notes if getattr(note, "warns", False)]
-
-
-def choices(load, source, **options):
-    with pytest.raises(frpbench.InputError) as raised:
-        load(source, **options)
-    return [choice.options for choice in raised.value.choices]
 
 
 def rows_named(tests):
     named = []
-    for text in load_warnings(tests):
+    for text in warnings_of(tests):
         if found := re.fullmatch(r"Not read, .*: rows? ([-\d, ]+)\.", text):
             for span in found[1].split(", "):
                 first, _, last = span.partition("-")
@@ -57,8 +51,8 @@ def test_rows_outside_a_range_are_named(rows, save, load):
     assert rows_named(load(save(rows), range="A1:H100")) == list(range(101, 116))
 
 
-def test_tests_above_the_header_are_not_lost(rows, save, load):
-    assert choices(load, save([*rows[1:20], rows[0], *rows[20:]])) == [{"range": ...}]
+def test_tests_above_the_header_are_not_lost(rows, save, choices):
+    assert choices(save([*rows[1:20], rows[0], *rows[20:]])) == [{"range": ...}]
 
 
 @pytest.mark.parametrize("delimiter", [",", ";", "\t"])
@@ -160,14 +154,14 @@ def test_hidden_rows_and_columns_are_read_and_named(suffix, rows, save, tmp_path
     book.save(str(path))
     tests = load(path)
     assert tests.digest == cylinders.digest
-    assert "3 hidden rows were read, as a filter leaves no test out: rows 5-7." in load_warnings(tests)
-    assert 'Hidden columns are read like the others: column C "t", column D "fco".' in load_warnings(tests)
+    assert "3 hidden rows were read, as a filter leaves no test out: rows 5-7." in warnings_of(tests)
+    assert 'Hidden columns are read like the others: column C "t", column D "fco".' in warnings_of(tests)
 
 
-def test_a_huge_sheet_does_not_block_another(rows, save, load, monkeypatch):
+def test_a_huge_sheet_does_not_block_another(rows, save, load, monkeypatch, choices):
     monkeypatch.setattr(grid, "MAX_CELLS", 2000)
     path = save(None, "xlsx", sheets={"Log": [[1.0, 2.0]] * 1001, "Tests": rows})
-    assert choices(load, path) == [{"sheet": "Tests"}]
+    assert choices(path) == [{"sheet": "Tests"}]
     assert len(load(path, sheet="Tests")) == 114
 
 
@@ -219,11 +213,11 @@ def test_a_unit_that_only_a_format_shows(rows, save, load, cylinders):
     assert load(save(rows, "xls")).digest == cylinders.digest
 
 
-def test_units_in_cells_are_never_mixed_or_guessed(rows, save, load, refusal):
+def test_units_in_cells_are_never_mixed_or_guessed(rows, save, load, refusal, choices):
     rows[1][1] = "160 MPa"
     assert "160 MPa: is in MPa, and D is in mm" in refusal(save(rows))
     rows[1][1] = "6 in"
-    assert choices(load, save(rows)) == [{"unit": {"D": "mm"}}, {"unit": {"D": "in"}}]
+    assert choices(save(rows)) == [{"unit": {"D": "mm"}}, {"unit": {"D": "in"}}]
     assert load(save(rows), unit={"D": "mm"}).frame["D"][:2].to_list() == [152.4, 102]
 
 
@@ -251,10 +245,10 @@ def test_greek_headers_in_any_encoding(encoding, rows, save):
     assert "ρ" in frpbench.load(save(rows, encoding=encoding), target="τ", inputs="D,ρ").learner_inputs
 
 
-def test_a_garbled_header_offers_the_encoding(rows, save):
+def test_a_garbled_header_offers_the_encoding(rows, save, choices):
     rows[0][7] = "Прочность"
     path = save(rows, encoding="cp1251")
-    assert {"encoding": ...} in choices(frpbench.load, path, target="Прочность")
+    assert {"encoding": ...} in choices(path, problem=None, target="Прочность")
     assert len(frpbench.load(path, target="Прочность", encoding="cp1251", inputs="D")) == 114
 
 

@@ -101,19 +101,19 @@ def test_what_sql_would_misread_is_refused(where, cause, tests, load):
     assert raised.value.option == "where"
 
 
-def load_warnings(tests):
+def warnings_of(tests):
     return [note for note in tests.notes if getattr(note, "warns", False)]
 
 
 def test_rows_left_out_for_an_empty_cell_are_counted_and_can_be_kept(tests, load):
     read = load(tests, where="Cure != 'dry'")
-    (note,) = [note for note in load_warnings(read) if note.startswith("1 of 6 tests have no Cure")]
+    (note,) = [note for note in warnings_of(read) if note.startswith("1 of 6 tests have no Cure")]
     assert read.ids.tolist() == [1, 2]
     assert load(tests, **note.choices[0].options).ids.tolist() == [1, 2, 4]
 
 
 def test_a_unit_other_than_the_files_and_an_estimate_are_cautioned(tests, load):
-    notes = "\n".join(load_warnings(load(tests, where="eps_h < 2")))
+    notes = "\n".join(warnings_of(load(tests, where="eps_h < 2")))
     assert "eps_h is a fraction, though the file gives it in %" in notes
     assert "judges 1 test by an estimate of eps_h" in notes
 
@@ -121,7 +121,7 @@ def test_a_unit_other_than_the_files_and_an_estimate_are_cautioned(tests, load):
 def test_a_column_that_is_named_like_a_derived_quantity_stays_itself(tests, load):
     tests = tests.rename({"Order": "K (mm)"})
     assert load(tests, where='"K (mm)" < 3').ids.tolist() == [5, 6]
-    assert any("write K_K" in note for note in load_warnings(load(tests, where="K > 3")))
+    assert any("write K_K" in note for note in warnings_of(load(tests, where="K > 3")))
 
 
 def test_a_header_over_percentages_is_in_per_cent(tests, load):

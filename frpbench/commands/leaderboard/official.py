@@ -173,7 +173,7 @@ class _Leaderboard:
             for name in {entry.model.name for entry in entries.values()}:
                 paths = {*self.stored(name), *(path for path in results if results[path].model.name == name)}
                 unsure = paths.difference(entries, retired) | (paths & failed)
-                lockfile[name] = _renewed(lockfile.get(name, Record()), self.records[name], whole=not unsure)
+                lockfile[name] = _updated(lockfile.get(name, Record()), self.records[name], whole=not unsure)
             present = {Path(path).stem for path in {*self.stored(), *results}.difference(retired)}
             lockfile = {name: record for name, record in lockfile.items() if file_name(name) in present}
             files = {path: result.to_json() for path, result in results.items() if path not in kept}
@@ -211,7 +211,7 @@ class _Leaderboard:
         return faults + [f"{name}: is no part of the leaderboard" for name in sorted(strays)]
 
 
-def _renewed(before: Record, now: Record, whole: bool) -> Record:
+def _updated(before: Record, now: Record, whole: bool) -> Record:
     """Where only some of a model's results were confirmed with new code, no digest vouches for them all."""
     if whole:
         return now

@@ -8,7 +8,7 @@ from frpbench.scoring.result_set import ResultSet
 from frpbench.views.text.score_table import other_leader
 
 
-def placings(result_sets: Sequence[ResultSet], models: Sequence[str], datasets: Sequence[str] = ()) -> list[str]:
+def placings(result_sets: Sequence[ResultSet], models: Sequence[str], datasets: Sequence[str]) -> list[str]:
     """A sentence for each dataset and each model that matches a name or a glob. Only unseen studies count."""
     lines = []
     for result_set in result_sets:

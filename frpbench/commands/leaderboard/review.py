@@ -15,6 +15,7 @@ from frpbench.engine.jobs import FoldId
 from frpbench.engine.lockfile import Record, read_lockfile
 from frpbench.engine.stored import changed_since, outcomes_of, predictions_at
 from frpbench.output.files import OutputFolder
+from frpbench.output.tables import to_figures
 from frpbench.scoring.result import Result
 from frpbench.scoring.store import read_result
 from frpbench.training.fit import needs_fitting
@@ -93,7 +94,7 @@ def review(
 def as_stored(entry: CrossValidation) -> Result:
     """The result of an entry that has run, with its predictions cut to the digits that the leaderboard keeps."""
     result = entry.result()
-    values = [float(f"{value:.{STORED_DIGITS}g}") for value in result.predictions.ravel()]
+    values = [to_figures(value, STORED_DIGITS) for value in result.predictions.ravel()]
     rounded = replace(result, predictions=np.reshape(values, result.predictions.shape))
     return _restated(rounded, entry) if rounded.has_predictions else rounded
 

@@ -9,6 +9,7 @@ from frpbench.commands.predict.input_notes import Remarks, value_text, with_unit
 from frpbench.core.arrays import Array, Arrays, arguments, is_missing, is_text, levels, take
 from frpbench.core.problem import Problem
 from frpbench.data.specimens import Specimens
+from frpbench.errors import first_few
 from frpbench.scoring.by_range import span_text
 from frpbench.scoring.input_space import InputSpace, by_inputs_given, inputs_of, sample_of
 
@@ -58,7 +59,7 @@ def out_of_range(values: Array, known: Array, slack: float = SLACK) -> Array:
 def range_text(known: Array, name: str, problem: Problem) -> str:
     if not is_text(known):
         return with_unit(span_text(known[0], known[-1]), name, problem)
-    return ", ".join([*known[:MOST_LABELS], "..."] if len(known) > MOST_LABELS else known)
+    return first_few(list(known), MOST_LABELS)
 
 
 def _compared(tests: Specimens) -> list[str]:

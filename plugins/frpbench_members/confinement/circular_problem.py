@@ -1,7 +1,7 @@
 """The problem of a wrapped cylinder."""
 
 from frpbench import Assumption, Derived, Feature, Problem, Rule, optional
-from frpbench_members.confinement import circular_equations, guide_equations, jacket
+from frpbench_members.confinement import circular_equations, code_equations, jacket
 from frpbench_members.shared import materials
 
 WEAVE = optional(
@@ -58,7 +58,7 @@ PROBLEM = Problem(
             "sadeghian-fam-2015 | ma-liu-2021 | mark-sofi | qazi | "
             "teng-2009 | ozbakkaloglu-lim-2013"
         ),
-        *guide_equations.circular.named("aci-440-2r-17 | fib-90 | cnr-dt200-r1 | csa-s806-12-wrap"),
+        *code_equations.circular.named("aci-440-2r-17 | fib-90 | cnr-dt200-r1 | csa-s806-12-wrap"),
     ],
     presumed=jacket.PRESUMED,
     features=[*jacket.FEATURES, Feature("height over diameter", lambda H, D: H / D)],

@@ -33,5 +33,4 @@ MEANINGS: Meanings = {
     "kc": "shape factor for strength",
     "fl0": ("confining pressure, before the reduction for many plies", "MPa"),
     "rho_fe": "effective volumetric ratio of the jacket",
-    "k_eps": "hoop strain over the rupture strain",
 }

@@ -3,7 +3,7 @@
 import numpy as np
 
 from frpbench import Array, Assumption, Column, Derived, Feature, Problem, Rule
-from frpbench_members.confinement import guide_equations, jacket, rectangular_equations
+from frpbench_members.confinement import code_equations, jacket, rectangular_equations
 from frpbench_members.shared import materials
 
 CORNER_RADIUS = Column(
@@ -79,7 +79,7 @@ PROBLEM = Problem(
             "harajli-2006 | toutanji-2010 | pham-hadi-2014-rect | moodi-2017 | "
             "richart-1928 | doran-2015"
         ),
-        *guide_equations.rectangular.named("aci-440-2r-17 | fib-90 | cnr-dt200-r1 | csa-s806-12-wrap"),
+        *code_equations.rectangular.named("aci-440-2r-17 | fib-90 | cnr-dt200-r1 | csa-s806-12-wrap"),
     ],
     presumed=jacket.PRESUMED,
     features=[

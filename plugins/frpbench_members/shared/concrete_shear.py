@@ -12,7 +12,7 @@ SLENDER = "a slender beam: a_d >= 2.5"
 STRESS_FLOOR = "the floor on the concrete's shear stress"
 STRESS_CAP = "the cap on the concrete's shear stress"
 WEB_CRUSHING = "crushing of the web"
-ACI_CAP_DOUBT = (
+ACI_CAP_NOTE = (
     "We recall a cap of 8.3 MPa on sqrt(fc), which is not applied here: above 69 MPa the value may be too high"
 )
 

@@ -14,7 +14,7 @@ AREA = amount("Afv", "area of all legs of a stirrup", "mm2", aliases="Av | Asv |
 SPACING = amount("s", "spacing of stirrups", "mm", aliases="sv | stirrup spacing | spacing of stirrups")
 DIAMETER = amount("d_stirrup", "diameter of stirrups", "mm", aliases="stirrup diameter")
 STRENGTH = amount("ffv", "strength of stirrups", "MPa", aliases="fyv | fyt | ffuv | stirrup strength")
-PRESENCE = optional(
+ARE_PRESENT = optional(
     "stirrups",
     "presence of stirrups",
     categories={**materials.YES_OR_NO, "yes": [*materials.YES_OR_NO["yes"], "steel", *materials.FIBRES]},
@@ -28,5 +28,5 @@ ABSENT = [
     (SPACING, "s = 0"),
     (DIAMETER, "d_stirrup = 0"),
     (STRENGTH, "ffv = 0"),
-    (PRESENCE, "stirrups = 'no'"),
+    (ARE_PRESENT, "stirrups = 'no'"),
 ]

@@ -7,7 +7,7 @@ import numpy as np
 from frpbench import Array, Check, Equations, Meanings, Reference, at_least, at_most, bisect
 from frpbench_members.shared import concrete, concrete_shear, meanings, references
 from frpbench_members.shared.concrete import FC_CAP
-from frpbench_members.shared.concrete_shear import ACI_CAP_DOUBT, SLENDER, STRESS_CAP, STRESS_FLOOR
+from frpbench_members.shared.concrete_shear import ACI_CAP_NOTE, SLENDER, STRESS_CAP, STRESS_FLOOR
 from frpbench_members.shared.materials import GLASS_BARS
 
 MEANINGS: Meanings = {
@@ -71,7 +71,7 @@ def aci_440_1r_15(b: Array, d: Array, fc: Array, k: Array) -> Array:
     reference=references.ACI_440_11_22,
     mark="R",
     mark_note="The size factor and 0.42 agree with third-party code for ACI's rules for steel. The floor of 0.066 has "
-    f"no source. {ACI_CAP_DOUBT}",
+    f"no source. {ACI_CAP_NOTE}",
     validity=[SLENDER, GLASS_BARS],
     check=25.433,
     scores={BEAMS: 51.28},

@@ -4,7 +4,7 @@ import numpy as np
 
 from frpbench import Array, Equations, Meanings, at_most, bisect
 from frpbench_members.shared import concrete_shear, meanings, references
-from frpbench_members.shared.concrete_shear import ACI_CAP_DOUBT, SLENDER, WEB_CRUSHING
+from frpbench_members.shared.concrete_shear import ACI_CAP_NOTE, SLENDER, WEB_CRUSHING
 from frpbench_members.shared.materials import GLASS_BARS
 
 EXAMPLE: dict[str, float | str] = {"b": 200, "d": 300, "a_d": 3, "fc": 40, "rho": 0.01, "Ef": 50}
@@ -79,7 +79,7 @@ def aci_440_1r_15_stirrups(b: Array, d: Array, fc: Array, k: Array, rho_v: Array
     family="guide",
     reference=references.ACI_440_11_22,
     description=f"{ASSUMED_BEND} {NO_SIZE_FACTOR}",
-    mark_note=f"The floor of 0.066 has no source. {ACI_CAP_DOUBT}",
+    mark_note=f"The floor of 0.066 has no source. {ACI_CAP_NOTE}",
     validity=[SLENDER, GLASS_BARS],
     check=67.174,
     scores={BEAMS: (32.96, 1.378, 0.360)},

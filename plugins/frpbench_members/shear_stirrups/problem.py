@@ -54,7 +54,7 @@ COLUMNS = [
 ]
 
 STIRRUP_MATERIAL = replace(
-    stirrups.PRESENCE,
+    stirrups.ARE_PRESENT,
     meaning="kind of stirrups",
     categories={
         "FRP": [

@@ -5,7 +5,7 @@ import numpy as np
 from frpbench import Array, Equations, Meanings, Reference, at_least, at_most, governs
 from frpbench_members.shared import concrete, concrete_shear, meanings, references
 from frpbench_members.shared.concrete import FC_CAP
-from frpbench_members.shared.concrete_shear import ACI_CAP_DOUBT, STRESS_CAP, STRESS_FLOOR, steel_percentage
+from frpbench_members.shared.concrete_shear import ACI_CAP_NOTE, STRESS_CAP, STRESS_FLOOR, steel_percentage
 from frpbench_members.shared.materials import GLASS_BARS
 
 EXAMPLE: dict[str, float | str] = {
@@ -63,7 +63,7 @@ def aci_440_1r_15_punching(d: Array, fc: Array, k: Array, b0: Array) -> Array:
 @equation(
     family="guide",
     reference=references.ACI_440_11_22,
-    mark_note=ACI_CAP_DOUBT,
+    mark_note=ACI_CAP_NOTE,
     validity=[GLASS_BARS],
     check=237.211,
     scores={SLABS: 47.09, INTERIOR: (48.78, 2.112, 0.310)},

@@ -141,7 +141,7 @@ PROBLEM = Problem(
         ),
         Assumption(
             "No shear reinforcement.",
-            [(stirrups.RATIO, "rho_v = 0"), (stirrups.AREA, "Afv = 0"), (stirrups.PRESENCE, "stirrups = 'no'")],
+            [(stirrups.RATIO, "rho_v = 0"), (stirrups.AREA, "Afv = 0"), (stirrups.ARE_PRESENT, "stirrups = 'no'")],
         ),
         beams.NO_STEEL,
         Assumption(

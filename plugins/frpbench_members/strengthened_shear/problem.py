@@ -209,7 +209,7 @@ PROBLEM = Problem(
         replace(equation["aci-440-2r-17-shear"], params={"psi_wrap": 1, "psi_open": 1}),
         *equation.named("fib-14-shear | tr55-shear | chen-teng-2003 | triantafillou-1998"),
     ],
-    # The one guide here that is whole, with its own concrete term, and that allows for the shear span.
+    # The one design code here that is whole, with its own concrete term, and that allows for the shear span.
     reference=equation["gb-50608-shear"],
     # A closed wrap ruptures, where FRP with a free end debonds.
     kinds=[Range("closed wraps: scheme == 'wrap'"), Range("side and U bonding: scheme in ('side', 'U')")],
