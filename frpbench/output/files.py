@@ -90,8 +90,12 @@ class OutputFolder:
         return self._written
 
     def is_ours(self, name: str) -> bool:
-        path = self.path / name
-        return path.is_file() and _digest(path.read_bytes()) in self.written.get(name, ())
+        path, digests = self.path / name, self.written.get(name, ())
+        if not path.is_file():
+            return False
+        content = path.read_bytes()
+        # Git on Windows changes the line endings of a folder that it checks out. That is no edit.
+        return _digest(content) in digests or _digest(content.replace(b"\r\n", b"\n")) in digests
 
     def _is_free(self, name: str) -> bool:
         return not (self.path / name).exists() or self.is_ours(name)

@@ -50,6 +50,17 @@ def test_a_locked_target_is_tried_again_but_not_for_ever(tmp_path, monkeypatch):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["first"]
 
 
+def test_the_line_endings_of_a_checkout_on_windows_are_no_edit(tmp_path):
+    OutputFolder(tmp_path).write({"kept": "a\nb\n", "edited": "a\nb\n", "binary": b"\x89PNG\r\n"})
+    for name in ("kept", "edited", MANIFEST):
+        (tmp_path / name).write_bytes((tmp_path / name).read_bytes().replace(b"\n", b"\r\n"))
+    (tmp_path / "edited").write_bytes(b"a\r\nc\r\n")
+    OutputFolder(tmp_path).write({"kept": "new", "binary": "new"})
+    with pytest.raises(InputError, match="has been edited"):
+        OutputFolder(tmp_path).write({"edited": "new"})
+    assert contents(tmp_path) == {"kept": "new", "binary": "new", "edited": "a\nc\n"}
+
+
 KILLED_WRITE = """
 import os, sys
 from frpbench.output.files import OutputFolder
