@@ -3,17 +3,20 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 from nicegui import ui
 
 from frpbench.app import checking_tasks
 from frpbench.app.cards import unpacked
 from frpbench.app.checker import Checker
 from frpbench.app.checking_tasks import Question, TableFile
+from frpbench.app.child import Listener
 from frpbench.app.draft_page import WATCH_SECONDS
-from frpbench.app.member_answer import AnswerView
+from frpbench.app.member_answer import AnswerView, model_title
 from frpbench.app.member_form import MemberForm
 from frpbench.app.questions import Questions
 from frpbench.app.states import CheckState, PredictState, TableState
@@ -67,6 +70,7 @@ class CheckPage:
                 quiet_button("Fill in the example", self.use_example)
             with box("outputs"):
                 self.status = box("status")
+                self.preview = box("preview")
                 self.results = box("results").props("id=answer")
                 with section("Vary one input"):
                     self.sweep = SweepPanel(problem, state.sizing, lambda sizing: self.change(sizing=sizing))
@@ -87,8 +91,8 @@ class CheckPage:
         self.form.fill(inputs)
         await (self.change(inputs=inputs) if inputs else self.use_example())
 
-    async def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        return await self.checker.call(self.status, function, *arguments)
+    async def call(self, function: Callable[..., Any], *arguments: Any, preview: Listener | None = None) -> Any:
+        return await self.checker.call(self.status, function, *arguments, preview=preview)
 
     async def use_example(self) -> None:
         before = self.state.inputs
@@ -129,6 +133,7 @@ class CheckPage:
 
     async def _ask(self, asked: Asked) -> None:
         self.asked, self.view = asked, None
+        self.preview.clear()
         for answer in (self.results, self.brief):
             name_state(answer, None)
         form = read_form(self.problem, asked.inputs)
@@ -145,7 +150,8 @@ class CheckPage:
             _refuse_unanswerable(asked, form)
             if own and isinstance(own.outcome, Exception):
                 raise own.outcome
-            answer = await self.call(checking_tasks.answer, Question(self.checker.subject, form.values, file))
+            question = Question(self.checker.subject, form.values, file)
+            answer = await self.call(checking_tasks.answer, question, preview=partial(self._show_preview, asked))
         except (InputError, ModelError) as error:
             if asked is self.asked:
                 self.form.annotate(form, needed=bool(asked.inputs))
@@ -166,8 +172,16 @@ class CheckPage:
             outcome, listed = error, None
         return TablePanel(draft, self.workspace.catalogue, change, OF_OWN_TESTS, outcome, self.problem), listed
 
+    def _show_preview(self, asked: Asked, table: pl.DataFrame) -> None:
+        if asked is self.asked and table.height:
+            with self.preview.clear():
+                predictions = [(model_title(self.infos[row["model"]]), row["prediction"]) for row in table.to_dicts()]
+                part("preview", predictions, self.problem.target)
+            name_state(self.preview, self.form.typed)
+
     def _show(self, view: AnswerView, own: TablePanel | None, listed: Table | None) -> None:
         self.view = view
+        self.preview.clear()
         with self.results.clear():
             view.on_screen(own.questions if own else self._questions())
         with self.brief.clear():
@@ -178,6 +192,7 @@ class CheckPage:
             name_state(answer, self.form.typed)
 
     def _refuse(self, error: Exception, own: TablePanel | None = None) -> None:
+        self.preview.clear()
         self.sheet.clear()
         self.sweep.refuse(None)
         with self.results.clear():

@@ -7,7 +7,7 @@ from typing import Any, Self
 from nicegui import run, ui
 
 from frpbench.app.checking_tasks import Subject
-from frpbench.app.child import Child
+from frpbench.app.child import Child, Listener
 from frpbench.app.widgets import download_offer, quiet_button, waiting
 from frpbench.app.workspace import RunningTask, Workspace, offline
 
@@ -32,7 +32,9 @@ class Checker:
         if absent := [own for own in datasets if own.name not in self.subject.datasets and own.card.url]:
             download_offer(max(absent, key=lambda own: own.card.tests), "Without them there is no interval.")
 
-    async def call(self, status: ui.element, function: Callable[..., Any], *arguments: Any) -> Any:
+    async def call(
+        self, status: ui.element, function: Callable[..., Any], *arguments: Any, preview: Listener | None = None
+    ) -> Any:
         """With progress in `status`, and a way to stop if it takes long."""
         task = RunningTask(self._child())
 
@@ -45,14 +47,14 @@ class Checker:
             quiet_button("Stop", task.child.stop)
             ui.timer(0.5, refresh)
         try:
-            return await task.child.call(function, *arguments, progress=task.advance)
+            return await task.child.call(function, *arguments, progress=task.advance, preview=preview)
         finally:
             line.delete()
 
     def _child(self) -> Child:
         """Each problem has its own, so that a model that hangs holds up no other member."""
         checkers = self.workspace.checkers
-        child = checkers.pop(self.subject.problem, None) or Child()
+        child = checkers.pop(self.subject.problem, None) or self.workspace.take_spare()
         for other in list(checkers.values())[:-IDLE_CHECKERS]:
             if not other.is_busy:
                 other.stop()

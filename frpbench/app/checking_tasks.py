@@ -1,6 +1,7 @@
 """The work of predicting. It is done in a child, which keeps its fitted models between questions."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,7 +14,9 @@ from frpbench.app.child import Progress
 from frpbench.app.workspace import offline
 from frpbench.commands.predict.answer import Answer
 from frpbench.commands.predict.example import example_member
+from frpbench.commands.predict.forecasts import Preview
 from frpbench.commands.predict.form import Values
+from frpbench.commands.predict.libraries import import_for_advice
 from frpbench.commands.predict.own_tests import read_own
 from frpbench.commands.predict.predicting import Predictor, official_tests
 from frpbench.commands.predict.sizing import Sweep
@@ -21,6 +24,7 @@ from frpbench.commands.predict.text import leading
 from frpbench.commands.predict.worked_steps import Working, worked_steps
 from frpbench.core.reading import Reading
 from frpbench.data.read_report import ReadReport
+from frpbench.engine.kept_workers import keeping_workers
 from frpbench.errors import Note
 from frpbench.output.tables import Table
 from frpbench.registry.discovery import discover
@@ -71,9 +75,25 @@ class _Relay:
 _relay = _Relay()
 
 
+_catalogue = cache(discover)
+_first_workers = ExitStack()  # kept until the first answer, and no longer: idle workers hold much memory
+
+
+def get_ready(plugins: tuple[Path, ...], progress: Progress) -> None:
+    """All that can be done before the member is known."""
+    _first_workers.enter_context(keeping_workers())
+    import_for_advice(_catalogue(plugins))
+
+
+def chart_script(progress: Progress) -> str:
+    from frpbench.commands.report.site.pages import vega_script  # no other task needs the site
+
+    return vega_script()
+
+
 @cache
 def _kept_predictor(subject: Subject) -> Predictor:
-    catalogue = offline(discover(subject.plugins))
+    catalogue = offline(_catalogue(subject.plugins))
     tests, _ = official_tests(catalogue.problem(subject.problem), catalogue)
     return Predictor.of(subject.problem, tests, plugins=catalogue, progress=_relay)
 
@@ -81,6 +101,11 @@ def _kept_predictor(subject: Subject) -> Predictor:
 def predictor_of(subject: Subject, progress: Progress) -> Predictor:
     _relay.listener = progress
     return _kept_predictor(subject)
+
+
+def ask(subject: Subject, progress: Progress, specimens: Any, **options: Any) -> Answer:
+    with _first_workers:
+        return predictor_of(subject, progress).answer(specimens, **options)
 
 
 def example(subject: Subject, progress: Progress) -> Values:
@@ -99,7 +124,7 @@ def own_tests(subject: Subject, file: TableFile, progress: Progress) -> tuple[Re
 
 def answer(question: Question, progress: Progress) -> MemberAnswer:
     notes: list[str] = []
-    found = _answer(question, question.values, notes, progress)
+    found = _answer(question, question.values, notes, progress, progress.preview)
     lead = leading(found.table)["model"][0]
     table = found.table.sort(pl.col("model") != lead, maintain_order=True)
     member = found.schedule.specimens
@@ -113,13 +138,17 @@ def sweep(question: Question, varied: Sweep, progress: Progress) -> pl.DataFrame
     return _answer(question, varied.inputs, [], progress).table
 
 
-def _answer(question: Question, inputs: Mapping[str, Any], notes: list[str], progress: Progress) -> Answer:
+def _answer(
+    question: Question, inputs: Mapping[str, Any], notes: list[str], progress: Progress, preview: Preview | None = None
+) -> Answer:
     own = question.own_tests
-    return predictor_of(question.subject, progress).answer(
+    return ask(
+        question.subject,
+        progress,
         inputs,
-        None,
-        own.path if own else None,
+        own_tests=own.path if own else None,
         reading=Reading(map={name: name for name in inputs}),  # each field is one column, so no name is guessed
         own_reading=own.reading if own else None,
         note=notes.append,
+        preview=preview,
     )

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from queue import SimpleQueue
@@ -19,13 +19,27 @@ import psutil
 from frpbench.engine.reaper import kill_descendants
 from frpbench.errors import FrpbenchWarning, InputError, ModelError, explain_error
 
-Progress: TypeAlias = Callable[[int, int], None]
+Listener: TypeAlias = Callable[..., None]
 
 _living: set["Child"] = set()
 
 
 class StoppedError(ModelError):
     """The user stopped the work."""
+
+
+class Progress:
+    """In the child: the way to the page that is waiting."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+
+    def __call__(self, done: int, total: int) -> None:
+        _send(self._stream, ("progress", (done, total)))
+
+    def preview(self, content: Any) -> None:
+        """A part of the result, to show meanwhile."""
+        _send(self._stream, ("preview", (content,)))
 
 
 class Child:
@@ -40,11 +54,20 @@ class Child:
     def is_busy(self) -> bool:
         return self._turn.locked()
 
-    async def call(self, function: Callable[..., Any], *arguments: Any, progress: Progress | None = None) -> Any:
-        """`function(*arguments, progress)` in the child. It raises only InputError and ModelError."""
+    async def call(self, function: Callable[..., Any], *arguments: Any, **listeners: Listener | None) -> Any:
+        """`function(*arguments, progress)` in the child. It raises only InputError and ModelError.
+
+        The listeners, `progress` and `preview`, are called on the event loop.
+        """
+        loop = asyncio.get_running_loop()
+
+        def tell(kind: str, content: Sequence[Any]) -> None:
+            if listener := listeners.get(kind):
+                loop.call_soon_threadsafe(listener, *content)
+
         async with self._turn:
             process = self._started()
-            reply = self._waiter.submit(_exchange, process, (function, arguments), progress)
+            reply = self._waiter.submit(_exchange, process, (function, arguments), tell)
             try:
                 kind, content = await asyncio.wrap_future(reply)
             except (EOFError, OSError, pickle.UnpicklingError):
@@ -91,15 +114,14 @@ def _send(stream: IO[bytes], message: Any) -> None:
     stream.flush()
 
 
-def _exchange(process: "subprocess.Popen[bytes]", request: Any, progress: Progress | None) -> tuple[str, Any]:
+def _exchange(process: "subprocess.Popen[bytes]", request: Any, tell: Listener) -> tuple[str, Any]:
     assert process.stdin and process.stdout
     _send(process.stdin, request)
     while True:
         kind, content = pickle.load(process.stdout)
-        if kind != "progress":
+        if kind in ("result", "error"):
             return kind, content
-        if progress:
-            progress(*content)
+        tell(kind, content)
 
 
 def main() -> None:
@@ -114,7 +136,7 @@ def main() -> None:
     while True:
         function, arguments = requests.get()
         try:
-            reply = "result", function(*arguments, lambda *counts: _send(outgoing, ("progress", counts)))
+            reply = "result", function(*arguments, Progress(outgoing))
         except (InputError, ModelError) as error:
             reply = "error", error
         except Exception as error:

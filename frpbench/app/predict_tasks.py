@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from frpbench.app.checking_tasks import Subject, TableFile, predictor_of
+from frpbench.app.checking_tasks import Subject, TableFile, ask
 from frpbench.app.child import Progress
 from frpbench.commands.predict.answer import Answer
 from frpbench.commands.predict.comparison_files import comparison_files
@@ -45,5 +45,5 @@ def workbook(question: TableQuestion, progress: Progress) -> bytes:
 
 
 def _answer(question: TableQuestion, notes: list[str], progress: Progress) -> Answer:
-    predictor, file = predictor_of(question.subject, progress), question.file
-    return predictor.answer(file.path, reading=file.reading, demand=question.demand, note=notes.append)
+    file = question.file
+    return ask(question.subject, progress, file.path, reading=file.reading, demand=question.demand, note=notes.append)

@@ -1,5 +1,6 @@
 """Starting the app on loopback, its addresses, and ending it."""
 
+import asyncio
 import socket
 import webbrowser
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from nicegui import app, ui
 from frpbench.app import check_page, predict_page, rank_page, run_page, start_pages
 from frpbench.app.child import stop_children
 from frpbench.app.guard import Guard
+from frpbench.app.preparing import chart_script, prepare_spare
 from frpbench.app.workspace import Workspace
 from frpbench.commands.report import site
 from frpbench.commands.report.site.pages import vega_script
@@ -37,7 +39,12 @@ def serve(workspace: Workspace, port: int, open_browser: bool, note: Callable[[s
             if open_browser:
                 Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
+        def prepare() -> None:
+            prepare_spare(workspace)
+            chart_script()
+
         app.on_startup(announce)
+        app.on_startup(prepare)
         app.on_shutdown(stop_children)
         suffix = "" if port == 80 else f":{port}"
         guarded = Guard(_application(workspace), [LOOPBACK + suffix, "localhost" + suffix])
@@ -61,8 +68,8 @@ def _application(workspace: Workspace) -> FastAPI:
     vega = cache(vega_script)
 
     @app.get("/vega.js")
-    def vega_libraries() -> Response:
-        return Response(vega(), media_type="text/javascript")
+    async def vega_libraries() -> Response:
+        return Response(await asyncio.shield(chart_script()) or vega(), media_type="text/javascript")
 
     @app.get("/runs/{key}/report/{name:path}")
     def report_file(key: str, name: str) -> FileResponse:

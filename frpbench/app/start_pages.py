@@ -10,6 +10,7 @@ from nicegui import run, ui
 
 from frpbench.app import ranking_tasks
 from frpbench.app.cards import unpacked
+from frpbench.app.preparing import prepare_spare
 from frpbench.app.states import PredictState, RankState, TableState
 from frpbench.app.widgets import JOBS, box, drop_zone, frame, part, quiet_button, section, text
 from frpbench.app.workspace import Draft, RankingRun, Workspace
@@ -50,6 +51,7 @@ def choose_tests(workspace: Workspace) -> None:
 
 
 def choose_table(workspace: Workspace, job: Literal["schedule", "compare"]) -> None:
+    prepare_spare(workspace)
     with frame(JOBS[f"/{job}"], f"/{job}"):
         text(OPENINGS[job])
         _first_drop(workspace, PredictState(job))
@@ -68,6 +70,7 @@ def _first_drop(workspace: Workspace, state: RankState | PredictState) -> None:
 
 
 def choose_member(workspace: Workspace) -> None:
+    prepare_spare(workspace)
     with frame(JOBS["/check"], "/check"):
         text("Choose your member.", "lead")
         part("members", workspace.catalogue.problems.values())

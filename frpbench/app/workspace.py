@@ -163,6 +163,7 @@ class Workspace:
     home: Path = field(default_factory=_home)
     tasks: dict[str, RunningTask] = field(default_factory=dict)  # by the run's key
     checkers: dict[str, Child] = field(default_factory=dict)  # by problem
+    spare: Child | None = None  # for the next problem
 
     def __post_init__(self) -> None:
         check_format(self.home)
@@ -192,6 +193,10 @@ class Workspace:
     def status(self, ranking: RankingRun) -> str:
         task = self.tasks.get(ranking.key)
         return "running" if task and task.is_running else ranking.status
+
+    def take_spare(self) -> Child:
+        child, self.spare = self.spare or Child(), None
+        return child
 
     def delete(self, kept: Draft) -> None:
         if kept.folder.exists():

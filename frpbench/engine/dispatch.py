@@ -56,10 +56,12 @@ def execute(job_sets: Sequence[JobSet], execution: Execution, meanwhile: Callabl
     _Queue(turns, execution).work_through(meanwhile)
 
 
-def run_tasks(tasks: Sequence[Callable[[], Outcome]], execution: Execution) -> list[Outcome]:
+def run_tasks(
+    tasks: Sequence[Callable[[], Outcome]], execution: Execution, meanwhile: Callable[[], None] | None = None
+) -> list[Outcome]:
     """Call each in a worker, under the timeout. A task that raises, dies or hangs has an outcome that says so."""
     errands = [_PendingJob(task) for task in tasks]
-    _Queue([(errand, ALL_ROWS) for errand in errands], execution).work_through()
+    _Queue([(errand, ALL_ROWS) for errand in errands], execution).work_through(meanwhile)
     return [errand.outcomes[ALL_ROWS] for errand in errands]
 
 

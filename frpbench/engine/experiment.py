@@ -80,11 +80,9 @@ class Experiment:
     def whole_fit(self, model: Model) -> WholeFit:
         return WholeFit(model, self.tests, self.protocol, self.settings.tuning_options)
 
-    def execute(self, job_sets: Sequence[JobSet], meanwhile: Callable[[], None] | None = None) -> None:
-        execute(job_sets, self.settings.execution, meanwhile)
-        for own in job_sets:
-            if own.error:
-                raise ModelError(f"{own.model.name} failed on {own.specimens.name}: {own.error}")
+    def execute(self, job_sets: Sequence[JobSet]) -> None:
+        execute(job_sets, self.settings.execution)
+        refuse_failed(job_sets)
 
     def held_out(self, model: Model) -> Result:
         entry = self.entry(model)
@@ -105,6 +103,12 @@ class Experiment:
         whole = self.whole_fit(model)
         self.execute([whole])
         return call_model(model, whole.fitted)
+
+
+def refuse_failed(job_sets: Iterable[JobSet]) -> None:
+    for own in job_sets:
+        if own.error:
+            raise ModelError(f"{own.model.name} failed on {own.specimens.name}: {own.error}")
 
 
 def call_model(model: Model, function: Callable[..., Returned], *arguments: Any) -> Returned:

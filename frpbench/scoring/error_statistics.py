@@ -15,7 +15,7 @@ from frpbench.data.specimens import Specimens
 from frpbench.scoring.result import Result
 
 RATIO = "measured/predicted"
-TAIL = 0.05  # also sets characteristic values and EN 1990's factors; the messages write out "90%" and "5%"
+TAIL = 0.05  # also sets characteristic values and EN 1990's factors; labels of scores write out "5% fractile"
 ROUNDING = 1e-9  # so that rounding does not decide a tail of exactly 5%
 MIN_STUDIES = 8  # the intervals of fewer hold much less often than they claim
 MIN_TESTS = 20  # fewer hold no 5% tail

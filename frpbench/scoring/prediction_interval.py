@@ -11,8 +11,7 @@ from frpbench.core.condition import Range
 from frpbench.data.specimens import Specimens
 from frpbench.scoring.error_model import ErrorModel
 from frpbench.scoring.error_statistics import ErrorStatistics, why_too_few
-from frpbench.scoring.input_space import by_inputs_given, inputs_of
-from frpbench.scoring.input_space import of_kind as of_kind
+from frpbench.scoring.input_space import by_inputs_given, inputs_of, of_kind
 from frpbench.scoring.result import Result
 
 

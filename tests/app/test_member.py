@@ -116,6 +116,23 @@ def test_a_total_in_the_address_follows_its_parts(app, page):
     expect(page.locator("[name=t]")).to_have_value("")
 
 
+def test_the_equations_are_shown_during_a_fit_and_give_way_to_the_answer(start_app, page, tmp_path, monkeypatch):
+    monkeypatch.setenv("FRPBENCH_CACHE", str(tmp_path))
+    page.add_init_script("""new MutationObserver(() => {
+        window.previewed ??= document.querySelector(".preview table")?.innerText;
+    }).observe(document, {childList: true, subtree: true})""")
+    with start_app() as fresh:
+        page.goto(f"{fresh.url}check/confined-circular")
+        expect(page.locator(".results .verdict")).to_contain_text("By Hybrid ensemble, the advised model")
+        expect(page.locator(".preview")).to_be_empty()
+        _, *previewed = [line.split("\t") for line in page.evaluate("window.previewed").splitlines()]
+        assert previewed and not any("Hybrid" in title for title, _ in previewed)
+        for title, prediction in previewed:
+            row = page.locator(".results .strengths tr", has_text=title)
+            expect(row.locator("td").nth(1)).to_have_text(prediction)
+        page.goto("about:blank")
+
+
 def letters(text):
     """Without spaces and signs, and with a formula's italic letters as plain ones."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text)))

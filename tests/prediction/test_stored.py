@@ -60,6 +60,11 @@ def test_an_answer_is_that_of_the_jobs_without_running_them():
         np.testing.assert_allclose(quick[column], slow[column], rtol=1e-6)
 
 
+def test_the_advice_and_the_answer_share_one_cross_validation():
+    equations = jobs_run(frpbench.predict, MEMBER)[0] - 1  # less the hybrid's whole fit
+    assert jobs_run(frpbench.predict, MEMBER, cache=False)[0] == equations + FOLDS + 1
+
+
 def test_reliability_and_explain_use_them_and_a_run_does_not():
     assert jobs_run(frpbench.reliability, DATASET, models=HYBRID)[0] == 0
     assert jobs_run(frpbench.explain, HYBRID, DATASET, only=["errors"])[0] == 0

@@ -1,24 +1,29 @@
 """What a model has learnt from one set of tests. It does not depend on the specimens, so it can be kept."""
 
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from importlib import import_module
 
 from frpbench.core.model import Model
-from frpbench.core.plugin_output import prints_to_stderr
+from frpbench.core.settings import Settings
+from frpbench.data.specimens import Specimens
 from frpbench.engine.cross_validation import CrossValidation
+from frpbench.engine.dispatch import execute
 from frpbench.engine.experiment import Experiment, call_model
-from frpbench.engine.fingerprint import ALWAYS_USED
 from frpbench.engine.jobs import JobSet, WholeFit
+from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.error_statistics import why_too_few
 from frpbench.scoring.prediction_interval import PredictionInterval
+from frpbench.scoring.result import Result
 from frpbench.training.fit import Fitted, needs_fitting
 
 
 @dataclass(eq=False)
 class FittedModel:
-    """Its `work` must have run before anything else is asked of it. Without tests there is no `experiment`."""
+    """`fitted` waits for the jobs of `whole_fit`, and `bounds` for those of `entry`.
+
+    Without tests there is no `experiment`.
+    """
 
     model: Model
     experiment: Experiment | None
@@ -40,17 +45,6 @@ class FittedModel:
     def work(self) -> list[JobSet]:
         return [work for work in (self.whole_fit, self.entry) if work]
 
-    @property
-    def is_cross_validated(self) -> bool:
-        """If so, `bounds` may be asked for before the rest of the `work` has run."""
-        return self.entry is not None and self.entry.outcomes.keys() >= set(self.entry.places())
-
-    def import_libraries(self) -> None:
-        """Those that the fit will need here, once a worker has made it."""
-        for library in set(self.whole_fit.fingerprint.libraries if self.whole_fit else ()).difference(ALWAYS_USED):
-            with suppress(Exception), prints_to_stderr():  # the fit says what is wrong, if it matters
-                import_module(library)
-
     @cached_property
     def fitted(self) -> Fitted:
         return (
@@ -58,5 +52,43 @@ class FittedModel:
         )
 
     @cached_property
+    def result(self) -> Result:
+        assert self.entry
+        return self.entry.result()
+
+    @cached_property
     def bounds(self) -> PredictionInterval | None:
-        return PredictionInterval.of(self.entry.result(), self.entry.specimens) if self.entry else None
+        return PredictionInterval.of(self.result, self.entry.specimens) if self.entry else None
+
+
+def is_pending(work: JobSet | None) -> bool:
+    return work is not None and not work.outcomes.keys() >= set(work.places())
+
+
+@dataclass(eq=False)
+class FittedModels:
+    """One for each model and set of tests, so that the advice and every answer share their work."""
+
+    catalogue: Catalogue
+    settings: Settings
+    _experiments: dict[tuple[str, str], Experiment] = field(default_factory=dict)
+    _kept: dict[tuple[str, Experiment | None], FittedModel] = field(default_factory=dict)
+
+    def experiment(self, tests: Specimens) -> Experiment:
+        fresh = Experiment(self.catalogue, tests, self.settings, uses_stored=True)
+        return self._experiments.setdefault((tests.name, tests.digest), fresh)
+
+    def of(self, model: Model, tests: Specimens | None) -> FittedModel:
+        experiment = self.experiment(tests) if tests else None
+        return self._kept.setdefault((model.name, experiment), FittedModel(model, experiment))
+
+    def run(self, work: Sequence[JobSet], meanwhile: Callable[[], None] | None = None) -> None:
+        """A model that fails is forgotten, so that the next question tries it again."""
+        execution = self.settings.execution
+        if not (execution.scheduler or any(needs_fitting(own.model) and is_pending(own) for own in work)):
+            execution = replace(execution, jobs=1)  # fixed equations take less time than a second worker's start
+        try:
+            execute(work, execution, meanwhile)
+        finally:
+            failed = {own.model.name for own in work if own.error}
+            self._kept = {key: own for key, own in self._kept.items() if own.model.name not in failed}

@@ -1,7 +1,7 @@
 """The rows of a prediction: each value with its interval, and all that its reader must be told."""
 
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -12,8 +12,9 @@ from frpbench.commands.predict import input_notes
 from frpbench.commands.predict.applicability import predictable, why_not_applicable
 from frpbench.commands.predict.applicability_domain import too_strong, unlike, with_strength
 from frpbench.commands.predict.changed_inputs import rows_of
-from frpbench.commands.predict.fitted_model import FittedModel
+from frpbench.commands.predict.fitted_model import FittedModel, FittedModels, is_pending
 from frpbench.commands.predict.input_notes import Remarks, gathered
+from frpbench.commands.predict.libraries import import_all, libraries_of
 from frpbench.commands.predict.missing_inputs import MissingInputs, Served, find_missing_inputs
 from frpbench.commands.predict.own_tests import on_terms_of
 from frpbench.commands.predict.reversals import NOTICED, reversals
@@ -22,11 +23,12 @@ from frpbench.commands.predict.updating import NOT_LEARNT, Learning
 from frpbench.core.arrays import Array, any_of, take
 from frpbench.core.model import Equation, Model, verification_words
 from frpbench.data.specimens import Specimens
-from frpbench.engine.experiment import Experiment, call_model
+from frpbench.engine.experiment import call_model, refuse_failed
 from frpbench.errors import Note
 from frpbench.reading.matching import is_study
 from frpbench.scoring.error_statistics import why_too_few
 from frpbench.scoring.prediction_interval import PredictionInterval
+from frpbench.training.fit import needs_fitting
 
 TEXTS = pl.List(pl.String)
 NO_STUDIES = "the tests name no studies, so the interval is too narrow for another laboratory's specimen"
@@ -34,7 +36,8 @@ CAPPED = "the characteristic value is held down to the prediction"
 HELD = "the lower end that the member would get if its estimated inputs were given"
 
 
-FittedModels: TypeAlias = dict[tuple[str, str], FittedModel]  # by the names of the model and the tests
+# Before a fit is waited for, it is given the fixed equations' predictions: `specimen`, `model` and `prediction`.
+Preview: TypeAlias = Callable[[pl.DataFrame], None]
 
 
 class OwnTests(NamedTuple):
@@ -51,52 +54,54 @@ class Forecasts(NamedTuple):
 def forecast(
     models: Sequence[Model],
     gaps: MissingInputs,
-    experiment: Experiment | None,
+    kept: FittedModels,
     *,
     untested: str,
     own: OwnTests | None,
-    kept: FittedModels,
     answering: Container[str],
+    preview: Preview | None = None,
 ) -> Forecasts:
-    """A row for each specimen and model. Without tests there is no `experiment`, and `untested` says why.
+    """A row for each specimen and model. Without tests, `untested` says why there are none.
 
-    `kept` holds the work of earlier calls, and gains that of this one. `answering` names the models that are not
-    there only for comparison.
+    `answering` names the models that are not there only for comparison.
     """
-    fresh = FittedModels()
 
     def prepare(model: Model, gaps: MissingInputs, base: Served, twins: Sequence[_Forecast] = ()) -> _Forecast:
         rows, tests = base
-        key = model.name, tests.name if tests else ""
-        known = kept.get(key) or fresh.get(key)
-        fitted_model = known or FittedModel(model, replace(experiment, tests=tests) if experiment and tests else None)
-        prepared = _Forecast(fitted_model, gaps, rows, untested, own, twins)
-        if not known and prepared.able.any():
-            fresh[key] = fitted_model
-        return prepared
+        return _Forecast(kept.of(model, tests), gaps, rows, untested, own, twins)
 
     forecasts = []
     for model in models:
         bases = gaps.bases(model)
         twins = [prepare(model, gaps.typed_in, base) for base in gaps.bases_if_typed_in(model, bases)]
         forecasts += [prepare(model, gaps, base, twins) for base in bases]
-
-    def look_ahead() -> None:
-        """While the workers fit, this process does what waits for no fit."""
-        for fitted_model in fresh.values():
-            fitted_model.import_libraries()
-        for each in forecasts:
-            if each.able.any() and each.fitted_model.is_cross_validated:
-                each.factors_before_own_tests  # noqa: B018
-
-    if experiment and fresh:
-        experiment.execute([work for fitted_model in fresh.values() for work in fitted_model.work], look_ahead)
-    kept.update(fresh)
+    _fit([each for one in forecasts for each in (*one.twins, one) if each.able.any()], kept, None if own else preview)
     unlikeness = unlike(gaps.filled, gaps.tests)
     table = pl.concat(each.table(unlikeness, each.model.name in answering) for each in forecasts)
     notes = dict.fromkeys(note for each in forecasts if each.learning for note in each.learning.notes())
     fits = [(each.fitted_model, each.predicted_rows) for each in forecasts if each.predicted_rows.any()]
     return Forecasts(table.sort("position", maintain_order=True).drop("position"), list(notes), fits)
+
+
+def _fit(forecasts: Sequence["_Forecast"], kept: FittedModels, preview: Preview | None) -> None:
+    fitted_models = list(dict.fromkeys(each.fitted_model for each in forecasts))
+    if preview and any(is_pending(own.whole_fit) for own in fitted_models):
+        fixed = [each.in_brief() for each in forecasts if not needs_fitting(each.model)]
+        if fixed:
+            preview(pl.concat(fixed).unique(["specimen", "model"], keep="last", maintain_order=True))
+
+    def look_ahead() -> None:
+        """While the workers fit, this process does what waits for no fit."""
+        for fitted_model in fitted_models:
+            if fitted_model.whole_fit:
+                import_all(libraries_of(fitted_model.whole_fit.fingerprint))
+        for each in forecasts:
+            if not is_pending(each.fitted_model.entry):
+                each.factors_before_own_tests  # noqa: B018
+
+    work = [work for fitted_model in fitted_models for work in fitted_model.work]
+    kept.run(work, look_ahead)
+    refuse_failed(work)
 
 
 @dataclass(eq=False)
@@ -177,6 +182,13 @@ class _Forecast:
     @property
     def is_breach(self) -> Array:
         return any_of(self.new.breaches.values(), len(self.new))
+
+    def in_brief(self) -> pl.DataFrame:
+        """With no room for a remark, it leaves out what lies outside the equation's range or fails a design check."""
+        checks = [~rule.met(with_strength(self.new, self.plain)) for rule in self.new.problem.design_checks]
+        is_doubtful = any_of([*self.flags.values(), *checks, self.is_breach, np.isnan(self.plain)], len(self.new))
+        table = pl.DataFrame({"specimen": self.new.ids, "model": self.model.name, "prediction": self.plain})
+        return table.filter(~is_doubtful)
 
     def table(self, unlikeness: Remarks, is_answer: bool) -> pl.DataFrame:
         new, target = self.new, self.new.problem.target

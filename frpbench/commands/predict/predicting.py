@@ -1,7 +1,7 @@
 """Predictions for new specimens."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeGuard, Unpack
@@ -12,7 +12,8 @@ from frpbench.commands.context import Context, Models
 from frpbench.commands.predict.advised import roles, with_other_leader
 from frpbench.commands.predict.answer import Answer, with_ratios, with_utilisation
 from frpbench.commands.predict.comparison import findings_of
-from frpbench.commands.predict.forecasts import FittedModels, OwnTests, forecast
+from frpbench.commands.predict.fitted_model import FittedModels
+from frpbench.commands.predict.forecasts import OwnTests, Preview, forecast
 from frpbench.commands.predict.missing_inputs import find_missing_inputs, for_design
 from frpbench.commands.predict.own_tests import read_own, refuse_known
 from frpbench.commands.predict.reading import problems_that_fit
@@ -27,10 +28,9 @@ from frpbench.core.reading import Reading
 from frpbench.core.settings import Settings
 from frpbench.core.signatures import with_keywords
 from frpbench.data.specimens import Specimens
-from frpbench.engine.dispatch import execute
-from frpbench.engine.experiment import Experiment
+from frpbench.engine.kept_workers import keeping_workers
 from frpbench.engine.model_choice import is_quick
-from frpbench.engine.selection import choose
+from frpbench.engine.selection import choose, params_for
 from frpbench.errors import Choice, InputError, Note, UnavailableError, notify, unknown, warning
 from frpbench.reading.known_names import KnownNames
 from frpbench.reading.loading import Source, load_source
@@ -42,6 +42,7 @@ from frpbench.scoring.error_statistics import why_too_few
 from frpbench.scoring.input_space import of_kind
 from frpbench.scoring.result_set import ResultSet
 from frpbench.training.fit import needs_fitting
+from frpbench.training.parameters import with_params
 
 Wanted: TypeAlias = Models | None
 
@@ -126,7 +127,6 @@ class Predictor:
     catalogue: Catalogue
     settings: Settings
     dataset: Specimens | None = None  # by default, the official tests
-    _fitted: FittedModels = field(default_factory=dict)
 
     @classmethod
     @with_keywords
@@ -142,6 +142,7 @@ class Predictor:
         answer = self.answer(specimens, model, own_tests, **options)
         return _as_frame(answer, options.get("note") or self.settings.note)
 
+    @keeping_workers()
     def answer(
         self,
         specimens: Any,
@@ -154,6 +155,7 @@ class Predictor:
         details: bool = False,
         demand: str | None = None,
         out: str | Path | None = None,
+        preview: Preview | None = None,
     ) -> Answer:
         wanted, listener = as_models(model), note or self.settings.note
         schedule = read_schedule(specimens, self.problem, self.catalogue, reading or Reading(), demand)
@@ -174,10 +176,9 @@ class Predictor:
             notify(
                 [warning(f"There is no interval, and no check against known tests: {untested}.", OWN_TESTS)], listener
             )
-        experiment = self._experiment(tests) if tests else None
         answering = advised or [model.name for model in models]
         table, notes, fits = forecast(
-            models, gaps, experiment, untested=untested, own=own, kept=self._fitted, answering=answering
+            models, gaps, self._fitted, untested=untested, own=own, answering=answering, preview=preview
         )
         notify(notes, listener)
         _refuse_if_empty(table, new)
@@ -201,8 +202,9 @@ class Predictor:
         notify(findings, listener)
         return OwnTests(own, slips)
 
-    def _experiment(self, tests: Specimens) -> Experiment:
-        return Experiment(self.catalogue, tests, self.settings, uses_stored=True)
+    @cached_property
+    def _fitted(self) -> FittedModels:
+        return FittedModels(self.catalogue, self.settings)
 
     @cached_property
     def _source(self) -> tuple[Specimens | None, str]:
@@ -225,9 +227,9 @@ class Predictor:
 
     @cached_property
     def _candidates(self) -> ResultSet | None:
-        if not self._for_design or why_too_few(self._for_design.groups):
+        tests = self._for_design
+        if not tests or why_too_few(tests.groups):
             return None
-        experiment = self._experiment(self._for_design)
         models = self.catalogue.models_of(self.problem.name)
         equations = [model for model in models if isinstance(model, Equation) and not needs_fitting(model)]
         learners = [model for model in models if isinstance(model, Learner) and model.advised]
@@ -235,9 +237,12 @@ class Predictor:
             learners = [model for model in models if _is_candidate(model)]
             names = ", ".join(model.name for model in learners)
             notify([f"With no equation to start from, the most accurate is chosen among {names}."], self.settings.note)
-        entries = experiment.entries([*equations, *learners])
-        execute(entries, self.settings.execution)
-        return experiment.result_set([entry.result() for entry in entries])
+        candidates = []
+        for model in (*equations, *learners):
+            fixed = params_for(model, self.settings.params)
+            candidates.append(self._fitted.of(with_params(model, fixed, self.problem) if fixed else model, tests))
+        self._fitted.run([own.entry for own in candidates if own.entry])
+        return self._fitted.experiment(tests).result_set([own.result for own in candidates])
 
 
 def _for_kinds(advice: Sequence[Advice], new: Specimens) -> list[Advice]:
