@@ -74,10 +74,12 @@ def cell_at(row: Sequence[Cell], index: int) -> Cell:
 
 
 def map_cells(function: Callable[[Cell], Found], cells: Sequence[Cell]) -> list[Found]:
-    """As `map`, with one call for each distinct cell: a long column holds few."""
-    if not set(map(type, cells)) <= {str, float}:  # 5 mm equals 5 in, and a date equals its text
+    """As `map`, with one call for each distinct cell where those are few, as they mostly are in a long column."""
+    distinct = set(cells)
+    has_plain_cells = set(map(type, cells)) <= {str, float}  # 5 mm equals 5 in, and a date equals its text
+    if not has_plain_cells or 2 * len(distinct) > len(cells):
         return list(map(function, cells))
-    found = {cell: function(cell) for cell in set(cells)}
+    found = {cell: function(cell) for cell in distinct}
     return list(map(found.__getitem__, cells))
 
 

@@ -38,13 +38,15 @@ def is_missing_label(cell: Cell) -> bool:
     return is_missing(cell) and not ALSO_LABELS.fullmatch(str(cell))
 
 
-@lru_cache(maxsize=2**16)
 def readings(text: str) -> dict[str, float]:
     """What a text is worth under each decimal mark that fits it."""
     if len(text) > 60:
         return {}
-    if PLAIN_DECIMAL.fullmatch(text):
-        return {".": float(text)}
+    return {".": float(text)} if PLAIN_DECIMAL.fullmatch(text) else _any_readings(text)
+
+
+@lru_cache(maxsize=2**16)
+def _any_readings(text: str) -> dict[str, float]:
     digits, unit = re.sub(r"\s", " ", text), None
     if parts := UNIT_AFTER.fullmatch(digits):
         digits, unit = parts[1], unit_after_number(parts[2].replace("％", "%"))

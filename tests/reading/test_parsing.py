@@ -12,7 +12,7 @@ from frpbench.data.specimens import tidy
 from frpbench.reading.grid import Date, Measure, index_of, letter, map_cells, text_of
 from frpbench.reading.headers import key, split_header
 from frpbench.reading.matching import Vocabulary
-from frpbench.reading.numbers import parse
+from frpbench.reading.numbers import parse, readings
 from frpbench.reading.units import factor
 from frpbench.registry.discovery import discover
 
@@ -102,3 +102,9 @@ def test_cells_that_are_equal_but_for_their_unit_or_kind_are_judged_apart():
     cells = [5.0, Measure(5, "mm"), Measure(5, "in"), 5.0]
     assert map_cells(text_of, cells) == ["5", "5 mm", "5 in", "5"]
     assert map_cells(type, ["2020-01-02", Date("2020-01-02")]) == [str, Date]
+
+
+@given(st.from_regex(r"-?[0-9]{1,5}\.[0-9]{1,6}", fullmatch=True))
+def test_a_plain_decimal_is_read_as_it_is_after_a_space(text):
+    """The space takes it past the short cut for plain decimals."""
+    assert readings(text) == readings(f" {text}")
