@@ -40,7 +40,7 @@ class Checker:
 
         def refresh() -> None:
             if task.done < task.total:
-                words.text = f"Testing the models on unseen studies, once only: {task.done} of {task.total} fits."
+                words.text = f"Fitting and testing the models, once only: {task.done} of {task.total} fits."
 
         with status, waiting() as line:
             words = ui.label("Working it out.")

@@ -104,6 +104,15 @@ class Child:
         process.wait()
 
 
+async def call_once(function: Callable[..., Any], *arguments: Any) -> Any:
+    """In a child of its own."""
+    child = Child()
+    try:
+        return await child.call(function, *arguments)
+    finally:
+        child.stop()
+
+
 def stop_children() -> None:
     for child in list(_living):
         child.stop()

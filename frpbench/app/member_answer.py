@@ -45,8 +45,8 @@ class AnswerView:
         return [f"All assume: {' '.join(texts)}"] if texts else []
 
     def _verdict(self) -> None:
-        info = self.infos[self.lead["model"]]
-        sentences = [model_text(self.lead | {"model": info.title or info.name}), not_covered(self.answer.table)]
+        title = self.infos[self.lead["model"]].title
+        sentences = [model_text(self.lead | {"model": title}), not_covered(self.answer.table)]
         part("verdict", self.lead, self.problem.target, sentences, list(texts_of(self.lead, details=False)), CAUTION)
 
     def on_screen(self, questions: Questions) -> None:
@@ -94,5 +94,4 @@ class AnswerView:
 
 
 def model_title(info: ModelInfo) -> str:
-    title = info.title or info.name
-    return f"{title} (formula recalled)" if is_recalled(info) else title
+    return f"{info.title} (formula recalled)" if is_recalled(info) else info.title

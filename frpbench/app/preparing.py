@@ -7,7 +7,7 @@ from functools import cache
 from nicegui import background_tasks
 
 from frpbench.app import checking_tasks
-from frpbench.app.child import Child
+from frpbench.app.child import Child, call_once
 from frpbench.app.workspace import Workspace
 from frpbench.errors import InputError, ModelError
 
@@ -28,12 +28,10 @@ def prepare_spare(workspace: Workspace) -> None:
 def chart_script() -> "asyncio.Task[str]":
     """It is bundled in a child, since that stops every thread of its process for a second. Empty if the child fails."""
 
-    async def bundle(child: Child) -> str:
+    async def bundle() -> str:
         try:
-            return str(await child.call(checking_tasks.chart_script))
+            return str(await call_once(checking_tasks.chart_script))
         except ModelError:
             return ""
-        finally:
-            child.stop()
 
-    return background_tasks.create(bundle(Child()))
+    return background_tasks.create(bundle())

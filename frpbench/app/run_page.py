@@ -10,7 +10,7 @@ from typing import Any
 from nicegui import background_tasks, run, ui
 
 from frpbench.app import ranking_tasks
-from frpbench.app.child import Child, StoppedError
+from frpbench.app.child import StoppedError, call_once
 from frpbench.app.draft_page import WATCH_SECONDS, show_deleted
 from frpbench.app.questions import Questions, error_text
 from frpbench.app.states import RANK_OPTIONS, RankState
@@ -132,12 +132,8 @@ def _downloads(workspace: Workspace, ranking: RankingRun) -> None:
         return content
 
     async def paper() -> bytes:
-        child = Child()
-        try:
-            archive: bytes = await child.call(ranking_tasks.paper, ranking.reloaded(), workspace.plugins)
-            return archive
-        finally:
-            child.stop()
+        archive: bytes = await call_once(ranking_tasks.paper, ranking.reloaded(), workspace.plugins)
+        return archive
 
     with box("line actions"):
         download_button("Download the paper (Word and LaTeX)", "paper.zip", paper)

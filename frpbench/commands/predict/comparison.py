@@ -189,7 +189,7 @@ class Comparison:
             ratios = self.measured / self.predicted(model)
             counts = among & ~np.isnan(ratios)
             own = ErrorStatistics(ratios[None], np.zeros(len(ratios)), counts)
-            known = fit.bounds.statistics if fit.bounds and not fit.bounds.fault else None
+            known = fit.bounds.statistics if fit.bounds else None
             rows.append(
                 {
                     "Model": self.marked(model),
@@ -231,7 +231,7 @@ class Comparison:
     def _judge(self) -> str | None:
         """The model that answers for most specimens, among those that have an error model."""
         leaders = leading(self.answer.table)["model"].to_list()
-        able = [name for name, (fit, _) in self.fits.items() if fit.bounds and not fit.bounds.fault]
+        able = [name for name, (fit, _) in self.fits.items() if fit.bounds]
         return max(able, key=leaders.count, default=None)
 
     @cached_property

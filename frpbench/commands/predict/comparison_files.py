@@ -112,9 +112,9 @@ class _Writer:
     def _known_within(self, model: str, axis: Axis) -> PerTest | None:
         """A model's held-out predictions of the dataset's tests."""
         fit, _ = self._comparison.fits[model]
-        if not (fit.entry and fit.bounds and not fit.bounds.fault):
+        if not fit.bounds:
             return None
-        measured, predicted = fit.bounds.tests.target, fit.entry.result().predictions[0]
+        measured, predicted = fit.bounds.tests.target, fit.result.predictions[0]
         is_within = fit.bounds.statistics.rows & (axis.clip(measured) == measured) & (axis.clip(predicted) == predicted)
         if is_within.sum() < self._min_cell_size:
             return None

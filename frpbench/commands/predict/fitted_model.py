@@ -28,6 +28,10 @@ class FittedModel:
     model: Model
     experiment: Experiment | None
 
+    @property
+    def tests(self) -> Specimens | None:
+        return self.experiment.tests if self.experiment else None
+
     @cached_property
     def whole_fit(self) -> WholeFit | None:
         if not (self.experiment and needs_fitting(self.model)):
@@ -56,8 +60,20 @@ class FittedModel:
         assert self.entry
         return self.entry.result()
 
-    @cached_property
+    @property
     def bounds(self) -> PredictionInterval | None:
+        """None if there is no interval."""
+        return None if self.why_no_bounds else self._interval
+
+    @property
+    def why_no_bounds(self) -> str:
+        """Empty too if there are no tests at all."""
+        if self._interval:
+            return self._interval.fault
+        return why_too_few(self.tests.groups) if self.tests else ""
+
+    @cached_property
+    def _interval(self) -> PredictionInterval | None:
         return PredictionInterval.of(self.result, self.entry.specimens) if self.entry else None
 
 

@@ -26,7 +26,6 @@ from frpbench.data.specimens import Specimens
 from frpbench.engine.experiment import call_model, refuse_failed
 from frpbench.errors import Note
 from frpbench.reading.matching import is_study
-from frpbench.scoring.error_statistics import why_too_few
 from frpbench.scoring.prediction_interval import PredictionInterval
 from frpbench.training.fit import needs_fitting
 
@@ -125,7 +124,7 @@ class _Forecast:
 
     @property
     def tests(self) -> Specimens | None:
-        return self.fitted_model.experiment.tests if self.fitted_model.experiment else None
+        return self.fitted_model.tests
 
     @cached_property
     def able(self) -> Array:
@@ -134,13 +133,7 @@ class _Forecast:
     @property
     def bounds(self) -> PredictionInterval | None:
         """None if there is no interval."""
-        return self.fitted_model.bounds if self.able.any() and not self.fault else None
-
-    @property
-    def fault(self) -> str:
-        if self.able.any() and self.fitted_model.bounds:
-            return self.fitted_model.bounds.fault
-        return why_too_few(self.tests.groups) if self.tests else self.untested
+        return self.fitted_model.bounds if self.able.any() else None
 
     @cached_property
     def learning(self) -> Learning | None:
@@ -309,10 +302,10 @@ class _Forecast:
         for assumption, column, rows in self.new.broken_assumptions():
             yield f'no test is like it, as its {column.meaning} breaks "{assumption.text.rstrip(".")}"', rows
         bounded = self.able & ~self.is_breach
-        if not self.bounds:
-            yield f"no interval: {self.fault}", bounded
-        elif not self.bounds.tests.has_studies:
+        if self.bounds and not self.bounds.tests.has_studies:
             yield NO_STUDIES, bounded
+        elif bounded.any() and not self.bounds:
+            yield f"no interval: {self.fitted_model.why_no_bounds or self.untested}", bounded
 
 
 def _lists(name: str, remarks: Remarks) -> pl.Series:

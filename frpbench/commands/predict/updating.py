@@ -50,12 +50,11 @@ class Learning:
 
     @property
     def _tests(self) -> Specimens | None:
-        return self.fitted_model.experiment.tests if self.fitted_model.experiment else None
+        return self.fitted_model.tests
 
     @property
     def _bounds(self) -> PredictionInterval | None:
-        bounds = self.fitted_model.bounds
-        return bounds if bounds and not bounds.fault else None
+        return self.fitted_model.bounds
 
     @cached_property
     def _exclusions(self) -> list[tuple[str, Array]]:

@@ -54,7 +54,7 @@ def worked_steps(answer: Answer, order: Sequence[str]) -> list[Working]:
         runs = groupby(lines, key=lambda line: first_given.get(line.formula.text, "") if line.value else "")
         workings.append(Working(info, [Passage(list(run), same_as) for same_as, run in runs]))
         for line in lines[:-1]:
-            first_given.setdefault(line.formula.text, info.title or info.name)
+            first_given.setdefault(line.formula.text, info.title)
     return workings
 
 
