@@ -56,7 +56,7 @@ class CrossValidation(JobSet):
             "versions": self.fingerprint.versions,
         }
 
-    @property
+    @cached_property
     def description(self) -> ModelInfo:
         return describe_model(self.model, self.specimens.problem, self.origin)
 

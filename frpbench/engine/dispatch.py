@@ -43,7 +43,7 @@ Turn: TypeAlias = tuple[Owner, FoldId]
 
 
 def execute(job_sets: Sequence[JobSet], execution: Execution, meanwhile: Callable[[], None] | None = None) -> None:
-    """Fill in the outcomes that each lacks. `meanwhile` is called at most once, while the workers do the last jobs."""
+    """Fill in the outcomes that each lacks. `meanwhile` is called at most once, while the workers do the first jobs."""
     turns: list[Turn] = []
     for job_set in sorted(job_sets, key=lambda job_set: -job_set.cost):
         for place in job_set.places():
@@ -92,7 +92,7 @@ class _Queue:
                         self.running[workers.submit(task)] = turn
                 if self.running:
                     self._tell_progress()
-                    if meanwhile and not self.waiting:
+                    if meanwhile:
                         meanwhile()
                         meanwhile = None
                     self._collect(workers.finished(self.running))

@@ -12,7 +12,7 @@ from frpbench.commands.context import Context, Models
 from frpbench.commands.predict.advised import roles, with_other_leader
 from frpbench.commands.predict.answer import Answer, with_ratios, with_utilisation
 from frpbench.commands.predict.comparison import findings_of
-from frpbench.commands.predict.fitted_model import FittedModels
+from frpbench.commands.predict.fitted_model import FittedModel, FittedModels
 from frpbench.commands.predict.forecasts import OwnTests, Preview, forecast
 from frpbench.commands.predict.missing_inputs import find_missing_inputs, for_design
 from frpbench.commands.predict.own_tests import read_own, refuse_known
@@ -28,6 +28,7 @@ from frpbench.core.reading import Reading
 from frpbench.core.settings import Settings
 from frpbench.core.signatures import with_keywords
 from frpbench.data.specimens import Specimens
+from frpbench.engine.cross_validation import CrossValidation
 from frpbench.engine.kept_workers import keeping_workers
 from frpbench.engine.model_choice import is_quick
 from frpbench.engine.selection import choose, params_for
@@ -237,12 +238,25 @@ class Predictor:
             learners = [model for model in models if _is_candidate(model)]
             names = ", ".join(model.name for model in learners)
             notify([f"With no equation to start from, the most accurate is chosen among {names}."], self.settings.note)
-        candidates = []
-        for model in (*equations, *learners):
-            fixed = params_for(model, self.settings.params)
-            candidates.append(self._fitted.of(with_params(model, fixed, self.problem) if fixed else model, tests))
-        self._fitted.run([own.entry for own in candidates if own.entry])
-        return self._fitted.experiment(tests).result_set([own.result for own in candidates])
+        fixed = [self._fitted.of(self._as_set(model), tests) for model in equations]
+        fitted = [self._fitted.of(self._as_set(model), tests) for model in learners]
+
+        def look_ahead() -> None:
+            """While a worker starts: the stored predictions are checked, and the formulas are parsed."""
+            for entry in _entries([*fitted, *fixed]):
+                entry.description  # noqa: B018
+
+        self._fitted.run(_entries(fixed), look_ahead)
+        self._fitted.run(_entries(fitted))
+        return self._fitted.experiment(tests).result_set([own.result for own in (*fixed, *fitted)])
+
+    def _as_set(self, model: Model) -> Model:
+        params = params_for(model, self.settings.params)
+        return with_params(model, params, self.problem) if params else model
+
+
+def _entries(fitted_models: Sequence[FittedModel]) -> list[CrossValidation]:
+    return [own.entry for own in fitted_models if own.entry]
 
 
 def _for_kinds(advice: Sequence[Advice], new: Specimens) -> list[Advice]:

@@ -11,6 +11,7 @@ from frpbench.commands.predict.form import Values, changed, is_count, known_from
 from frpbench.core.problem import Column, Problem
 from frpbench.data.specimens import checked, tidy
 from frpbench.errors import InputError
+from frpbench.output.tables import to_figures
 from frpbench.views.figures.axes import Axis
 
 MAX_STEPS = 500
@@ -46,7 +47,7 @@ def usual_range(column: Column, current: float | None) -> tuple[float, float, fl
     if not current or current < 0:
         return None
     edges = Axis.linear("", current / 2, 2 * current).edges
-    step = float(f"{edges[1] - edges[0]:.3g}")
+    step = to_figures(edges[1] - edges[0], 3)
     possible = edges[column.admits(edges)]
     return (tidy(possible[0]), tidy(possible[-1]), step) if len(possible) > 1 else None
 
