@@ -140,6 +140,27 @@ def test_runs_of_format_1_open_with_their_results(earlier):
     assert mape == pytest.approx(100 * sum(errors) / 22)
 
 
+def test_a_folder_of_format_2_opens_with_its_drafts_and_its_run(tmp_path):
+    """0.3.0 wrote it, with more files in its report. Never write it again."""
+    workspace = opened(shutil.copytree(Path(__file__).with_name("folder-format-2"), tmp_path / "home"))
+    schedule, draft = workspace.drafts().values()
+    assert (schedule.state.job, schedule.state.table.demand) == ("schedule", "V_Ed (kN)")
+    assert Path(schedule.source).is_file()
+    assert draft.state.table.keywords == {
+        "problem": "confined-circular",
+        "map": {"x": "fco", "F": "-"},
+        "where": "fco < 47",
+    }
+    assert draft.state.options(SplitOptions) == {"folds": 3, "repeats": 1}
+    assert not plan_run(draft.folder, draft.state, loaded(draft.source, draft.state.table), CATALOGUE).error
+
+    (run,) = workspace.rankings().values()
+    assert (run.status, run.state, run.outcome.tests, len(run.notes)) == ("finished", draft.state, 22, 2)
+    scores = frpbench.load_results(run.results).scores()
+    assert sorted(scores["model"]) == ["lam-teng-2003", "matlab", "mean"]
+    assert f"a MAPE of {scores['mape'][0]:.1f}%" in run.outcome.leader
+
+
 def test_the_folder_of_a_later_release_is_refused_and_left_alone(tmp_path):
     (tmp_path / "format.json").write_text('{"format": 3}')
     with pytest.raises(frpbench.InputError, match="has format 3"):

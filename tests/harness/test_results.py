@@ -32,14 +32,15 @@ def test_results_and_a_saved_table_of_every_format_open(version):
     assert scores["status"].to_list() == ["ok", "ok"]
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_leaderboard_from_before_the_errata_opens_with_the_scores_that_it_had(dataset, version):
+@pytest.mark.parametrize("version", range(1, RESULT_FORMAT + 1))
+def test_a_leaderboard_of_every_format_opens_with_the_tests_and_scores_that_it_had(dataset, version):
     """Each folder holds two results of a released leaderboard, and their lines of its table."""
     dataset("frp-rc-beam-shear")
     folder = Path(__file__).with_name(f"leaderboard-format-{version}")
     opened = frpbench.load_results(folder)
     card = opened.contests[0].specimens.card
-    assert (card.name, card.version, card.tests, card.official) == ("frp-rc-beam-shear", "1", 571, True)
+    assert (card.name, card.official) == ("frp-rc-beam-shear", True)
+    assert (card.version, card.tests) == (("1", 571) if version < 3 else ("2", 451))  # before and after the errata
     had = pl.read_csv(folder / "frp-rc-beam-shear" / "scores.csv")
     names = ["n", "r", "mape", "rmse", "ns", "a20", "ia", "dw", "mape_low", "mape_high", "mape_by_study"]
     names += ["fractile-5"] if version > 1 else []  # its definition changed in 0.2.0
