@@ -24,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-new = typer.Typer(no_args_is_help=True, help="Start a model, a problem or a dataset from a working template.")
+new = typer.Typer(no_args_is_help=True, help="Start a model, a problem or a dataset from a template.")
 new.add_typer(contribute.new)
 new.add_typer(validate.new)
 for module in (app_command, run, browse, validate, contribute, predict, reliability, report, leaderboard):

@@ -33,5 +33,5 @@ def show(
     problem: OnlyProblem = None,
     plugins: options.Plugins = None,
 ) -> None:
-    """Describe a model (formula, citation, units, range, verification), dataset, problem or metric."""
+    """Describe a model, a dataset, a problem or a metric. A model has its formula, source, range and verification."""
     print(frpbench.show(name, problem, options.open_catalogue(plugins)))

@@ -56,7 +56,7 @@ def new_problem(
     out: Out = Path(),
     plugins: options.Plugins = None,
 ) -> None:
-    """Write a working problem, with an equation and an empty dataset, to edit."""
+    """Write a working problem, to edit. It has an equation and an empty dataset."""
     from frpbench.commands.check.plugin_names import PLUGIN_FILE
 
     files = frpbench.new_problem(name, out, dataset=dataset, package=package, plugins=options.open_catalogue(plugins))

@@ -47,7 +47,7 @@ def build(
 def verify(
     folder: Folder = Path("leaderboard"), rerun: Rerun = None, datasets: Datasets = None, **keywords: Any
 ) -> None:
-    """Check the stored predictions against today's code, and the tables against them. Fail on any fault."""
+    """Check the stored predictions against today's code. Check the tables against them, and fail on any fault."""
     catalogue = options.open_catalogue(None)
     faults = frpbench.verify_leaderboard(folder, rerun=as_list(rerun), datasets=datasets, plugins=catalogue, **keywords)
     print(printable("\n".join(faults) or "The leaderboard is sound."))

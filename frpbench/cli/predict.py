@@ -47,7 +47,7 @@ def predict(
     form: options.FormatOption = OutputFormat.table,
     **keywords: Any,
 ) -> None:
-    """Predict the strength of new specimens, with a characteristic value from held-out studies.
+    """Predict a member's strength and its characteristic value. The latter comes from held-out studies.
 
     A value may carry its unit, as in fc=5ksi, or be a list, as in plies=1,2,3. A file with a measured column is
     compared with every model.
@@ -94,7 +94,7 @@ def explain(
     form: options.FormatOption = OutputFormat.table,
     **keywords: Any,
 ) -> None:
-    """Show what a model has learnt: importance, curves, errors by range, parameters, weights and formulas."""
+    """Show what a model has learnt. The topics are importance, curves, errors, parameters, weights and formulas."""
     from frpbench.cli.print_explanation import render_explanation
     from frpbench.commands.explain.curves import POINTS, Curves
     from frpbench.output.files import OutputFolder

@@ -41,7 +41,7 @@ def reliability(
     form: options.FormatOption = OutputFormat.table,
     **keywords: Any,
 ) -> None:
-    """Find a model's reliability index, and the resistance factor that reaches a target."""
+    """Find a model's reliability index and resistance factor. The factor is the one that reaches a target index."""
     finished = frpbench.reliability(
         *(datasets or ()),
         models=models,

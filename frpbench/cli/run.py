@@ -59,7 +59,7 @@ def score(
     form: options.FormatOption = OutputFormat.table,
     **keywords: Any,
 ) -> None:
-    """Rank predictions made elsewhere, on the exported folds, beside the installed models.
+    """Rank predictions that were made elsewhere. They are scored on the exported folds, beside the installed models.
 
     By default there are as many repeats as the predictions cover.
     """
@@ -98,7 +98,7 @@ def export(
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
     **keywords: Any,
 ) -> None:
-    """Write the inputs, the target and the folds as CSV, for a model that runs elsewhere."""
+    """Write the tests and folds as CSV, for an outside model."""
     from frpbench.output.files import write_new
     from frpbench.output.tables import for_excel, to_csv
 

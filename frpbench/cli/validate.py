@@ -35,7 +35,7 @@ def validate(
     form: options.FormatOption = OutputFormat.table,
     **keywords: Any,
 ) -> None:
-    """Check a table of tests: bad cells, repeated tests, impossible values, unit slips, and its statistics."""
+    """Check a table of tests, and give its statistics. It finds bad cells, repeated tests and wrong units."""
     audit = frpbench.validate(dataset, against=against, **keywords)
     print(audit.render(form, [table.value for table in ([only] if only else AuditTable)]), end="")
     if audit.limitation:

@@ -11,6 +11,13 @@ from frpbench.views.text.score_table import summarise
 MODELS = "lam-teng-2003,pham-hadi-2014-circular,ann-gfrp-2023,ann-kumar-2023,mean"
 
 
+@pytest.mark.parametrize("group", [[], ["new"], ["leaderboard"]])
+def test_no_summary_is_cut_short_in_a_list_of_commands(group, command, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    listed = command(*group, "--help").stdout.partition("Commands:")[2]
+    assert listed.strip() and "..." not in listed
+
+
 @pytest.mark.parametrize("columns", [80, 120])
 def test_the_table_fits_and_says_what_it_shows(columns, monkeypatch):
     monkeypatch.setenv("COLUMNS", str(columns))
