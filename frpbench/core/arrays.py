@@ -5,6 +5,8 @@ A numeric column is float64 with NaN for a missing cell. A text column is a stri
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from types import FunctionType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -52,11 +54,20 @@ def take(columns: Arrays, rows: Array) -> dict[str, Array]:
 
 def arguments(formula: Formula) -> dict[str, Any]:
     """Each named argument with its default, which is REQUIRED where it has none."""
+    is_lasting = isinstance(formula, FunctionType | type)  # a bound method would keep its object alive
+    return dict(_remembered_arguments(formula)) if is_lasting else _arguments(formula)
+
+
+def _arguments(formula: Formula) -> dict[str, Any]:
     return {
         name: parameter.default
         for name, parameter in inspect.signature(formula).parameters.items()
         if parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
     }
+
+
+# Reading a signature takes longer than most formulas do.
+_remembered_arguments = lru_cache(maxsize=1024)(_arguments)
 
 
 def call(formula: Formula, columns: Arrays, params: Mapping[str, Any] | None = None) -> Array:

@@ -39,14 +39,13 @@ class Scale:
         else:
             unscaled = cls(name, category=category)
         plain = unscaled.apply(values)
-        centre, spread = {
-            "standard": (plain.mean(), plain.std()),
-            "minmax": (plain.min(), np.ptp(plain)),
-            "none": (0.0, 1.0),
-        }[scaling]
-        return cls(
-            name, float(centre), float(spread) if np.ptp(plain) else 1.0, unscaled.floor, unscaled.fill, category
-        )
+        extent = np.ptp(plain)
+        centre, spread = 0.0, 1.0
+        if scaling == "standard":
+            centre, spread = plain.mean(), plain.std()
+        elif scaling == "minmax":
+            centre, spread = plain.min(), extent
+        return cls(name, float(centre), float(spread) if extent else 1.0, unscaled.floor, unscaled.fill, category)
 
     @property
     def label(self) -> str:

@@ -10,10 +10,29 @@ from frpbench import Array, InnerFold, Learner
 TRIAL_TREES = 8
 
 
-def decision_tree(max_depth: int | None = None, min_samples_leaf: int = 3) -> Any:
-    from sklearn.tree import DecisionTreeRegressor
+@dataclass
+class DecisionTree:
+    """scikit-learn's tree. Its checks take longer than a small fit, so a trial goes without them."""
 
-    return DecisionTreeRegressor(max_depth=max_depth, min_samples_leaf=min_samples_leaf)
+    max_depth: int | None = None
+    min_samples_leaf: int = 3
+    random_state: int | None = None
+
+    def fit(self, x: Array, y: Array, check_input: bool = True) -> Self:
+        from sklearn.tree import DecisionTreeRegressor
+
+        shape = {name: getattr(self, name) for name in ("max_depth", "min_samples_leaf", "random_state")}
+        self.tree_ = DecisionTreeRegressor(**shape).fit(x.astype(np.float32), y, check_input=check_input).tree_
+        return self
+
+    def predict(self, x: Array) -> Array:
+        return self.tree_.predict(np.ascontiguousarray(x, np.float32)).ravel()
+
+    def tune(self, fold: InnerFold, fixed: set[str]) -> tuple[Array, dict[str, Any]]:
+        from sklearn import config_context
+
+        with config_context(skip_parameter_validation=not fixed):
+            return self.fit(fold.x, fold.y, check_input=False).predict(fold.x_valid), {}
 
 
 @dataclass
@@ -82,7 +101,7 @@ TWIN: dict[str, Any] = {"space": forest_space, "exhaustive": True, "params": {"e
 LEARNERS = [
     Learner(
         "decision-tree",
-        decision_tree,
+        DecisionTree,
         title="Decision tree",
         family="trees",
         description="One regression tree.",
@@ -90,7 +109,7 @@ LEARNERS = [
     ),
     Learner(
         "decision-tree-tuned",
-        decision_tree,
+        DecisionTree,
         title="Decision tree, tuned",
         family="trees",
         space=tree_space,
