@@ -1,52 +1,46 @@
-"""Multigene symbolic regression: gplearn evolves the terms, and least squares combines them."""
+"""Multigene symbolic regression: genetic programming evolves the terms, and least squares combines them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from random import Random
+from typing import Self
 
 import numpy as np
 
 from frpbench import Array, Learner
+from frpbench_learners.evolution import Evolution, Tree
 from frpbench_learners.linear import Ridge
 
-# No division and no logarithm: a pole between two tests gives a formula that fails inside its own range.
-NOTATION = {"add": "({} + {})", "sub": "({} - {})", "mul": "({}*{})", "sqrt": "sqrt(abs({}))", "tanh": "tanh({})"}
+FINALISTS = 10  # the fittest trees, among which least squares chooses a gene
+CONSTANT = 1e-9  # the standard deviation below which a tree is taken for one
 
 
 @dataclass(frozen=True)
 class Gene:
     """An evolved term, passed through tanh so that it levels off beyond the training rows."""
 
-    program: Any
+    tree: Tree
     centre: float
     reach: float
 
     def values(self, x: Array) -> Array:
-        return np.tanh((self.program.execute(x) - self.centre) / self.reach)
+        return np.tanh((self.tree.values(list(x.T)) - self.centre) / self.reach)
 
     def formula(self, names: Sequence[str]) -> str:
-        return f"tanh(({_expression(iter(self.program.program), names)} - {self.centre!r})/{self.reach!r})"
+        return f"tanh(({self.tree.formula(names)} - {self.centre!r})/{self.reach!r})"
 
 
-def _expression(prefix: Iterator[Any], names: Sequence[str]) -> str:
-    node = next(prefix)
-    if isinstance(node, int | np.integer):
-        return names[int(node)]
-    if isinstance(node, float):
-        return f"({float(node)!r})"
-    return NOTATION[node.name].format(*[_expression(prefix, names) for _ in range(node.arity)])
-
-
-def _tanh(values: Array) -> Array:
-    return np.tanh(values)
-
-
-def _correlation(y: Array, values: Array, weights: Array) -> float:
-    """gplearn's own fitness, without the row weights, which are all 1 here and take a quarter of its time."""
-    y = y - y.sum() / len(y)
-    values = values - values.sum() / len(y)
-    spreads = np.sqrt((values * values).sum() * (y * y).sum() / len(y) ** 2)
-    return abs(float((values * y).sum() / len(y) / spreads)) if 0 < spreads < np.inf else 0.0
+def correlation(values: Array | float, residuals: Array) -> float:
+    """Pearson's, without its sign, for residuals with a mean of 0 and a norm of 1."""
+    if not isinstance(values, np.ndarray):
+        return 0.0
+    values = values - values.sum() / len(values)
+    squares = values @ values
+    if squares < len(values) * CONSTANT**2:
+        return 0.0
+    # Rounded, so that a processor's last digits do not order trees that are the same function.
+    return round(abs(float(values @ residuals)) / math.sqrt(squares), 9)
 
 
 @dataclass
@@ -56,52 +50,41 @@ class Multigene:
     genes: int = 4
     population: int = 120
     generations: int = 16  # shared equally among the genes
-    parsimony: float = 0.004
+    parsimony: float = 0.004  # the correlation that each node of a tree must earn
     alpha: float = 0.3
     random_state: int | None = None
 
     def fit(self, x: Array, y: Array) -> Self:
+        if self.genes < 0 or self.population < 1 or self.generations < 1:
+            raise ValueError("population and generations must be at least 1, and genes at least 0")
         self.genes_: list[Gene] = []
         self.combination_ = Ridge(self.alpha).fit(x, y)
-        for seed in np.random.default_rng(self.random_state).integers(2**31, size=self.genes):
+        evolution = Evolution(x.shape[1], Random(self.random_state))
+        for _ in range(self.genes):
             terms = self._terms(x)
-            candidates = list(self._evolve(x, y - self.combination_.predict(terms), int(seed)))
+            candidates = list(self._evolve(evolution, x, y - self.combination_.predict(terms)))
             trials = [np.column_stack([terms, gene.values(x)]) for gene in candidates]
             fits = [Ridge(self.alpha).fit(trial, y) for trial in trials]
             errors = [np.sum((fit.predict(trial) - y) ** 2) for fit, trial in zip(fits, trials, strict=True)]
             if errors:
-                best = int(np.argmin(errors))
+                best = int(np.argmin(np.float32(errors)))
                 self.genes_.append(candidates[best])
                 self.combination_ = fits[best]
         return self
 
-    def _evolve(self, x: Array, residuals: Array, seed: int) -> Iterator[Gene]:
-        from gplearn.fitness import make_fitness
-        from gplearn.functions import make_function
-        from gplearn.genetic import SymbolicTransformer
+    def _evolve(self, evolution: Evolution, x: Array, residuals: Array) -> Iterator[Gene]:
+        columns = list(np.ascontiguousarray(x.T))
+        residuals = residuals - residuals.mean()
+        residuals /= np.linalg.norm(residuals) or 1.0
 
-        kept = min(10, self.population)
-        evolution = SymbolicTransformer(
-            population_size=self.population,
-            generations=max(1, round(self.generations / self.genes)),
-            hall_of_fame=min(40, self.population),
-            n_components=kept,
-            tournament_size=min(5, self.population),
-            function_set=("add", "sub", "mul", "sqrt", make_function(function=_tanh, name="tanh", arity=1, wrap=False)),
-            metric=make_fitness(function=_correlation, greater_is_better=True, wrap=False),
-            init_depth=(1, 3),
-            const_range=(-2.0, 2.0),
-            parsimony_coefficient=self.parsimony,
-            p_crossover=0.7,
-            p_subtree_mutation=0.15,
-            p_point_mutation=0.1,
-            low_memory=True,
-            random_state=seed,
-        ).fit(x, residuals)
-        for program in evolution:
-            values = program.execute(x)
-            if values.std() > 1e-9:
-                yield Gene(program, float(values.mean()), float(3 * values.std()))
+        def fitness(tree: Tree) -> float:
+            return correlation(tree.values(columns), residuals) - self.parsimony * tree.size
+
+        generations = max(1, round(self.generations / self.genes))
+        for tree in evolution.run(fitness, self.population, generations)[:FINALISTS]:
+            values = tree.values(columns)
+            if np.std(values) > CONSTANT:
+                yield Gene(tree, float(values.mean()), float(3 * values.std()))
 
     def _terms(self, x: Array) -> Array:
         return np.column_stack([x, *(gene.values(x) for gene in self.genes_)])
@@ -120,6 +103,6 @@ LEARNERS = [
         title="Genetic programming",
         family="symbolic",
         description="Multigene symbolic regression: linear and evolved terms, combined by least squares.",
-        cost=5,
+        cost=1,
     )
 ]
