@@ -4,6 +4,7 @@ import frpbench
 from frpbench_learners import (
     best_equation,
     boosting,
+    deep_network,
     gaussian_process,
     kernel_machines,
     linear,
@@ -12,7 +13,7 @@ from frpbench_learners import (
     trees,
 )
 
-FAMILIES = (linear, networks, gaussian_process, kernel_machines, trees, boosting, symbolic, best_equation)
+FAMILIES = (linear, networks, deep_network, gaussian_process, kernel_machines, trees, boosting, symbolic, best_equation)
 
 
 @frpbench.hookimpl

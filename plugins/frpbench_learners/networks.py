@@ -1,4 +1,4 @@
-"""Neural networks."""
+"""Neural networks of one or two layers, trained by Levenberg-Marquardt."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,17 +34,23 @@ def forward(layers: Layers, x: Array) -> list[Array]:
     return [*outputs, layers[-1][0].T @ outputs[-1] + layers[-1][1][:, None]]
 
 
-def fill_jacobian(jacobian: Array, layers: Layers, outputs: list[Array], row_weights: Array) -> None:
-    """The weighted output's derivative by each weight (weights x rows), by back-propagation."""
-    sensitivity, end = row_weights[None, :], len(jacobian)
+def backward(layers: Layers, outputs: list[Array], sensitivity: Array) -> Iterator[tuple[Array, Array]]:
+    """Back-propagation: from the last layer to the first, its inputs and the sensitivity to its weighted sums."""
     for index in reversed(range(len(layers))):
-        matrix, below = layers[index][0], outputs[index]
-        start = end - matrix.size - matrix.shape[1]
-        block = jacobian[start:end].reshape(len(matrix) + 1, matrix.shape[1], -1)
+        below = outputs[index]
+        yield below, sensitivity
+        if index:
+            sensitivity = (layers[index][0] @ sensitivity) * (1 - below * below)
+
+
+def fill_jacobian(jacobian: Array, layers: Layers, outputs: list[Array], row_weights: Array) -> None:
+    """The weighted output's derivative by each weight (weights x rows)."""
+    end = len(jacobian)
+    for below, sensitivity in backward(layers, outputs, row_weights[None, :]):
+        start = end - (len(below) + 1) * len(sensitivity)
+        block = jacobian[start:end].reshape(len(below) + 1, len(sensitivity), -1)
         np.multiply(below[:, None, :], sensitivity, out=block[:-1])
         block[-1], end = sensitivity, start
-        if index:
-            sensitivity = (matrix @ sensitivity) * (1 - below * below)
 
 
 @dataclass
@@ -143,21 +149,6 @@ class TwoLayerNetwork(OneLayerNetwork):
     depth = 2
 
 
-def deep_network(
-    layers: int = 5, neurons: int = 20, alpha: float = 0.3, learning_rate: float = 0.005, epochs: int = 200
-) -> Any:
-    from sklearn.neural_network import MLPRegressor
-
-    return MLPRegressor(
-        hidden_layer_sizes=(neurons,) * layers,
-        activation="tanh",
-        solver="adam",
-        alpha=alpha,
-        learning_rate_init=learning_rate,
-        max_iter=epochs,
-    )
-
-
 def network_space(most_neurons: int, least_alpha: float) -> Any:
     return lambda trial: {
         "neurons": trial.suggest_int("neurons", 3, most_neurons, log=True),
@@ -187,12 +178,5 @@ LEARNERS = [
         space=network_space(15, 0.3),
         description=TWO_LAYERS,
         **TWIN,
-    ),
-    Learner(
-        "dnn",
-        deep_network,
-        title="Deep neural network",
-        family="network",
-        description="Five layers of 20 tanh units, trained by Adam.",
     ),
 ]
