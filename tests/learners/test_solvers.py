@@ -1,5 +1,7 @@
 """Our own solvers against scikit-learn, SciPy and the definitions."""
 
+from random import Random
+
 import numpy as np
 import pytest
 import scipy.optimize
@@ -11,14 +13,16 @@ from xgboost import XGBRegressor
 
 from frpbench import InnerFold
 from frpbench_learners.boosting import FINAL_FACTOR, Boosting
-from frpbench_learners.gaussian_process import GaussianProcess, log_evidence
+from frpbench_learners.deep_network import deep_network
+from frpbench_learners.evolution import MAX_DEPTH, TOURNAMENT, Evolution
+from frpbench_learners.gaussian_process import Evidence, GaussianProcess, most_probable
 from frpbench_learners.kernel_machines import MinimaxMachine, RadialBasisNetwork, SupportVectors
 from frpbench_learners.kernels import KERNELS
 from frpbench_learners.linear import Ridge
 from frpbench_learners.networks import OneLayerNetwork, TwoLayerNetwork, forward, unpack
 from frpbench_learners.replicates import merge_replicates
-from frpbench_learners.symbolic import Multigene, _correlation
-from frpbench_learners.trees import ExtraTrees, RandomForest
+from frpbench_learners.symbolic import Multigene, correlation
+from frpbench_learners.trees import DecisionTree, ExtraTrees, RandomForest
 
 
 def noisy_rows(count=60, seed=0):
@@ -56,7 +60,7 @@ def test_gaussian_process_predicts_as_scikit_learn_does(kernel):
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_evidence_differs_from_scikit_learn_s_by_a_constant(kernel):
     gaps = [
-        log_evidence(theta, merge_replicates(X, Y), kernel)[0]
+        Evidence(theta, merge_replicates(X, Y), kernel).value
         - reference_process(kernel, *np.exp(theta[3:])).fit(X / np.exp(theta[:3]), Y).log_marginal_likelihood_value_
         for theta in np.random.default_rng(2).normal(size=(3, 5))
     ]
@@ -66,9 +70,50 @@ def test_evidence_differs_from_scikit_learn_s_by_a_constant(kernel):
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_evidence_gradient_matches_finite_differences(kernel):
     rows, theta = merge_replicates(X, Y), np.random.default_rng(3).normal(size=5)
-    arguments = (rows, kernel)
-    numeric = scipy.optimize.approx_fprime(theta, lambda t: log_evidence(t, *arguments)[0])
-    assert log_evidence(theta, *arguments)[1] == pytest.approx(numeric, abs=1e-4)
+    numeric = scipy.optimize.approx_fprime(theta, lambda t: Evidence(t, rows, kernel).value)
+    assert Evidence(theta, rows, kernel).derivatives()[0] == pytest.approx(numeric, abs=1e-4)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_scipy_finds_little_more_evidence_than_newton_s_steps(kernel):
+    rows, centre, spread = merge_replicates(X, Y / Y.std()), np.log([7, 7, 7, 2, 0.05]), np.array([1, 1, 1, 3, 3])
+
+    def loss(theta):
+        return 0.5 * np.sum(((theta - centre) / spread) ** 2) - Evidence(theta, rows, kernel).value
+
+    ours, theirs = loss(most_probable(rows, kernel, centre, spread).theta), scipy.optimize.minimize(loss, centre).fun
+    assert ours < theirs + 0.5 < loss(centre) - 10
+
+
+@pytest.mark.parametrize("y", [np.ones(len(X)), X[:, 0]], ids=["constant", "exact"])
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_a_gaussian_process_fits_tests_with_no_scatter(kernel, y):
+    assert GaussianProcess(kernel).fit(X, y).predict(X) == pytest.approx(y, abs=0.01)
+
+
+@pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
+@pytest.mark.parametrize(("count", "epochs"), [(60, 40), (450, 40), (60, 3000)], ids=["one batch", "three", "stops"])
+def test_the_deep_network_trains_as_scikit_learn_s_does(count, epochs):
+    from sklearn.neural_network import MLPRegressor
+
+    x, y = noisy_rows(count)
+    ours = deep_network(layers=3, neurons=6, epochs=epochs)
+    ours.random_state = 4
+    settings = {"activation": "tanh", "alpha": 0.3, "learning_rate_init": 0.005, "max_iter": epochs, "random_state": 4}
+    theirs = MLPRegressor(hidden_layer_sizes=(6, 6, 6), **settings).fit(x, y)
+    assert ours.fit(x, y).predict(NEW) == pytest.approx(theirs.predict(NEW), abs=1e-3)
+    assert theirs.n_iter_ < 3000
+
+
+def test_a_tree_and_its_trial_are_scikit_learn_s():
+    from sklearn.tree import DecisionTreeRegressor
+
+    settings = {"max_depth": 4, "min_samples_leaf": 2, "random_state": 1}
+    theirs = DecisionTreeRegressor(**settings).fit(X, Y).predict(NEW)
+    assert DecisionTree(**settings).fit(X, Y).predict(NEW) == pytest.approx(theirs)
+    assert DecisionTree(**settings).tune(InnerFold(X, Y, *noisy_rows(30, 1)), set())[0] == pytest.approx(theirs)
+    with pytest.raises(ValueError, match="max_depth"):
+        DecisionTree(max_depth=0).fit(X, Y)
 
 
 @pytest.mark.parametrize(("kind", "neurons"), [(OneLayerNetwork, 3), (OneLayerNetwork, 20), (TwoLayerNetwork, 4)])
@@ -134,6 +179,22 @@ def test_evolved_terms_beat_a_line_and_their_formula_is_the_model():
     assert eval(model.formula(["a", "b", "c"]), names) == pytest.approx(model.predict(new))
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_evolution_finds_a_planted_term_and_keeps_its_trees_shallow(seed):
+    columns = list(np.random.default_rng(seed).normal(size=(4, 50)))
+    planted = (columns[0] + columns[1]) * columns[2]
+    trees = Evolution(4, Random(seed)).run(lambda tree: -np.abs(tree.values(columns) - planted).mean(), 600, 12)
+    assert trees[0].values(columns) == pytest.approx(planted)
+    assert max(tree.depth for tree in trees) == MAX_DEPTH
+
+
+def test_a_tournament_is_won_by_the_best_of_its_draws():
+    evolution, generator = Evolution(1, Random(0)), np.random.default_rng(0)
+    ours = np.bincount([evolution._winner(range(10)) for _ in range(20_000)], minlength=10)
+    drawn = np.bincount(generator.integers(10, size=(20_000, TOURNAMENT)).min(axis=1), minlength=10)
+    assert ours == pytest.approx(drawn, abs=250)
+
+
 @pytest.mark.parametrize(
     ("ours", "theirs"), [(RandomForest, ensemble.RandomForestRegressor), (ExtraTrees, ensemble.ExtraTreesRegressor)]
 )
@@ -161,5 +222,6 @@ def test_a_network_s_trial_gives_the_best_epoch_s_predictions():
 
 
 def test_the_fitness_of_a_gene_is_the_size_of_its_correlation():
-    assert _correlation(Y, -X[:, 0], np.ones(len(Y))) == pytest.approx(abs(np.corrcoef(Y, X[:, 0])[0, 1]))
-    assert _correlation(Y, np.ones(len(Y)), np.ones(len(Y))) == 0
+    residuals = (Y - Y.mean()) / np.linalg.norm(Y - Y.mean())
+    assert correlation(-X[:, 0], residuals) == pytest.approx(abs(np.corrcoef(Y, X[:, 0])[0, 1]))
+    assert correlation(np.ones(len(Y)), residuals) == correlation(1.0, residuals) == 0

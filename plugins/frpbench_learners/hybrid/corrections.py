@@ -28,39 +28,44 @@ class ProcessCorrection:
         merged = merge_replicates(np.column_stack([x, studies]), residuals)
         self.x, study = merged.x[:, :-1], merged.x[:, -1].astype(int)
         replicates = 2 * merged.counts / (1 + merged.counts)  # copies of a test never count for more than two
-        shared = self._shared(self.x)
-        same_study = (study[:, None] == study).astype(float)
-        own_surface = same_study * self._surface(self.x, 0.5)
+        distances = squared_distances(self.x, self.x)
+        shared = self._shared(self.x, distances)
+        # A study's own parts are zero between studies, so only the pairs of rows from one study are held.
+        pairs = first, second = np.nonzero(study[:, None] == study)
+        own_surface = self._surface(distances[pairs], 0.5)
         variances, precision, study_scale = self.EXPECTED, replicates, np.ones(study.max() + 1)
         for _ in range(self.ROUNDS + 1):
             self.variances = variances
-            parts = [*shared, same_study * study_scale[study], own_surface * study_scale[study]]
-            own = variances[3] * parts[3] + variances[4] * parts[4]
+            own_parts = np.array([np.ones(len(first)), own_surface]) * study_scale[study[first]]
+            own = variances[3:5] @ own_parts
             noise = variances[5] / precision
-            covariance = sum(v * part for v, part in zip(variances[:3], shared, strict=True)) + own + np.diag(noise)
+            covariance = np.tensordot(variances[:3], shared, 1)
+            covariance[pairs] += own
+            covariance.flat[:: len(study) + 1] += noise
             inverse = scipy.linalg.inv(covariance, assume_a="pos", overwrite_a=True, check_finite=False)
             self.weights = weights = inverse @ merged.y
 
-            explained = [*(weights @ part @ weights for part in parts), weights**2 @ (1 / precision)]
-            freedom = [*(np.vdot(inverse, part) for part in parts), inverse.diagonal() @ (1 / precision)]
+            products, own_inverse = weights[first] * weights[second], inverse[pairs]
+            explained = [*(shared @ weights @ weights), *(own_parts @ products), weights**2 @ (1 / precision)]
+            freedom = [*np.tensordot(shared, inverse), *(own_parts @ own_inverse), inverse.diagonal() @ (1 / precision)]
             squared_errors = (weights * noise) ** 2 + noise - noise**2 * inverse.diagonal()
             precision = (
                 replicates * (self.ROW_FREEDOM + 1) / (self.ROW_FREEDOM + squared_errors * replicates / variances[5])
             )
-            study_scale = (study_scale * np.bincount(study, weights * (own @ weights)) + self.STUDY_FREEDOM) / (
-                np.bincount(study, np.sum(inverse * own, axis=1)) + self.STUDY_FREEDOM
+            study_scale = (study_scale * np.bincount(study[first], own * products) + self.STUDY_FREEDOM) / (
+                np.bincount(study[first], own * own_inverse) + self.STUDY_FREEDOM
             )
             variances = (variances**2 * explained + self.EXPECTED) / (variances * freedom + 1)
         self.unexplained = float(self.variances[3:].sum())
 
-    def _surface(self, x: Array, length: float) -> Array:
-        return matern52(squared_distances(x, self.x) / (length**2 * x.shape[1]))[0]
+    def _surface(self, distances: Array, length: float) -> Array:
+        return matern52(distances / (length**2 * self.x.shape[1]))[0]
 
-    def _shared(self, x: Array) -> list[Array]:
-        return [np.ones((len(x), len(self.x))), x @ self.x.T / x.shape[1], self._surface(x, 0.7)]
+    def _shared(self, x: Array, distances: Array) -> Array:
+        return np.array([np.ones_like(distances), x @ self.x.T / x.shape[1], self._surface(distances, 0.7)])
 
     def predict(self, x: Array) -> Array:
-        return self.variances[:3] @ np.array([part @ self.weights for part in self._shared(x)])
+        return self.variances[:3] @ (self._shared(x, squared_distances(x, self.x)) @ self.weights)
 
 
 class BoostedCorrection:
@@ -90,13 +95,17 @@ class BoostedCorrection:
         return trees.fit(x, residuals, weights, monotone_constraints=self.trends, **loss)
 
     def _choose_rounds(self, x: Array, residuals: Array, studies: Array, weights: Array) -> int:
+        """The fewest trees are usually best, so the most are tried only if that is not so."""
         folds = np.unique(studies, return_inverse=True)[1] % 3
-        errors = np.zeros(len(self.ROUNDS))
-        for out in (folds == fold for fold in range(folds.max() + 1) if folds.any()):
-            booster = self._grow(self.ROUNDS[-1], x[~out], residuals[~out], weights[~out]).booster_
-            predicted = [booster.inplace_predict(x[out], iteration_range=(0, rounds)) for rounds in self.ROUNDS]
-            errors += np.abs(predicted - residuals[out]) @ weights[out]
-        return self.ROUNDS[errors.argmin()]
+        for tried in (self.ROUNDS[:-1], self.ROUNDS):
+            errors = np.zeros(len(tried))
+            for out in (folds == fold for fold in range(folds.max() + 1) if folds.any()):
+                booster = self._grow(tried[-1], x[~out], residuals[~out], weights[~out]).booster_
+                predicted = [booster.inplace_predict(x[out], iteration_range=(0, rounds)) for rounds in tried]
+                errors += np.abs(predicted - residuals[out]) @ weights[out]
+            if errors.argmin() == 0:
+                break
+        return tried[errors.argmin()]
 
     def predict(self, x: Array) -> Array:
         return self.trees.predict(x)
