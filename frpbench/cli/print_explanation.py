@@ -17,7 +17,11 @@ def render_explanation(explanation: Explanation, form: str) -> str:
     if form == "csv" and len(tables) != 1:
         raise InputError(f"CSV holds one table, and these options make {', '.join(tables) or 'none'}. Use --out.")
     if form in DATA_FORMS:
-        extras = {"formula": explanation.formulas, "held": explanation.held}
+        extras = {
+            "formula": explanation.formulas,
+            "short_formula": explanation.short_formulas,
+            "held": explanation.held,
+        }
         given = {key: value for key, value in extras.items() if value}
         return render([Table(frame, name=name) for name, frame in tables.items()], form, given)
     blocks: list[Block] = [_for_reading(name, explanation) for name in tables]
@@ -27,7 +31,7 @@ def render_explanation(explanation: Explanation, form: str) -> str:
     if form == "latex":
         displays = [render([f"formula: {model}"], form) + explanation.latex(model) for model in written]
         return "\n".join(filter(None, [render(blocks, form), *displays]))
-    blocks += [Verbatim(f"formula: {model}", explanation.formulas[model]) for model in written]
+    blocks += [Verbatim(f"formula: {model}", explanation.for_reading(model)) for model in written]
     return render(blocks, form)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 
 import numpy as np
 import polars as pl
@@ -65,6 +66,33 @@ def test_a_saved_formula_gives_the_predictions(few, tmp_path, model):
     text = (tmp_path / f"formula-{model}.txt").read_text(encoding="utf-8")
     recomputed = [run_formula(text, row, "fcc") for row in few.frame.select(INPUTS).iter_rows(named=True)]
     assert recomputed == pytest.approx(predictions(few, model, params), rel=1e-9)
+
+
+@pytest.mark.parametrize("model", ["linear", "genetic-programming"])
+@pytest.mark.parametrize("params", [{}, {"log_inputs": False}, {"log_target": False, "scaling": "minmax"}])
+def test_a_short_formula_is_as_near_to_the_model_as_it_says(few, tmp_path, model, params):
+    params = {model: params}
+    explain(model, few, only="formula", params=params).save(tmp_path)
+    text = (tmp_path / f"short-formula-{model}.txt").read_text(encoding="utf-8")
+    stated = float(re.search(r"within ([\d.]+)%", text)[1])
+    recomputed = [run_formula(text, row, "fcc") for row in few.frame.select(INPUTS).iter_rows(named=True)]
+    assert recomputed == pytest.approx(predictions(few, model, params), rel=stated / 100)
+    assert stated <= 1
+
+
+def test_genetic_programming_is_printed_short(command):
+    options = ["--model=genetic-programming", "--dataset=gfrp-cylinders", "--only=formula", "--jobs=1"]
+    lines = [line for line in command("explain", *options).stdout.splitlines() if " = " in line]
+    assert len(lines) <= 5
+    assert len("".join(lines)) < 600
+    assert not re.search(r"[1-9]\d{4}", "".join(lines).replace(".", ""))
+
+
+def test_a_linear_model_is_printed_as_its_power_law(few):
+    rows = few.frame.select(INPUTS).with_columns(fcc=2 * pl.col("fco") * pl.col("t") ** 0.25)
+    tests = frpbench.load(rows, problem="confined-circular")
+    line = explain("linear", tests, only="formula").short_formulas["linear"].splitlines()[-1]
+    assert re.search(r"\(t/[\d.]+\)\*\*0.25\*\(fco/[\d.]+\)\*\*1\*", line)
 
 
 def power_law(fco, fl_actual, k=3.0, m=1.0):

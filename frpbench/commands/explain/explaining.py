@@ -10,6 +10,7 @@ import polars as pl
 from frpbench.commands.context import Context, Models
 from frpbench.commands.explain import constants, formulas, parameters, shapley
 from frpbench.commands.explain.curves import Curves, trace
+from frpbench.commands.explain.short_formula import short_formula
 from frpbench.commands.explain.subject import TABLES_OF, Subject, Sweep, Tables
 from frpbench.commands.explain.topics import TOPICS
 from frpbench.core.keywords import ExperimentKeywords
@@ -35,17 +36,22 @@ class Explanation:
     formulas: Mapping[str, str] = field(default_factory=dict)  # model -> its lines
     held: str = ""  # the inputs that the curves hold still
     topics: Mapping[str, str] = field(default_factory=dict)  # table -> the topic that it belongs to
+    short_formulas: Mapping[str, str] = field(default_factory=dict)  # of linear and symbolic models, rounded
 
     def __getitem__(self, name: str) -> pl.DataFrame:
         if name not in self.tables:
             raise unknown("table", name, self.tables)
         return self.tables[name]
 
-    def latex(self, model: str) -> str:
-        """A model's formula as mathematics, with its symbols defined. It needs the package amsmath."""
+    def for_reading(self, model: str) -> str:
+        """A model's short formula, or else its whole one."""
         if model not in self.formulas:
             raise unknown("formula", model, self.formulas)
-        return formulas.as_latex(self.formulas[model], self.problem)
+        return self.short_formulas.get(model, self.formulas[model])
+
+    def latex(self, model: str) -> str:
+        """A model's formula as mathematics, with its symbols defined. It needs the package amsmath."""
+        return formulas.as_latex(self.for_reading(model), self.problem)
 
     def save(self, folder: str | Path, formats: Sequence[str] = ("svg", "png", "pdf")) -> list[str]:
         """Write each table as CSV, each formula as text and each plot. Returns the files' names."""
@@ -54,6 +60,7 @@ class Explanation:
 
         out = OutputFolder(folder)
         files: dict[str, str | bytes] = {f"formula-{file_name(m)}.txt": text for m, text in self.formulas.items()}
+        files |= {f"short-formula-{file_name(model)}.txt": text for model, text in self.short_formulas.items()}
         files |= {f"{name}.csv": for_excel(to_csv(table)) for name, table in self.tables.items()}
         for name, chart in charts(self.tables, self.problem, self.held):
             files |= figure_files(chart, name, formats)
@@ -123,7 +130,7 @@ def _explanation(subjects: Sequence[Subject], topics: Sequence[str], curves: Cur
     problem, learnt = subjects[0].experiment.tests.problem, subjects[0].experiment.tests.learnt
     tables: Tables = {}
     topic_of: dict[str, str] = {}
-    texts, held = {}, ""
+    texts, short_texts, held = {}, {}, ""
     makers = TABLES_OF | {"constants": _constants}
     if {"parameters", "constants", "formula"} & set(topics):
         for subject in subjects:
@@ -133,6 +140,10 @@ def _explanation(subjects: Sequence[Subject], topics: Sequence[str], curves: Cur
         if topic == "formula":
             written = {subject.model.name: subject.read(formulas.formula, problem, learnt) for subject in subjects}
             texts = {name: lines for name, lines in written.items() if lines}
+            written = {
+                subject.model.name: subject.read(short_formula, subject.experiment.tests) for subject in subjects
+            }
+            short_texts = {name: lines for name, lines in written.items() if lines}
             continue
         if topic == "curves":
             found, held = _curves(subjects, curves)
@@ -144,7 +155,7 @@ def _explanation(subjects: Sequence[Subject], topics: Sequence[str], curves: Cur
         names = ", ".join(subject.model.name for subject in subjects)
         meanings = "; ".join(f"{topic} is {TOPICS[topic]}" for topic in topics)
         raise InputError(f"Nothing applies to {names}: {meanings}.")
-    return Explanation(problem, tables, texts, held, topic_of)
+    return Explanation(problem, tables, texts, held, topic_of, short_texts)
 
 
 def _constants(subject: Subject) -> Tables:

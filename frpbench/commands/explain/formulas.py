@@ -30,7 +30,7 @@ from frpbench.training.trend import Trend
 
 DIGITS = 6  # of a number in LaTeX
 FUNCTIONS = ("sqrt", "log", "abs", "exp", "tanh", "where", "max", "min")
-OUR_SYMBOLS = r"z_trend|(m\d+_)?(z_out|(u|z|h\d+)_\d+)"
+OUR_SYMBOLS = r"z_trend|(m\d+_)?(z_out|(u|z|g|h\d+)_\d+)"
 
 
 def encoding_of(fitted: Fitted, method: str) -> Encoding | None:
@@ -47,15 +47,15 @@ def is_single(fitted: Fitted) -> bool:
     return not has_trend and len(estimators_in(fitted.estimator)) == 1
 
 
-def _symbols(letter: str, count: int) -> list[str]:
+def symbols(letter: str, count: int) -> list[str]:
     return [f"{letter}_{number}" for number in range(1, count + 1)]
 
 
 def _layer_symbols(network: Any) -> list[list[str]]:
     """The names of the scaled inputs, of each hidden layer's units, and of the scaled output."""
     matrices = [matrix for matrix, _ in network.layers()]
-    hidden = [_symbols(f"h{layer}", matrix.shape[1]) for layer, matrix in enumerate(matrices[:-1], 1)]
-    return [_symbols("z", len(matrices[0])), *hidden, ["z_out"]]
+    hidden = [symbols(f"h{layer}", matrix.shape[1]) for layer, matrix in enumerate(matrices[:-1], 1)]
+    return [symbols("z", len(matrices[0])), *hidden, ["z_out"]]
 
 
 def scaling(encoding: Encoding, problem: Problem) -> pl.DataFrame:
@@ -64,7 +64,7 @@ def scaling(encoding: Encoding, problem: Problem) -> pl.DataFrame:
     quantities = [*(problem.quantities[scale.name] for scale in encoding.inputs), problem.target]
     return pl.DataFrame(
         {
-            "symbol": [*_symbols("z", len(encoding.inputs)), "z_out"],
+            "symbol": [*symbols("z", len(encoding.inputs)), "z_out"],
             "input": [quantity.name for quantity in quantities],
             "unit": [quantity.unit for quantity in quantities],
             "transform": [_transform(scale) for scale in scales],
@@ -90,10 +90,10 @@ def weights(fitted: Fitted) -> list[pl.DataFrame]:
 
 def _layer_tables(network: Any) -> list[pl.DataFrame]:
     """A table for each layer: a row for each unit, with a column for each of its inputs and for its bias."""
-    symbols = _layer_symbols(network)
+    names = _layer_symbols(network)
     return [
         pl.DataFrame({"unit": units, **dict(zip(sources, np.asarray(matrix), strict=True)), "bias": np.ravel(bias)})
-        for (matrix, bias), sources, units in zip(network.layers(), symbols, symbols[1:], strict=False)
+        for (matrix, bias), sources, units in zip(network.layers(), names, names[1:], strict=False)
     ]
 
 
@@ -111,9 +111,9 @@ def formula(fitted: Fitted, problem: Problem, learnt: Ratio | None = None) -> st
     encoding = encoding_of(fitted, "formula") or encoding_of(fitted, "layers")
     if not encoding or not fitted.view:
         return None
-    names, trend = _python_names(problem), fitted.view.trend
-    lines = _legend(list(dict.fromkeys(scale.name for scale in encoding.inputs)), names, problem)
-    scaled = _symbols("u" if trend else "z", len(encoding.inputs))
+    names, trend = python_names(problem), fitted.view.trend
+    lines = legend(list(dict.fromkeys(scale.name for scale in encoding.inputs)), names, problem)
+    scaled = symbols("u" if trend else "z", len(encoding.inputs))
     for symbol, scale in zip(scaled, encoding.inputs, strict=True):
         lines.append(f"{symbol} = ({_transformed(scale, names[scale.name])} {_signed(-scale.centre)})/{scale.spread!r}")
     output = f"{encoding.target.spread!r}*z_out {_signed(encoding.target.centre)}"
@@ -135,7 +135,7 @@ def as_latex(lines: str, problem: Problem) -> str:
     except UnprintableError:  # an equation in its author's own words
         steps, used = [], set(re.findall(r"\w+", code))
     is_numbered = problem.target.name not in used and not problem.target_names & used
-    names = _python_names(problem) if is_numbered else {}
+    names = python_names(problem) if is_numbered else {}
     quantities: list[Column | Derived | Ratio] = [*problem.ratios, problem.target, *problem.quantities.values()]
     shown = {names.get(quantity.name, quantity.name): quantity for quantity in quantities}
     shown = {name: quantity for name, quantity in shown.items() if name in used}
@@ -151,10 +151,10 @@ def as_latex(lines: str, problem: Problem) -> str:
         meaning = quantity.name if is_numbered else quantity.meaning
         unit = unit_text(getattr(quantity, "unit", ""))
         terms.append(f"${symbol}$: {latex_text(name_and_unit(meaning, unit))}")
-    legend = ";\n".join(terms) + ".\n"
+    meanings = ";\n".join(terms) + ".\n"
     if any(map(_counts_a_comparison, steps)):
-        legend += "A comparison in brackets is 1 where it holds, and otherwise 0.\n"
-    return f"{latex_block(typeset(code, spellings, DIGITS))}{{\\raggedright\n{legend}\\par}}\n"
+        meanings += "A comparison in brackets is 1 where it holds, and otherwise 0.\n"
+    return f"{latex_block(typeset(code, spellings, DIGITS))}{{\\raggedright\n{meanings}\\par}}\n"
 
 
 def _counts_a_comparison(step: Step) -> bool:
@@ -186,7 +186,7 @@ def _mean_lines(members: Sequence[Any], inputs: int) -> list[str]:
 
 def _estimator_lines(estimator: Any, inputs: int) -> list[str]:
     if hasattr(estimator, "formula"):
-        return [f"z_out = {estimator.formula(_symbols('z', inputs))}"]
+        return [f"z_out = {estimator.formula(symbols('z', inputs))}"]
     *hidden, output = _layer_tables(estimator)
     lines = [f"{row['unit']} = tanh({_weighted_sum(row)})" for table in hidden for row in table.to_dicts()]
     return [*lines, f"z_out = {_weighted_sum(output.row(0, named=True))}"]
@@ -207,16 +207,16 @@ def _transformed(scale: Scale, name: str) -> str:
     return name if scale.floor is None else f"log(max({name}, {scale.floor!r}))"
 
 
-def _python_names(problem: Problem) -> dict[str, str]:
+def python_names(problem: Problem) -> dict[str, str]:
     """A header of a user's table may be any text. If one will not do as a name, all are numbered."""
     names = [*problem.quantities, problem.target.name]
     taken = [n for n in names if n in FUNCTIONS or keyword.iskeyword(n) or re.fullmatch(OUR_SYMBOLS, n)]
     if not taken and all(name.isidentifier() and name.isascii() for name in names):
         return {name: name for name in names}
-    return dict(zip(names, [*_symbols("x", len(names) - 1), "y"], strict=True))
+    return dict(zip(names, [*symbols("x", len(names) - 1), "y"], strict=True))
 
 
-def _legend(inputs: list[str], names: dict[str, str], problem: Problem) -> list[str]:
+def legend(inputs: list[str], names: dict[str, str], problem: Problem) -> list[str]:
     lines = []
     for quantity in [*(problem.quantities[name] for name in inputs), problem.target]:
         meaning = quantity.meaning if names[quantity.name] == quantity.name else quantity.name
@@ -228,7 +228,7 @@ def _legend(inputs: list[str], names: dict[str, str], problem: Problem) -> list[
 def _equation(equation: Equation, fitted: Fitted, problem: Problem) -> str:
     """From the function itself: a formula in words may show a coefficient's usual value, not the fitted one."""
     inputs = problem.measured_behind(arguments(equation.formula))
-    lines = _legend(inputs, _python_names(problem), problem)
+    lines = legend(inputs, python_names(problem), problem)
     try:
         calculation = calculation_of(replace(equation, params=fitted.params), problem)
         lines.append(as_text([*calculation.assumed, *calculation.steps], power="**"))
