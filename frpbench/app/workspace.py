@@ -28,7 +28,7 @@ from frpbench.registry.catalogue import Catalogue
 
 RECORD = "record.json"
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".parquet")
-LONGEST_STEM = 50
+LONGEST_STEM = 32  # a report's paths hold it twice, and Windows refuses a path of 260 characters
 
 
 class DeletedError(InputError):

@@ -3,9 +3,13 @@
 import http.client
 import subprocess
 import sys
+from pathlib import PureWindowsPath
 from urllib.parse import urlsplit
 
 import pytest
+
+import frpbench
+from frpbench.output.files import STAGE
 
 SOCKET = "/_nicegui_ws/socket.io/?EIO=4&transport=websocket"
 UPGRADE = {
@@ -71,6 +75,21 @@ def test_an_upload_keeps_only_what_is_safe_of_its_name(given, stored):
     from frpbench.app.workspace import stored_name
 
     assert stored_name(given) == stored
+
+
+@pytest.mark.slow
+def test_the_report_on_a_file_with_a_long_name_fits_the_paths_of_windows(dataset, tmp_path):
+    pytest.importorskip("pydantic", reason="needs the extra named app")
+    from frpbench.app.workspace import stored_name
+
+    table = tmp_path / stored_name("Database of concrete beams with FRP bars and without stirrups, 2024.csv")
+    beams = dataset("frp-rc-beam-shear").frame
+    beams.select("b", "d", "a_d", "fc", "rho", "Ef", "V", study="group").write_csv(table)
+    run = frpbench.run(table, problem="beam-shear", models=["aci-440-1r-15", "csa-s806-12-shear"], repeats=1, jobs=1)
+    report = frpbench.report(run, tmp_path / "report").parent
+    home = PureWindowsPath(r"C:\Users\twenty.letters.long.\AppData\Local\frpbench\frpbench")
+    staged = home / "runs/20270104-230139-51199178/report" / STAGE
+    assert max(len(str(staged / path.relative_to(report))) for path in report.rglob("*")) < 260
 
 
 def test_without_its_libraries_the_app_says_how_to_get_them(command, monkeypatch):
