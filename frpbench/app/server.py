@@ -5,7 +5,6 @@ import socket
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from threading import Thread
 
@@ -65,11 +64,10 @@ def _application(workspace: Workspace) -> FastAPI:
     outer = FastAPI(openapi_url=None, telemetry=NO_TELEMETRY)  # type: ignore[arg-type]
     app.add_static_files("/assets", Path(__file__).with_name("assets"), max_cache_age=0)
     app.add_static_files("/site", Path(site.__file__).with_name("assets"), max_cache_age=0)
-    vega = cache(vega_script)
 
     @app.get("/vega.js")
     async def vega_libraries() -> Response:
-        return Response(await asyncio.shield(chart_script()) or vega(), media_type="text/javascript")
+        return Response(await asyncio.shield(chart_script()) or vega_script(), media_type="text/javascript")
 
     @app.get("/runs/{key}/report/{name:path}")
     def report_file(key: str, name: str) -> FileResponse:

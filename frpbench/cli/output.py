@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from frpbench.core.options import flag_of
-from frpbench.errors import InputError, Note, with_choices
+from frpbench.errors import InputError, Note, warning, with_choices
+from frpbench.output.escaping import unset_in_latex
 from frpbench.output.terminal import printable
 
 # The keywords of the Python API whose flag is not spelt as they are.
@@ -70,6 +71,13 @@ def note(text: str) -> None:
     if isinstance(text, Note):
         text = with_choices(text.text, text.choices, as_flags)
     print(printable(text), file=sys.stderr)
+
+
+def print_result(text: str) -> None:
+    """Tables in any form, with a note if they are LaTeX that lacks some characters."""
+    print(text, end="")
+    if unset := unset_in_latex(text):
+        note(warning(unset))
 
 
 @contextmanager

@@ -53,6 +53,14 @@ class Folds:
             return folds == PARTS["training"], np.ones(len(folds), dtype=bool)
         return folds != fold, folds == fold
 
+    def split_groups(self, groups: Array) -> set[int]:
+        """Those of the rows' group numbers that some fit both learns from and is ranked on."""
+        scored, split = self.held_out, set[int]()
+        for place in self.places():
+            training, predicted = self.split(*place)
+            split.update(np.intersect1d(groups[training], groups[predicted & scored]).tolist())
+        return split
+
     def parts(self) -> dict[str, Array]:
         """The sets of rows that are scored apart. `ranked_part` comes first."""
         folds = self.assignment[0]

@@ -1,13 +1,14 @@
 """Other work than fitting, such as drawing a site, shared among the same kind of workers."""
 
+import gc
 import math
 import pickle
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import cloudpickle
 from loky import cpu_count
@@ -18,33 +19,44 @@ from frpbench.engine.workers import LocalWorkers
 
 Made = TypeVar("Made")
 
+COLLECT_AFTER = 20_000  # new objects. At Python's usual 700, a twentieth of the time goes on looking for cycles.
+
+
+class Start(Protocol):
+    """Starts a call, and returns what waits for its result."""
+
+    def __call__(self, call: Callable[[], Made]) -> Callable[[], Made]: ...
+
+
+def here(call: Callable[[], Made]) -> Callable[[], Made]:
+    """The call is made in this process, once its result is wanted."""
+    return call
+
 
 @dataclass(frozen=True)
 class _Call:
     payload: bytes
 
     def run(self) -> Any:
+        gc.set_threshold(COLLECT_AFTER)
         return pickle.loads(self.payload)()
 
 
 @contextmanager
-def in_parallel(calls: Iterable[Callable[[], Made]], count: int) -> Iterator[Iterator[Made]]:
-    """Start each of `count` calls as it comes, and give their results in order. Meanwhile this process is free.
+def in_parallel(count: int) -> Iterator[Start]:
+    """Calls go to at most `count` workers, in the order in which they are started. Meanwhile this process is free.
 
     A call that holds the user's own code is made here, since a worker may be unable to load it. A function that goes
     to a worker may lose its source there.
     """
-    slots = min(count, cpu_count())
-    if slots < 2:
-        yield (call() for call in calls)
+    if not count or cpu_count() < 2:
+        yield here
         return
-    with closing(LocalWorkers(slots, timeout=math.inf)) as workers:
-        started = [_start(workers, call) for call in calls]
-        yield (result() for result in started)
+    with closing(LocalWorkers(min(count, cpu_count()), timeout=math.inf)) as workers:
+        yield partial(_start, workers)
 
 
 def _start(workers: LocalWorkers, call: Callable[[], Made]) -> Callable[[], Made]:
-    """What waits for the call's result."""
     if any(is_user_code(*module) for module in modules_in(call).items()):
         return call
     task: Any = _Call(cloudpickle.dumps(call))

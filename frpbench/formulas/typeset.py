@@ -163,6 +163,7 @@ def latex_block(lines: Sequence[Typeset]) -> str:
     return f"{{\\allowdisplaybreaks\n\\begin{{align*}}\n{body}\n\\end{{align*}}}}\n" if rows else ""
 
 
+@lru_cache(maxsize=1024)
 def typeset_symbol(spelling: str) -> Typeset:
     plain = spelling.replace("_", "") if letters_of(spelling) else spelling.strip()
     return Typeset(plain, symbol(spelling))

@@ -51,17 +51,18 @@ class Example:
     steps: Sequence[Value]  # in the order of working
     result: Value
     governing: Sequence[str] = ()  # the limits that govern, in words
+    given: Mapping[str, Any] = field(default_factory=dict)  # the member, as it was declared
 
 
 @dataclass(frozen=True)
-class Working:
+class WorkedEquation:
     constants: Mapping[str, float] = field(default_factory=dict)  # of a calibrated equation
     fitted_on: str = ""  # a sentence on where they come from
     example: Example | None = None
     equation: Equation | None = None  # the installed one, if it still gives the result's predictions
 
 
-def working_of(result: Result, tests: Specimens, catalogue: Catalogue | None = None) -> Working:
+def working_of(result: Result, tests: Specimens, catalogue: Catalogue | None = None) -> WorkedEquation:
     """Without the equation's plugin there is no example, and the constants are those of one saved fit."""
     working = _of_a_fold(result)
     # A plugin's fault is reported where it is run. Here it costs only the example.
@@ -73,7 +74,7 @@ def working_of(result: Result, tests: Specimens, catalogue: Catalogue | None = N
             everything = Sample(tests.columns, tests.target, tests.ids, tests.ids)
             fitted = fit(equation, everything, 0, TuningOptions()).params
             constants = _rounded({name: fitted[name] for name in working.constants})
-            working = Working(constants, "Fitted on all the tests within its validity.")
+            working = WorkedEquation(constants, "Fitted on all the tests within its validity.")
         fixed = replace(equation, params={**equation.params, **working.constants})
         working = replace(working, example=worked_example(fixed, tests.problem), equation=equation)
     return working
@@ -99,16 +100,16 @@ def _gives(equation: Equation, result: Result, tests: Specimens) -> bool:
     return bool(is_stored.any() and is_given.all())
 
 
-def _of_a_fold(result: Result) -> Working:
+def _of_a_fold(result: Result) -> WorkedEquation:
     """The most typical fit. A median of each constant could be a set that fits nothing."""
     if result.model.kind != "calibrated" or not result.fits:
-        return Working()
+        return WorkedEquation()
     names = [name for name in result.fits[0]["params"] if name not in result.model.fixed]
     values = np.array([[fold["params"][name] for name in names] for fold in result.fits], dtype=float)
     spread = np.where(np.ptp(values, axis=0) > 0, np.ptp(values, axis=0), 1)
     distances = (np.abs(values - np.median(values, axis=0)) / spread).sum(axis=1)
     typical = dict(zip(names, values[distances.argmin()].tolist(), strict=True))
-    return Working(_rounded(typical), "Fitted on the training tests of the most typical fold.")
+    return WorkedEquation(_rounded(typical), "Fitted on the training tests of the most typical fold.")
 
 
 def _rounded(constants: Mapping[str, float]) -> dict[str, float]:
@@ -129,10 +130,9 @@ def worked_example(equation: Equation, problem: Problem) -> Example | None:
             return Value(name, terms[name].symbol, value, terms[name].unit, terms[name].meaning)
         return Value(name, typeset_symbol(spellings[name]) if name in spellings else symbol_of(name), value)
 
-    given = example_inputs(equation, problem)
-    if given is None:
+    given, columns = example_member(equation, problem)
+    if not columns:
         return None
-    columns = _columns(given, problem)
     inputs = {one.name: columns[one.name] for one in problem.columns if one.name in info.symbols}
     try:
         worked = evaluate(calculation_of(equation, problem), columns)
@@ -143,13 +143,18 @@ def worked_example(equation: Equation, problem: Problem) -> Example | None:
         governing = equation.governing(columns)
     limits = [words for words, rows in governing.items() if rows[0]]
     result = described(problem.target.name, float(equation.predict(columns)[0]))
-    return Example(shown(inputs), shown(steps), result, limits)
+    return Example(shown(inputs), shown(steps), result, limits, given)
 
 
-def example_inputs(equation: Equation, problem: Problem) -> Mapping[str, Any] | None:
-    """Those of its first check value, or else the first of the problem's examples that it covers."""
-    members = [*(check.inputs for check in equation.checks), *problem.examples]
-    return next((given for given in members if not np.isnan(equation.predict(_columns(given, problem))[0])), None)
+def example_member(equation: Equation, problem: Problem) -> tuple[Mapping[str, Any], Arrays]:
+    """The inputs and the columns of its first check value, or else of the first of the problem's examples that it
+    covers. Both are empty if there is none.
+    """
+    for given in (*(check.inputs for check in equation.checks), *problem.examples):
+        columns = _columns(given, problem)
+        if not np.isnan(equation.predict(columns)[0]):
+            return given, columns
+    return {}, {}
 
 
 def _columns(inputs: Mapping[str, Any], problem: Problem) -> Arrays:

@@ -29,6 +29,8 @@ LATEX_SYMBOLS = {
 LATEX_ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0323", "`'^~=u.\"rHvcd", strict=True)
 )
+CODE_POINT = re.compile(r"\{\[\}U\+([0-9A-F]{4,6})\{\]\}")  # as latex_text writes a character that it cannot set
+MOST_QUOTED = 20
 
 
 def markdown_text(text: str) -> str:
@@ -49,6 +51,18 @@ def _latex_character(character: str) -> str:
     if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in LATEX_ACCENTS:
         return f"{{\\{LATEX_ACCENTS[accents[0]]}{{{letter}}}}}"
     return " " if character.isspace() else f"{{[}}U+{ord(character):04X}{{]}}"
+
+
+def unset_in_latex(latex: str, quoting: bool = True) -> str:
+    """A warning of the characters that stand in LaTeX as their codes; empty with none. Unless `quoting`, in ASCII."""
+    lacking = list(dict.fromkeys(chr(int(code, 16)) for code in CODE_POINT.findall(latex)))
+    if not lacking:
+        return ""
+    quoted = " ".join(lacking[:MOST_QUOTED]) + (" and more" if len(lacking) > MOST_QUOTED else "")
+    return (
+        f"pdfLaTeX cannot set {quoted if quoting else 'some characters'}, so each is shown by its code, as in "
+        f"[U+{ord(lacking[0]):04X}]. For LaTeX, write those headers and names in Latin letters."
+    )
 
 
 def spreadsheet_text(text: str) -> str:

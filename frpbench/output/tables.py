@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from frpbench.errors import InputError, unknown
-from frpbench.output.escaping import latex_text, markdown_text, spreadsheet_text
+from frpbench.output.escaping import latex_text, markdown_text, spreadsheet_text, unset_in_latex
 from frpbench.output.page_fit import SMALL_POINTS, Need, breakable_latex, fit, text_width
 from frpbench.output.phrases import name_and_unit
 from frpbench.output.terminal import printable, width, wrapped
@@ -74,6 +74,11 @@ def span(each: Format) -> Format:
     return Format(lambda ends: " to ".join(map(each, ends)))
 
 
+def ends_of(low: str, high: str) -> pl.Expr:
+    """Two columns as one, for `span`. It is missing where they are."""
+    return pl.when(pl.col(low).is_not_null()).then(pl.concat_list(low, high))
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """`captions` go above it and `notes` below. `name` is its key in JSON, and the stem of its files."""
@@ -130,7 +135,8 @@ def render(blocks: Sequence[Block], form: str, extra_keys: Mapping[str, Any] | N
     There, tables with no names are one list of rows. Named ones are the keys of a JSON object, beside `extra_keys`.
     """
     if form in LAYOUTS:
-        return "\n".join(LAYOUTS[form].block(block) for block in blocks)
+        text = "\n".join(LAYOUTS[form].block(block) for block in blocks)
+        return f"% {unset}\n{text}" if form == "latex" and (unset := unset_in_latex(text, quoting=False)) else text
     if form not in DATA_FORMS:
         raise unknown("format", form, [*LAYOUTS, *DATA_FORMS])
     tables = [block for block in blocks if isinstance(block, Table)]

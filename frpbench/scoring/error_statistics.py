@@ -100,5 +100,7 @@ class ErrorStatistics:
 
 
 def _fractile(ratios: Array, weights: Array) -> float:
-    every_repeat = np.tile(weights, len(ratios))
-    return float(np.quantile(ratios.ravel(), TAIL - ROUNDING, weights=every_repeat, method="inverted_cdf"))
+    """The least ratio at or below which lies a share of TAIL of the weight."""
+    order = np.argsort(ratios, axis=None)
+    up_to = weights[order % len(weights)].cumsum()
+    return float(ratios.flat[order[up_to.searchsorted((TAIL - ROUNDING) * up_to[-1])]])

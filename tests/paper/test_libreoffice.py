@@ -13,7 +13,7 @@ import pytest
 
 import frpbench
 from frpbench.commands.check.sample_rows import varied_examples
-from frpbench.commands.report.paper.building import paper_files
+from frpbench.commands.report.paper.building import start_paper
 from frpbench.commands.report.paper.request import Request
 from frpbench.data.protocol import make_folds
 from frpbench.formulas.model_info import describe_model
@@ -64,7 +64,7 @@ def folder(tmp_path_factory, blank_pictures):
     for name in PROBLEMS:
         result_set = invented_results(catalogue.problem(name), catalogue)
         chosen = result_set.results[0].model.name
-        files = paper_files([result_set], (), None, Request(chosen, models=[chosen]), Catalogue())
+        files = start_paper([result_set], (), None, Request(chosen, models=[chosen]), Catalogue())()
         (folder / f"{name}.docx").write_bytes(files["paper.docx"])
     break_a_formula(min(folder.glob("*.docx"), key=lambda path: path.stat().st_size), folder / "broken.docx")
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"

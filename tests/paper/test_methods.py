@@ -6,7 +6,7 @@ import pytest
 
 import frpbench
 from frpbench.commands.report.paper import tables
-from frpbench.commands.report.paper.comparison import Comparison, verdict
+from frpbench.commands.report.paper.comparison import ChosenModels, verdict
 from frpbench.commands.report.paper.methods import methods
 from frpbench.core.errata import Erratum
 from frpbench.scoring.own_protocol import with_own_tests
@@ -28,7 +28,7 @@ def view_of(result_set):
 def written(result_set, chosen=None):
     view = view_of(result_set)
     paragraph = methods(view, result_set, Bibliography())
-    return plain_text(paragraph), plain_text(verdict(Comparison(view, chosen), Bibliography()))
+    return plain_text(paragraph), plain_text(verdict(ChosenModels(view, chosen), Bibliography()))
 
 
 @pytest.mark.parametrize(

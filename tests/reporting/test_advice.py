@@ -141,8 +141,8 @@ def test_both_leaders_are_named_where_the_card_has_doubtful_tests(result_set_of,
     assert rows == [("", 64, "a", 15), ("Without the 14 doubtful tests", 50, "b", 5)]
     assert "| Without the 14 doubtful tests | Most accurate, and by hand | b | 5.0 |" in pages["README.md"]
     files = site_files([DatasetReport([result_set], published=True)], discover())
-    assert "b.html#protocol=grouped&amp;kind=without-doubtful" in files["index.html"]
-    for page in (pages["invented/README.md"], files["pages/invented/models/a.html"]):
+    assert "b.html#protocol=grouped&amp;kind=without-doubtful" in files["index.html"].decode()
+    for page in (pages["invented/README.md"], files["pages/invented/models/a.html"].decode()):
         assert "Without the 14 doubtful tests that the card names, b leads" in page
 
 

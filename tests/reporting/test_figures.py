@@ -136,4 +136,4 @@ def test_a_ranking_shows_settings_under_a_name_and_nothing_else(result_set_of):
     page = site_files([DatasetReport([result_set_of(entries)], published=False)], discover())[
         "pages/invented/scores.html"
     ]
-    assert set(re.findall(r"<small>(.*?)</small>", page)) == {"set to k=3"}
+    assert set(re.findall(r"<small>(.*?)</small>", page.decode())) == {"set to k=3"}

@@ -14,6 +14,7 @@ import pytest
 import frpbench
 from frpbench.commands.leaderboard.pages import leaderboard_pages
 from frpbench.commands.report.site import pages
+from frpbench.engine.parallel import in_parallel
 from frpbench.registry.discovery import discover
 from frpbench.scoring.own_protocol import with_own_tests
 from frpbench.views.figures import all_models
@@ -139,13 +140,14 @@ def test_workers_draw_the_same_site(result_set_of, cylinders, monkeypatch):
     real = frpbench.run(cylinders, models="aci-440-2r-17", repeats=1, jobs=1).contests
     result_sets = [*real, result_set_of({"a": 1.1, "b": 1.3}, tests=tests)]
 
-    def drawn():
-        return pages.site_files([DatasetReport([own], published=True) for own in result_sets], discover())
+    def drawn(workers):
+        reports = [DatasetReport([own], published=True) for own in result_sets]
+        with in_parallel(workers) as start:
+            return pages.site_files(reports, discover(), start)
 
-    alone = drawn()
-    monkeypatch.setattr(pages, "MANY_PAGES", 0)
+    alone = drawn(0)
     monkeypatch.setattr("frpbench.engine.parallel.cpu_count", lambda: 2)
     monkeypatch.setattr(pages._Pages, "dataset_pages", None)  # only a worker has it
-    in_workers = drawn()
+    in_workers = drawn(2)
     assert in_workers.keys() == alone.keys() >= {"pages/calculators/confined-circular/aci-440-2r-17.xlsx"}
-    assert [name for name in alone if alone[name] != in_workers[name] and name != "assets/vega.js"] == []
+    assert [name for name in alone if alone[name] != in_workers[name]] == []

@@ -203,7 +203,7 @@ def test_a_dozen_tests_give_no_fractile_and_trimmed_ranges_say_so(result_set_of,
     report = DatasetReport([result_set_of({"a": np.linspace(0.8, 1.3, 12)}, tests=tests)], published=True)
     assert report.headline.scores()["fractile-5"].to_list() == [None]
     assert report.advice[0].tested.startswith("Most of the tests lie within: D ")
-    assert "tests cover" not in site_files([report], discover())["index.html"]
+    assert b"tests cover" not in site_files([report], discover())["index.html"]
 
 
 @given(st.lists(st.tuples(st.floats(0, 100), st.floats(0, 100)), min_size=5, max_size=80))

@@ -179,6 +179,16 @@ def test_each_draw_is_mirrored_as_if_its_tests_were_written_out(tests):
     assert found[1] == pytest.approx(deviations, abs=1e-7)
 
 
+@pytest.mark.parametrize("scatter", [0.01, 0.2, 2])
+def test_the_interval_is_that_of_form_on_each_draw(scatter):
+    statistics = account_of(np.random.default_rng(3).lognormal(0, scatter, 60), np.arange(60) // 4)
+    criteria = Criteria()
+    loads = Loads.factored_to_one(criteria.combination, criteria.live_to_dead)
+    drawn = [bias / required_mean(criteria.target, cov, loads) for bias, cov in resampled(statistics, 0)]
+    found = factors_of(statistics, criteria)
+    assert [found.phi_low, found.phi_high] == pytest.approx(np.percentile(np.minimum(*drawn), [2.5, 97.5]), rel=1e-6)
+
+
 def test_copies_of_a_test_or_new_names_of_studies_do_not_narrow_the_interval():
     ratios = np.random.default_rng(2).lognormal(0, 0.2, 40)
     once = factors_of(account_of(ratios, np.arange(40)), Criteria())

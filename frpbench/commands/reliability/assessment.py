@@ -4,12 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from frpbench.commands.reliability.criteria import Criteria
 from frpbench.commands.reliability.factors import Factors, factors_of, why_no_factors
 from frpbench.core.condition import Range
-from frpbench.data.protocol import Folds
 from frpbench.data.specimens import Specimens
 from frpbench.scoring.advice import unknown_in_design
 from frpbench.scoring.error_statistics import MIN_STUDIES, ErrorStatistics
@@ -101,15 +98,6 @@ def _why_not_held_out(result: Result, tests: Specimens) -> str:
         return ""
     if not tests.has_studies:
         return "it is fitted, and the tests name no studies to hold out"
-    if _splits_studies(result.folds, tests):
+    if result.folds.split_groups(tests.group_numbers):
         return "it is fitted, and this protocol trains it on the studies that it is tested on"
     return ""
-
-
-def _splits_studies(folds: Folds, tests: Specimens) -> bool:
-    scored = folds.held_out
-    for place in folds.places():
-        training, predicting = folds.split(*place)
-        if np.isin(tests.group_numbers[predicting & scored], tests.group_numbers[training]).any():
-            return True
-    return False

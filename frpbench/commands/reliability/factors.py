@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import ndtr, stdtrit
 
 from frpbench.commands.reliability.criteria import Criteria
-from frpbench.commands.reliability.fits import Fit, lower_half, mirrored, moments, whole_sample
+from frpbench.commands.reliability.fits import MAX_LOG_SD, Fit, lower_half, mirrored, moments, whole_sample
 from frpbench.commands.reliability.form import Loads, Numbers, index, required_mean
 from frpbench.core.arrays import Array
 from frpbench.scoring.error_model import one_thread
@@ -22,6 +22,7 @@ from frpbench.scoring.ranking import DRAWS, interval
 SENSITIVITY = 0.7  # the share of the index that the closed form lays on the resistance
 EN_DESIGN_INDEX = 0.8 * 3.8
 EN_TABLE_TESTS, EN_TABLE_TAIL = 30, 0.001  # as far as EN 1990 prints k_d,n, it rounds the tail to 0.1%
+LOG_SDS = MAX_LOG_SD * np.linspace(0, 1, 8001) ** 2  # closest where the required mean bends most
 BATCH = 2**20  # draws times studies at a time, which bounds the memory
 
 
@@ -63,7 +64,7 @@ def factors_of(statistics: ErrorStatistics, criteria: Criteria, seed: int | None
     low = high = None
     if seed is not None and not why_too_few(statistics.studies):
         biases, covs = resampled(statistics, seed).swapaxes(0, 1)
-        low, high = interval((biases / required_mean(criteria.target, covs, loads)).min(axis=0))
+        low, high = interval((biases / _about_required_mean(criteria.target, covs, loads)).min(axis=0))
     biases, covs = np.array([(fit.bias, fit.cov) for fit in fits]).T
     by_form = (biases / required_mean(criteria.target, covs, loads)).tolist()
     indices = _index_or_infinity(biases / criteria.phi, covs, loads)
@@ -91,6 +92,16 @@ def factors_of(statistics: ErrorStatistics, criteria: Criteria, seed: int | None
     )
 
 
+def _about_required_mean(beta: float, covs: Array, loads: Loads) -> Array:
+    """Read from a table, to six digits: that is far within the noise of the draws, and ten times as quick."""
+    return np.exp(np.interp(np.sqrt(np.log1p(covs**2)), LOG_SDS, _log_required_means(beta, loads)))
+
+
+@lru_cache(maxsize=8)
+def _log_required_means(beta: float, loads: Loads) -> Array:
+    return np.log(required_mean(beta, moments(0, LOG_SDS)[1], loads))
+
+
 def fits_of(statistics: ErrorStatistics) -> tuple[Fit, Fit]:
     return whole_sample(statistics.ratios), lower_half(statistics.ratios)
 
@@ -103,6 +114,8 @@ def lowest_index(fits: Sequence[Fit], phi: Numbers, loads: Loads) -> Array:
 
 def _index_or_infinity(mean: Numbers, cov: Numbers, loads: Loads) -> Array:
     found = index(mean, cov, loads)
+    if not np.isnan(found).any():
+        return found
     beyond = np.where(mean > required_mean(0, cov, loads), np.inf, -np.inf)
     return np.where(np.isnan(found), beyond, found)
 

@@ -59,7 +59,7 @@ def _median_and_shortfall(values: Array, studies: Array, counts: Array, sizes: A
     blocks = order[np.minimum(np.arange(-(-len(order) // width) * width), len(order) - 1)].reshape(-1, width)
     ascending, study = values[blocks] - centre, studies[blocks]
 
-    draws, study_count = np.arange(len(counts)), counts.shape[1]
+    study_count = counts.shape[1]
     cells = (study + study_count * np.arange(1, len(blocks) + 1)[:, None]).ravel()
     before = []  # the number, the sum and the sum of squares of the values before each block: blocks x studies
     for power in (0, 1, 2):
@@ -67,19 +67,21 @@ def _median_and_shortfall(values: Array, studies: Array, counts: Array, sizes: A
         before.append(in_block.reshape(-1, study_count).cumsum(axis=0))
     number_before = before[0] @ counts.T
 
-    def at_rank(rank: Array) -> tuple[Array, Array, Array]:
-        """The value, its block, and how often each value of that block is drawn."""
-        block = (number_before <= rank).sum(axis=0) - 1
-        times = counts.ravel()[study[block] + study_count * draws[:, None]]
-        up_to = np.tri(width) @ times.T
-        place = (up_to <= rank - number_before[block, draws]).sum(axis=0)
-        return ascending[block, place], block, times
+    def at_rank(ranks: Array, draws: Array) -> tuple[Array, Array, Array, Array]:
+        """In some draws: the value, the last rank that it takes, its block, and how often each value there is drawn."""
+        block = (number_before.take(draws, axis=1) <= ranks).sum(axis=0, dtype=np.int32) - 1
+        times = counts.take(study.take(block, axis=0) + study_count * draws[:, None])
+        up_to = np.tri(width) @ times.T + number_before[block, draws]
+        place = (up_to <= ranks).sum(axis=0, dtype=np.int32)
+        return ascending[block, place], up_to[place, np.arange(len(draws))] - 1, block, times
 
-    lower, block, times = at_rank((sizes - 1) // 2)
-    median = (lower + at_rank(sizes // 2)[0]) / 2
-    sums, squares = (np.vecdot(table[block], counts) for table in before[1:])
+    draws = np.arange(len(counts))
+    median, last_rank, block, times = at_rank((sizes - 1) // 2, draws)
+    if len(between := np.flatnonzero(last_rank < sizes // 2)):  # two values share the middle
+        median[between] = (median[between] + at_rank(sizes[between] // 2, between)[0]) / 2
+    sums, squares = (np.vecdot(table.take(block, axis=0), counts) for table in before[1:])
     in_earlier_blocks = number_before[block, draws] * median**2 - 2 * median * sums + squares
-    in_own_block = np.vecdot(times, np.maximum(median[:, None] - ascending[block], 0) ** 2)
+    in_own_block = np.vecdot(times, np.maximum(median[:, None] - ascending.take(block, axis=0), 0) ** 2)
     return centre + median, np.maximum(in_earlier_blocks, 0) + in_own_block
 
 

@@ -1,9 +1,9 @@
 """A document's files: Word, LaTeX, references, figures and tables."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from frpbench.errors import notify, warning
+from frpbench.output.escaping import unset_in_latex
 from frpbench.output.tables import for_excel, render
 from frpbench.views.document.elements import Element, PaperTable, Picture
 from frpbench.views.document.latex import latex_files
@@ -11,8 +11,6 @@ from frpbench.views.document.references import Bibliography
 from frpbench.views.document.word import word_file
 
 NEEDED_FORMATS = ("pdf", "png")  # of a picture, by LaTeX and by Word
-CODE_POINT = re.compile(r"\{\[\}U\+([0-9A-F]{4,6})\{\]\}")  # as latex_text writes a character that it cannot set
-MOST_QUOTED = 20
 
 
 def document_files(
@@ -30,17 +28,8 @@ def document_files(
             files |= {f"{element.stem}.{form}": content for form, content in element.files.items()}
         elif isinstance(element, PaperTable):
             files[f"{element.table.name}.csv"] = for_excel(render([element.table], "csv"))
-    if lacking := _unset(str(text) for name, text in files.items() if name.endswith((".tex", ".bib"))):
-        quoted = " ".join(lacking[:MOST_QUOTED]) + (" and more" if len(lacking) > MOST_QUOTED else "")
-        outcome = (
-            f"so {stem}.tex shows each by its code, as in [U+{ord(lacking[0]):04X}]. {stem}.docx has the characters "
-            "themselves. For LaTeX, write those headers and names in Latin letters."
-        )
-        notify([warning(f"pdfLaTeX cannot set {quoted}, {outcome}")], note)
-        files[f"{stem}.tex"] = f"% pdfLaTeX cannot set some characters, {outcome}\n{files[f'{stem}.tex']!s}"
+    latex = "".join(str(text) for name, text in files.items() if name.endswith((".tex", ".bib")))
+    if unset := unset_in_latex(latex):
+        notify([warning(f"{unset} {stem}.docx has the characters themselves.")], note)
+        files[f"{stem}.tex"] = f"% {unset_in_latex(latex, quoting=False)}\n{files[f'{stem}.tex']!s}"
     return files
-
-
-def _unset(texts: Iterable[str]) -> list[str]:
-    """The characters that stand in LaTeX as their codes."""
-    return list(dict.fromkeys(chr(int(code, 16)) for text in texts for code in CODE_POINT.findall(text)))

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from frpbench.core.arrays import Array
+from frpbench.output.tables import to_figures
 from frpbench.views.figures.figure import Rows, Spec, amount, layer
 from frpbench.views.figures.style import INK
 
@@ -78,7 +79,7 @@ class Axis:
 
 def _tidy(values: Array) -> Array:
     """Without the last-bit noise of a product such as 3*0.1."""
-    return np.array([float(f"{value:.12g}") for value in values.tolist()])
+    return np.array([to_figures(value, 12) for value in values.tolist()])
 
 
 def reference(axis: Axis, at: float, channel: str = "x") -> Spec:

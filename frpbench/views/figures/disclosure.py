@@ -16,6 +16,7 @@ from frpbench.core.card import Card
 from frpbench.core.errata import WHOLE_ROW
 from frpbench.core.reading import Reading
 from frpbench.errors import Choice, InputError
+from frpbench.output.tables import to_figures
 from frpbench.scoring.by_range import METRICS, Bin, bins_of, span_text
 from frpbench.scoring.metric_names import MAPE
 from frpbench.scoring.result import Result
@@ -116,7 +117,7 @@ def count_text(count: int, min_cell_size: int) -> str:
 def _kept(sizes: Array, min_cell_size: int, most: int | None = None) -> Array:
     """Which groups may stand alone. The rest are never too few together, or a subtraction would describe them."""
     largest_first = np.argsort(-sizes, kind="stable")
-    count = int((sizes[largest_first][:most] >= min_cell_size).sum())
+    count = np.count_nonzero(sizes[largest_first[:most]] >= min_cell_size)
     if count and 0 < sizes[largest_first[count:]].sum() < min_cell_size:
         count -= 1
     kept = np.zeros(len(sizes), dtype=bool)
@@ -128,11 +129,11 @@ class PerTest:
     """A number or a label for each test, or a number for each repeat and test. Some may be missing."""
 
     def __init__(self, values: Array, min_cell_size: int) -> None:
-        self._values = np.atleast_2d(values)
+        self._values = values if values.ndim == 2 else values[None]
         self._given = ~is_missing(self._values[0])
         self._min_cell_size = min_cell_size
         self.is_text = is_text(values)
-        self.count = int(self._given.sum())
+        self.count = int(np.count_nonzero(self._given))
 
     def each(self) -> Array | None:
         """Every test's value in the first repeat. None if they are withheld."""
@@ -150,12 +151,13 @@ class PerTest:
 
     def groups(self, most: int, rest: str, with_spans: bool = False) -> dict[str, Self]:
         """The tests of each label. Those too rare, or not among the `most` commonest, come last and together."""
-        labels = self._values[0]
-        names, sizes = np.unique(labels[self._given], return_counts=True)
-        kept = names[_kept(sizes, self._min_span_size if with_spans else self._min_cell_size, most)]
-        members = {str(name): labels == name for name in kept if name != rest}
-        members[rest] = self._given & ~np.isin(labels, list(members))
-        groups = {name: type(self)(np.where(rows, name, ""), self._min_cell_size) for name, rows in members.items()}
+        names, label_of_given, sizes = np.unique(self._values[0][self._given], return_inverse=True, return_counts=True)
+        kept = _kept(sizes, self._min_span_size if with_spans else self._min_cell_size, most) & (names != rest)
+        group_of_test = np.full(len(self._given), -1)
+        group_of_test[self._given] = np.where(kept, kept.cumsum() - 1, kept.sum())[label_of_given]
+        groups = {}
+        for number, name in enumerate([*names[kept].tolist(), rest]):
+            groups[name] = type(self)(np.where(group_of_test == number, 1.0, np.nan), self._min_cell_size)
         return {name: group for name, group in groups.items() if group.count >= self._min_cell_size}
 
     def axis(self, title: str, below: float = 1, above: float = 1) -> Axis:
@@ -170,14 +172,16 @@ class PerTest:
             return [low, high]
         start, end = axis.around(low, high)
         if start == 0 < low:  # no test has a thickness of zero
-            start = float(f"{low:.1g}")
+            start = to_figures(low, 1)
         return [start, end]
 
     def mean_and_sd(self) -> tuple[float | None, float | None]:
         if self.count < self._min_cell_size or self._is_dominated():
             return None, None
         known = self._known()
-        return self._rounded(known.mean()), self._rounded(known.std(ddof=1) if len(known) > 1 else None)
+        mean = known.sum() / len(known)
+        sd = np.sqrt(np.square(known - mean).sum() / (len(known) - 1)) if len(known) > 1 else None
+        return self._rounded(mean), self._rounded(sd)
 
     def correlation(self, other: "PerTest") -> float | None:
         is_enough = (self._given & other._given).sum() >= max(3, self._min_cell_size)
@@ -232,7 +236,7 @@ class PerTest:
         return 1 if self._min_cell_size == 1 else 2 * self._min_cell_size
 
     def _known(self) -> Array:
-        return self._values[:, self._given].ravel()
+        return self._values.compress(self._given, axis=1).ravel()
 
     def _ends(self) -> tuple[float, float]:
         """The values that `min_cell_size` tests reach at each end: the extremes, where nothing is withheld."""
@@ -251,7 +255,7 @@ class PerTest:
         return bool(squares.max() > squares.sum() / 2)
 
     def _rounded(self, value: float | None) -> float | None:
-        return value if value is None else float(f"{value:.3g}")
+        return value if value is None else to_figures(value, 3)
 
 
 class Errors(PerTest):

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -77,9 +78,12 @@ def drawable(part: Any) -> Any:
         return {key: drawable(value) for key, value in part.items()}
     if isinstance(part, list):
         return list(map(drawable, part))
-    if not isinstance(part, str):
-        return part
-    text = SUPPLEMENTARY.sub(_plain_character, cell(part))
+    return _drawable_text(part) if isinstance(part, str) else part
+
+
+@lru_cache(maxsize=4096)
+def _drawable_text(given: str) -> str:
+    text = SUPPLEMENTARY.sub(_plain_character, cell(given))
     return f"{text} " if BUILT_IN_NAMES.fullmatch(text) else text
 
 

@@ -26,7 +26,7 @@ INK, GREY, FAINT = "#1a1a1a", "#767676", "#e6e6e6"
 SEQUENTIAL = "blues"
 COUNTS = ["#f2f8fc", BLUE]
 # Light enough to print black figures on.
-POINTS, CORRELATION = ["#f7fbff", SKY], [ORANGE, "#ffffff", SKY]
+POINTS, DIVERGING = ["#f7fbff", SKY], [ORANGE, "#ffffff", SKY]
 
 _LABELS = {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal", "labelColor": INK, "titleColor": INK}
 

@@ -117,7 +117,8 @@ def _clear_spots(points: Array, count: int) -> Array:
     taken, spots = points, np.empty((count, 2))
     for index in range(count):
         candidates = points[index] + offsets
-        room = np.linalg.norm(candidates[:, None] - taken, axis=2).min(axis=1) * (candidates.min(axis=1) > 7)
+        squares = (candidates[:, 0] - taken[:, :1]) ** 2 + (candidates[:, 1] - taken[:, 1:]) ** 2
+        room = np.sqrt(squares.min(axis=0)) * (candidates.min(axis=1) > 7)
         spots[index] = candidates[np.minimum(room, 11.5).argmax()]
         taken = np.vstack([taken, spots[index] + [[-3, 0], [3, 0]]])
     return spots

@@ -6,7 +6,7 @@ from frpbench.core.arrays import Array
 from frpbench.output.tables import number
 from frpbench.views.figures.figure import Figure, Rows, Spec, amount, grid, hover, label, layer, panel
 from frpbench.views.figures.layers import MAX_CATEGORIES, OTHER, cloud, input_layers
-from frpbench.views.figures.style import CORRELATION
+from frpbench.views.figures.style import DIVERGING
 from frpbench.views.figures.view import PublicData
 
 MAX_IN_MATRIX = 6
@@ -63,7 +63,7 @@ def correlations(tests: PublicData) -> Figure | None:
     r = _correlations(tests).ravel().round(2) + 0  # adding zero turns -0.0 into 0.0
     rows = Rows(a=np.repeat(names, len(names)), b=np.tile(names, len(names)), r=r)
     place = {"x": label("b", axis={"labelAngle": -35}), "y": label("a")}
-    scale = {"domain": [-1, 0, 1], "range": CORRELATION, "interpolate": "rgb"}
+    scale = {"domain": [-1, 0, 1], "range": DIVERGING, "interpolate": "rgb"}
     shade = amount("r", title="Pearson's R", scale=scale)
     layers = [
         layer(rows, {"type": "rect", "stroke": "white"}, **place, color=shade),

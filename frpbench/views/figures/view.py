@@ -22,7 +22,7 @@ from frpbench.scoring.result_set import ResultSet
 from frpbench.views.figures.disclosure import Errors, PerTest, count_text, public_bins, redact_ranges
 from frpbench.views.figures.style import SCREEN, Style
 from frpbench.views.text.comparison import Verdict, verdict_of
-from frpbench.views.text.marks import marks_of
+from frpbench.views.text.marks import ESTIMATED, marks_of
 from frpbench.views.text.members import ALL, Members, subsets_of
 from frpbench.views.text.rankings import dataset_table
 from frpbench.views.text.score_table import heading, label_of, other_leader, scored_unit, shown_metrics
@@ -189,12 +189,7 @@ class View:
     @cached_property
     def split_studies(self) -> int:
         """How many studies have tests on both sides of a split. A split that the user made may keep them whole."""
-        groups, scored = self._result_set.specimens.group_numbers, self.folds.held_out
-        split: set[int] = set()
-        for place in self.folds.places():
-            training, predicted = self.folds.split(*place)
-            split |= set(groups[training]) & set(groups[predicted & scored])
-        return len(split)
+        return len(self.folds.split_groups(self._result_set.specimens.group_numbers))
 
     @property
     def unit(self) -> str:
@@ -364,7 +359,7 @@ class View:
         return {model: self.marked(model) for model in self.scored}
 
     def footnote(self, models: Sequence[str]) -> str:
-        return "* Rests on an estimated input." if any(self.scored[model]["estimated"] for model in models) else ""
+        return f"* {ESTIMATED}" if any(self.scored[model]["estimated"] for model in models) else ""
 
     @property
     def _min_cell_size(self) -> int:

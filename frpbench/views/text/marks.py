@@ -8,6 +8,7 @@ from frpbench.core.model import is_recalled, verification_words
 from frpbench.scoring.metric_names import MAPE
 from frpbench.scoring.result import ModelInfo, Result
 
+ESTIMATED = "Rests on an estimated input."
 TIE_BADGES: dict[str | None, str] = {"leader": "leader", "yes": "tied with leader", "lower MAPE": "smaller error"}
 
 

@@ -1,6 +1,5 @@
 """What a few own tests gain on a dataset, worked out from its grouped results."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -17,12 +16,12 @@ SHOWN_FAMILIES = ("selection", "hybrid")
 COLUMNS = ("MAPE without (%)", "Simply scaled (%)", "Updated (%)")
 
 
-def own_tests_table(grouped: ResultSet, own: int = USUAL_OWN, also: Sequence[str] = ()) -> Table | None:
-    """For the best equation, its choice without hindsight, and the hybrids, and `also`; None with too few tests."""
+def own_tests_table(grouped: ResultSet) -> Table | None:
+    """For the best equation, its choice without hindsight, and the hybrids; None with too few tests."""
     tests = grouped.specimens
     ranked = [result for result in grouped.results if result.status == "ok"]
     try:
-        folds = own_folds(tests, grouped.folds, own)
+        folds = own_folds(tests, grouped.folds, USUAL_OWN)
     except InputError:
         return None
     scored = folds.with_role("scored")
@@ -32,12 +31,12 @@ def own_tests_table(grouped: ResultSet, own: int = USUAL_OWN, also: Sequence[str
 
     equations = [result for result in ranked if result.model.kind == "equation"]
     best = sorted(equations, key=lambda result: mape(result.predictions[:, scored]))[:1]
-    others = [result for result in ranked if result.model.family in SHOWN_FAMILIES or result.model.name in also]
+    others = [result for result in ranked if result.model.family in SHOWN_FAMILIES]
     shown = list(dict.fromkeys([*best, *others]))
     if not shown:
         return None
     rows = []
-    for before, after in zip(shown, with_own_tests(replace(grouped, results=shown), own).results, strict=True):
+    for before, after in zip(shown, with_own_tests(replace(grouped, results=shown), USUAL_OWN).results, strict=True):
         scaled = simply_scaled(tests, folds, before.predictions)
         errors = map(mape, (before.predictions[:, scored], scaled, after.predictions[:, scored]))
         rows.append((before.model.name, *errors))
@@ -45,7 +44,7 @@ def own_tests_table(grouped: ResultSet, own: int = USUAL_OWN, also: Sequence[str
     notes += [f"{result.model.name} is the best equation on these tests, picked with hindsight." for result in best]
     return Table(
         pl.DataFrame(rows, schema=["Model", *COLUMNS], orient="row"),
-        f"With {own} tests of your own",
+        f"With {USUAL_OWN} tests of your own",
         [folds.own_tests_meaning()],
         notes,
         dict.fromkeys(COLUMNS, decimals(2)),

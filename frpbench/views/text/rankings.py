@@ -7,7 +7,7 @@ import polars as pl
 
 from frpbench.core.settings import PROTOCOLS
 from frpbench.errors import unknown
-from frpbench.output.tables import Format, Table, decimals, span
+from frpbench.output.tables import Format, Table, decimals, ends_of, span
 from frpbench.scoring.metric_names import MAPE, RANK_BY
 from frpbench.scoring.overall import REFERENCE, counted_datasets, overall_scores
 from frpbench.scoring.result_set import ResultSet
@@ -85,7 +85,7 @@ def overall_table(result_sets: Sequence[ResultSet]) -> Table | None:
     for part, own in counted_datasets(result_sets).items():
         title = part.capitalize()
         interval = f"{title}, 95% interval"
-        ends = pl.when(pl.col("low").is_not_null()).then(pl.concat_list("low", "high"))
+        ends = ends_of("low", "high")
         columns = scores.filter(part=part).select(pl.col("score").alias(title), ends.alias(interval), Model="model")
         frame = frame.join(columns, on="Model", how="left", maintain_order="left")
         formats |= {title: decimals(3), interval: span(decimals(3))}

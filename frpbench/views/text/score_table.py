@@ -12,14 +12,14 @@ from frpbench.core.problem import Problem
 from frpbench.data.protocol import Folds
 from frpbench.data.specimens import Specimens
 from frpbench.errors import counted
-from frpbench.output.tables import Format, Table, decimals, decimals_for, render, span
+from frpbench.output.tables import Format, Table, decimals, decimals_for, ends_of, render, span
 from frpbench.output.terminal import width
 from frpbench.scoring.metric_names import MAPE, RANK_BY, SHOWN, TWO_DECIMALS
 from frpbench.scoring.ranking import MIN_BOOTSTRAP_GROUPS
 from frpbench.scoring.result_set import ResultSet
 from frpbench.views.text.marks import marks_of, settings_text, tie_with
 
-INTERVAL = pl.when(pl.col("mape_low").is_not_null()).then(pl.concat_list("mape_low", "mape_high"))
+INTERVAL = ends_of("mape_low", "mape_high")
 TIE_SYMBOLS: dict[str | None, str] = {"leader": "=", "yes": "=", "lower MAPE": "<"}
 WIDTH_FOR_INTERVALS = 110
 PART_TITLES = {
@@ -29,7 +29,7 @@ PART_TITLES = {
     "all": "All rows (not held out)",
 }
 KINDS = {"equation": ("Best equation", "MAPE"), "learner": ("Best learner", "MAPE ")}
-HINDSIGHT = (
+LEADERS_NOTE = (
     "MAPE is in per cent. Each model is the ranked one with the least, picked with hindsight on these same tests, so "
     "its error on new tests is likely to be larger."
 )
@@ -208,4 +208,4 @@ def leaders_table(result_sets: Sequence[ResultSet]) -> Table:
             row.update(zip(headers, best[0], strict=True))
         rows.append(row)
     formats = {error: decimals(1) for _, error in KINDS.values()}
-    return Table(pl.DataFrame(rows), "The best on each dataset", notes=[HINDSIGHT], formats=formats)
+    return Table(pl.DataFrame(rows), "The best on each dataset", notes=[LEADERS_NOTE], formats=formats)

@@ -16,7 +16,7 @@ from frpbench.commands.predict.workbook.sheets import (
     ROW_ABOVE,
     ColumnHeading,
     Lines,
-    Rows,
+    RowSheet,
     Sheet,
     new_book,
 )
@@ -27,13 +27,16 @@ from frpbench.core.numerics import HALVINGS
 from frpbench.core.problem import Problem
 from frpbench.formulas.evaluation import evaluate
 from frpbench.formulas.tree import Calculation, Step, names_in
-from frpbench.formulas.worked_example import example_inputs
+from frpbench.formulas.worked_example import Example, example_member
 
 MARGIN = 1e-12  # of the interval: its ends themselves may be poles
 
 
-def calculator(equation: Equation, problem: Problem) -> bytes | None:
-    """The content of an .xlsx file. None for what cell formulas cannot do, such as a network or a calibration."""
+def calculator(equation: Equation, problem: Problem, shown: Example | None = None) -> bytes | None:
+    """The content of an .xlsx file. None for what cell formulas cannot do, such as a network or a calibration.
+
+    It opens on the member of the worked example, which is `shown` if it is at hand.
+    """
     calculation = live_calculation(equation, problem)
     if not calculation or sum(bool(step.between) for step in calculation.steps) > 1:
         return None
@@ -47,7 +50,8 @@ def calculator(equation: Equation, problem: Problem) -> bytes | None:
     sheet = Lines("Calculator", f"{title_of(equation)}: {problem.title}", notes)
     inputs = Inputs(problem, Lines("Inputs", "The inputs, as the equation reads them"))
     sheet.text("Inputs: change the blue values")
-    example, wanted = example_inputs(equation, problem) or {}, _wanted(equation, problem)
+    example = shown.given if shown else example_member(equation, problem)[0]
+    wanted = _wanted(equation, problem)
     needed = {*calculation.required} - {estimate.column for estimate in problem.estimates if not estimate.exact}
     for column in problem.columns:
         value = example.get(column.name)
@@ -93,7 +97,7 @@ class _Bisection:
         assert step.between and isinstance(step.value, ast.Compare)
         residual = Step("residual_", ast.BinOp(step.value.left, ast.Sub(), step.value.comparators[0]))
         tried = [*_between(step, residual, steps.calculation), residual]
-        sheet = Rows("Solver", f"Solving for {step.name} by bisection", [f"Each row tries a value of {step.name}."])
+        sheet = RowSheet("Solver", f"Solving for {step.name} by bisection", [f"Each row tries a value of {step.name}."])
         self.sheets.append(sheet)
         values = self._trials(steps, step, tried)
         low, high = (f"({steps.formula(end, steps.cells)})" for end in step.between)

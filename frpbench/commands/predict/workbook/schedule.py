@@ -34,7 +34,7 @@ from frpbench.commands.predict.workbook.sheets import (
     WARNING,
     ColumnHeading,
     Lines,
-    Rows,
+    RowSheet,
     in_row,
     new_book,
     sheet_name,
@@ -94,11 +94,11 @@ class _Workbook:
         self.problem, self.count = self.specimens.problem, len(file.rows)
         places = {number: place for place, number in enumerate(file.rows)}
         self.places = np.array([places[number] for number in self.specimens.row_numbers])  # of the specimens
-        self.first = Rows("Schedule", f"{self.problem.title}: checked schedule")
+        self.first = RowSheet("Schedule", f"{self.problem.title}: checked schedule")
         self.member = Lines("One member", "The working for one member")
-        self.input_sheet = Rows("Inputs", "The inputs, as the equations read them")
-        self.stored = Rows("Stored", "Stored values, and the inputs for which they hold")
-        self.equations: list[Rows] = []
+        self.input_sheet = RowSheet("Inputs", "The inputs, as the equations read them")
+        self.stored = RowSheet("Stored", "Stored values, and the inputs for which they hold")
+        self.equations: list[RowSheet] = []
         demand = schedule.demand
         self.demand: tuple[FileColumn, float] | None = None
         if demand and demand.source:
@@ -159,7 +159,7 @@ class _Workbook:
         """One model's rows of the prediction, in the order of the specimens."""
         return pl.DataFrame({"specimen": self.specimens.ids}).join(rows, "specimen", "left", maintain_order="left")
 
-    def _named(self, sheet: Rows) -> Rows:
+    def _named(self, sheet: RowSheet) -> RowSheet:
         """Each sheet opens with the user's first column, which usually names the member."""
         name = next(iter(self.user.cells.values()))
         shown = Live(f"IF(ISBLANK({name.formula}),{NONE},{name.formula})", _blank_as_none(name.values))
@@ -271,7 +271,7 @@ class _Workbook:
             source_of(model),
             f"{CAUTION} The sheet “One member” shows the formula of each step.",
         ]
-        sheet = self._named(Rows(name, title_of(model), notes))
+        sheet = self._named(RowSheet(name, title_of(model), notes))
         self.equations.append(sheet)
         steps = Steps(model, calculation, self.problem, sheet, self.inputs.cells, self._solved, "stored")
         result = in_row(steps.add(self._barriers(model, calculation), self.decimals))

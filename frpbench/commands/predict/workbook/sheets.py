@@ -181,7 +181,7 @@ class Sheet:
 
 
 @dataclass
-class Rows(Sheet):
+class RowSheet(Sheet):
     """A row for each member, and a column for each entry."""
 
     groups: list[int] = field(default_factory=list)  # the first of some columns that are best printed on one page
@@ -297,7 +297,7 @@ class Lines(Sheet):
 
 
 def in_row(cell: Live, row: str = "ROW()") -> Live:
-    """A cell of a sheet of Rows, found by its position. Sorting or inserting rows then never mixes two members."""
+    """A cell of a RowSheet, found by its position. Sorting or inserting rows then never mixes two members."""
     sheet, _, column = cell.formula.removesuffix(ROW).rpartition("!")
     return Live(f"INDEX({sheet}!${column}:${column},{row})", cell.values)
 

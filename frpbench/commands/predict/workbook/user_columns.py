@@ -10,7 +10,7 @@ import numpy as np
 
 from frpbench.commands.predict.workbook.cells import Live
 from frpbench.commands.predict.workbook.inputs import Typed
-from frpbench.commands.predict.workbook.sheets import ColumnHeading, Rows, in_row
+from frpbench.commands.predict.workbook.sheets import ColumnHeading, RowSheet, in_row
 from frpbench.core.arrays import Array, is_missing
 from frpbench.core.problem import Column
 from frpbench.core.reading import Reading
@@ -35,13 +35,13 @@ NARROWEST, WIDEST = 8, 24
 class UserColumns:
     file: FileTable
     specimens: Specimens
-    sheet: Rows
+    sheet: RowSheet
     cells: dict[FileColumn, Live]
     typed: dict[str, Typed]  # by the problem's name for each column that was read
 
     @classmethod
     def copied(
-        cls, file: FileTable, specimens: Specimens, sheet: Rows, demand: tuple[FileColumn, float] | None
+        cls, file: FileTable, specimens: Specimens, sheet: RowSheet, demand: tuple[FileColumn, float] | None
     ) -> Self:
         """`demand` is a column, and the factor from its unit to the target's."""
         report = {read.letter: read for read in specimens.report.columns}

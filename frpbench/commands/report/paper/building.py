@@ -1,8 +1,10 @@
 """A paper: which text, tables and figures it has, in what order, and its files."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,7 +12,7 @@ import polars as pl
 from frpbench.commands.explain.parameters import SplitScores
 from frpbench.commands.reliability.by_kind import factors_by_kind
 from frpbench.commands.report.paper import tables
-from frpbench.commands.report.paper.comparison import Comparison, verdict
+from frpbench.commands.report.paper.comparison import ChosenModels, verdict
 from frpbench.commands.report.paper.methods import methods
 from frpbench.commands.report.paper.proposal import Calibration, proposal
 from frpbench.commands.report.paper.refitting import NotAtHandError, Refit, curves
@@ -54,17 +56,34 @@ SLOPE_LINES = (
 )
 
 
-def paper_files(
+class _StartedPicture(NamedTuple):
+    stem: str
+    caption: Text
+    printed: Callable[[], tuple[int, dict[str, bytes]]]
+
+
+def start_paper(
     result_sets: Sequence[ResultSet], withheld: Collection[str], on: str | None, request: Request, catalogue: Catalogue
-) -> dict[str, str | bytes]:
-    """Each file by its path in the paper's folder. `withheld` names the datasets of which no test may show."""
+) -> Callable[[], dict[str, str | bytes]]:
+    """What waits for the figures, and gives each file by its path in the paper's folder.
+
+    `withheld` names the datasets of which no test may show.
+    """
     request.check(result_sets, catalogue)
     sources = Bibliography()
-    elements: list[Element] = []
+    elements: list[Element | _StartedPicture] = []
     for name, own in sorted(by_dataset(result_sets).items()):
         report = DatasetReport(own, name in withheld, request.rank_by, on, request.band, PRINT)
         elements += _SectionWriter(report, own, request, catalogue).elements(sources)
-    return document_files("paper", elements, sources, request.note)
+
+    def finished() -> dict[str, str | bytes]:
+        whole = [
+            Picture(own.stem, own.caption, *own.printed()) if isinstance(own, _StartedPicture) else own
+            for own in elements
+        ]
+        return document_files("paper", whole, sources, request.note)
+
+    return finished
 
 
 class _SectionWriter:
@@ -81,7 +100,7 @@ class _SectionWriter:
         self._plotted_metrics = result_sets[0].metrics_named(request.metrics or PLOTTED_METRICS)
         self._left_out: list[str] = []
 
-    def elements(self, sources: Bibliography) -> Iterator[Element]:
+    def elements(self, sources: Bibliography) -> Iterator[Element | _StartedPicture]:
         tests, first = self._tests, self._views[0]
         yield Heading(dataset_title(tests.card, tests.count))
         for view in self._views:
@@ -117,7 +136,7 @@ class _SectionWriter:
             yield Heading("Left out", 2)
             yield from (Paragraph([text]) for text in dict.fromkeys(self._left_out))
 
-    def _results(self, view: View, drawn: Sequence[str]) -> Iterator[Element]:
+    def _results(self, view: View, drawn: Sequence[str]) -> Iterator[Element | _StartedPicture]:
         if view.ranked:
             yield self._placed(tables.ranks(view), view)
         yield from self._parity_of_models(view, drawn)
@@ -138,7 +157,7 @@ class _SectionWriter:
             yield from self._bars(view, drawn[:MOST_BARS])
             yield from self._sweeps(view)
 
-    def _parity_of_models(self, view: View, drawn: Sequence[str]) -> Iterator[Picture]:
+    def _parity_of_models(self, view: View, drawn: Sequence[str]) -> Iterator[_StartedPicture]:
         held_out = view.folds.held_out
         plots = [_parity_panel(view.marked(model), *view.subset(model, held_out)) for model in drawn]
         repeats = " Points are of the first repeat, and labels of all repeats." if view.repeats > 1 else ""
@@ -148,7 +167,7 @@ class _SectionWriter:
         )
         yield from self._pictures("predicted", parity_plot(view, plots), [caption, *self._counted()], view)
 
-    def _parity_of_splits(self, view: View, model: str) -> Iterator[Picture]:
+    def _parity_of_splits(self, view: View, model: str) -> Iterator[_StartedPicture]:
         parts = view.folds.parts()
         if len(parts) > 1:
             about, sets = "each set and all tests", {part.capitalize(): parts[part] for part in (*view.splits, "all")}
@@ -162,7 +181,7 @@ class _SectionWriter:
         caption = f"Predicted against measured by {view.marked(model, in_full=True)}, for {about}. {LABELS}"
         yield from self._pictures("splits", parity_plot(view, plots), [caption, *self._counted()], view)
 
-    def _bars(self, view: View, models: Sequence[str]) -> Iterator[Picture]:
+    def _bars(self, view: View, models: Sequence[str]) -> Iterator[_StartedPicture]:
         scores: dict[str, SplitScores] = {}
         if len(view.splits) > 1:
             unit, caption = view.unit, f"Metrics of the {listed(view.splits)} sets."
@@ -184,7 +203,7 @@ class _SectionWriter:
             spec = split_bars([view.marked(model) for model in scores], series)
             yield from self._pictures("bars", [spec], [f"{caption} {view.footnote(list(scores))}"], view)
 
-    def _sweeps(self, view: View) -> Iterator[Picture]:
+    def _sweeps(self, view: View) -> Iterator[_StartedPicture]:
         metrics = [metric.name for metric in self._plotted_metrics]
         for model, parameter, values in self._request.sweeps():
             if model not in view.scored:
@@ -223,7 +242,7 @@ class _SectionWriter:
         if frames:
             yield self._placed(tables.constants(frames, notes))
 
-    def _errors_against_inputs(self, view: View) -> Iterator[Element]:
+    def _errors_against_inputs(self, view: View) -> Iterator[Element | _StartedPicture]:
         models = [model for model in self._comparison(view).examined if view.bias_and_cov(model)[0] > 0]
         if not models or not self._tests.inputs:
             return
@@ -258,7 +277,7 @@ class _SectionWriter:
             yield Heading("Resistance factors", 2)
             yield self._placed(tables.factors(view, found))
 
-    def _sensitivity(self, view: View) -> Iterator[Picture]:
+    def _sensitivity(self, view: View) -> Iterator[_StartedPicture]:
         if self._tests.withheld:
             self._leave_out("Sensitivity curves", "they go through a single test, and single tests are withheld")
             return
@@ -292,8 +311,8 @@ class _SectionWriter:
         plots = [("", points) for points in traced.values()]
         yield from self._pictures("sensitivity", sensitivity_curves(plots, self._tests.problem, names, PRINT), caption)
 
-    def _comparison(self, view: View) -> Comparison:
-        return Comparison(view, self._request.chosen, self._request.models)
+    def _comparison(self, view: View) -> ChosenModels:
+        return ChosenModels(view, self._request.chosen, self._request.models)
 
     def _series(self, scored: Sequence[SplitScores], target_unit: str) -> dict[str, Mapping[str, Array]]:
         """For each metric's title and each split, the scores in the order given. Training comes first."""
@@ -334,11 +353,13 @@ class _SectionWriter:
             paper_table, table=replace(paper_table.table, name=f"tables/{self._stem(paper_table.table.name, view)}")
         )
 
-    def _pictures(self, name: str, pages: Sequence[Spec], caption: Text, view: View | None = None) -> Iterator[Picture]:
+    def _pictures(
+        self, name: str, pages: Sequence[Spec], caption: Text, view: View | None = None
+    ) -> Iterator[_StartedPicture]:
         formats = list(dict.fromkeys([*NEEDED_FORMATS, *self._request.formats]))
         for page, spec in enumerate(pages, 1):
             stem = self._stem(f"{name}-{page}" if len(pages) > 1 else name, view)
-            yield Picture(f"figures/{stem}", caption, *printed(spec, formats))
+            yield _StartedPicture(f"figures/{stem}", caption, self._request.start(partial(printed, spec, formats)))
 
 
 def _parity_panel(title: str, predicted: PerTest, ratios: RatioStatistics | None) -> ParityPanel:

@@ -17,7 +17,7 @@ DRAWN = 9  # models, unless the user names them
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ChosenModels:
     view: View
     asked: str | None = None  # the model that the user chose
     wanted: Collection[str] = ()  # the models to draw
@@ -70,7 +70,7 @@ def _by_error(view: View, models: Sequence[str]) -> list[str]:
     return sorted(contenders, key=lambda model: view.scored[model][MAPE])
 
 
-def verdict(comparison: Comparison, sources: Bibliography) -> Text:
+def verdict(comparison: ChosenModels, sources: Bibliography) -> Text:
     """One sentence: whether the chosen model beats the best published one."""
     view, chosen, rival = comparison.view, comparison.chosen, comparison.rival
     where = "After the update from own tests, " if view.protocol == "own-tests" else f"On {view.held_out}, "
@@ -101,7 +101,7 @@ def verdict(comparison: Comparison, sources: Bibliography) -> Text:
     return [where, *subject, outcome, *opponent, f", with {gap} ({interval})."]
 
 
-def _qualifiers(comparison: Comparison, model: str) -> list[str]:
+def _qualifiers(comparison: ChosenModels, model: str) -> list[str]:
     view, own_models = comparison.view, _own_models(comparison.view)
     kind, qualifiers = view.scored[model]["kind"], []
     if kind == "self-reported":

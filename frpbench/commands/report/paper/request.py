@@ -7,6 +7,7 @@ from typing import Any
 from frpbench.commands.explain.parameters import at_each_value
 from frpbench.commands.report.paper.refitting import NotAtHandError, Refit
 from frpbench.core.settings import Execution
+from frpbench.engine.parallel import Start, here
 from frpbench.errors import Choice, InputError, unknown
 from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.metric_names import RANK_BY
@@ -24,6 +25,7 @@ class Request:
     band: float = 20.0
     execution: Execution = field(default_factory=Execution)  # of the models that are fitted again
     note: Callable[[str], None] | None = None  # told of each warning
+    start: Start = here  # of the drawing of each figure
 
     def sweeps(self) -> Iterator[tuple[str, str, list[Any]]]:
         """Each one's model, parameter and values."""

@@ -9,7 +9,7 @@ from frpbench.core.metric import Metric
 from frpbench.core.model import verification_words
 from frpbench.formulas.typeset import Term, formula_of, legend_of, steps_of, symbol_of, unit_text
 from frpbench.output.phrases import listed, name_and_unit
-from frpbench.output.tables import Format, Table, decimals, figures, span
+from frpbench.output.tables import Format, Table, decimals, ends_of, figures, span
 from frpbench.scoring.error_statistics import RATIO
 from frpbench.views.document.elements import Inline, PaperTable, Text, plain_text
 from frpbench.views.document.references import Bibliography
@@ -17,14 +17,14 @@ from frpbench.views.figures.error_slopes import ErrorSlopes
 from frpbench.views.figures.layers import MAX_CATEGORIES, OTHER
 from frpbench.views.figures.tables import SHAPE, STATISTICS, TRIMMED, rank_points, rank_points_notes, statistics
 from frpbench.views.figures.view import PublicData, View
-from frpbench.views.text.marks import marks_of
+from frpbench.views.text.marks import ESTIMATED, marks_of
 from frpbench.views.text.score_table import INTERVAL, label_of, score_table
 
 RECALLED = " (recalled)"  # in words, as a table may be read without its notes
 SHORT_PARTS = {"training": "Train", "validation": "Val.", "testing": "Test", "all": "All"}
 OF_ONE_FIT = "^φ by the .*$"  # columns that a paper leaves out, since the lower of the two is the factor
 SIGN_MEANINGS = {
-    "*": "Rests on an estimated input.",
+    "*": ESTIMATED,
     "+": "Self-reported: its predictions were made elsewhere.",
     RECALLED: "The formula was written from recall, and not checked against the standard or paper.",
 }
@@ -75,7 +75,7 @@ def explained(terms: Iterable[Term]) -> list[Inline]:
 
 def constants(frames: Mapping[str, pl.DataFrame], notes: Sequence[str]) -> PaperTable:
     """`frames` holds each calibrated equation's constants, by its name."""
-    ends = pl.when(pl.col("low").is_not_null()).then(pl.concat_list("low", "high")).alias("95% interval")
+    ends = ends_of("low", "high").alias("95% interval")
     verdict = pl.col("determined").replace_strict({True: "yes", False: "no"}).alias("Determined")
     columns = [pl.col("constant").alias("Constant"), pl.col("value").alias("Value"), ends, verdict]
     frame = pl.concat(own.select(pl.lit(name).alias("Model"), *columns) for name, own in frames.items())

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from frpbench.commands.report.site.pages import site_files
+from frpbench.commands.report.site.pages import site_files, vega_script
 from frpbench.commands.run.run import Run, load_results
 from frpbench.core.settings import Execution, as_list
+from frpbench.engine.parallel import here, in_parallel
 from frpbench.errors import Choice, InputError, unknown
 from frpbench.output.files import OutputFolder, file_name
 from frpbench.registry.catalogue import Catalogue
@@ -23,6 +25,8 @@ from frpbench.views.figures.report import DatasetReport
 from frpbench.views.text.rankings import by_dataset
 
 FOLDERS = ("assets/", "figures/", "pages/", "paper/")
+MANY_RESULTS = 150  # the pages of fewer are drawn before a worker has started
+MOST_WORKERS = 6  # each takes about 300 MB
 
 
 @np.errstate(over="ignore", invalid="ignore")  # a model that extrapolates may predict up to 1e100
@@ -72,41 +76,65 @@ def report(
             raise InputError("This belongs to a paper.", Choice("To write one", {"paper": True}), option=option)
     folder = OutputFolder(out)
     folder.check(["index.html", *(name for name in folder.written if name.startswith("paper/"))])
-    catalogue = catalogue_with(plugins)
-    run = results if isinstance(results, Run) else load_results(results, catalogue)
-    rank_by = as_list(rank_by) or run.rank_by
-    datasets = []
-    for name, result_sets in by_dataset(run.contests).items():
-        is_published = name in run.published if publish is None else publish
-        datasets.append(DatasetReport(result_sets, is_published, rank_by, run.score_on, band))
-    datasets.sort(key=lambda dataset: (not dataset.card.default, dataset.card.part))
-    _refuse_tests_in(folder, datasets)
-    scored = [result.model for result_set in run.contests for result in result_set.results]
-    drawn = {name for pattern in models for name in _matching(scored, pattern)}
+    is_large = _count(results) > MANY_RESULTS
+    # One worker draws a paper's figures while its models are fitted again.
+    with in_parallel(MOST_WORKERS if is_large or figures else int(paper)) as start:
+        start_site = start if is_large else here
+        script = start_site(vega_script)
+        catalogue = catalogue_with(plugins)
+        run = results if isinstance(results, Run) else load_results(results, catalogue)
+        rank_by = as_list(rank_by) or run.rank_by
+        datasets = _reports(run, publish, rank_by, band)
+        _refuse_tests_in(folder, datasets)
+        scored = [result.model for result_set in run.contests for result in result_set.results]
+        drawn = {name for pattern in models for name in _matching(scored, pattern)}
 
-    files: dict[str, str | bytes] = {}
-    if paper:
-        from frpbench.commands.report.paper.building import paper_files
-        from frpbench.commands.report.paper.request import Request
+        started: list[Callable[[], Mapping[str, str | bytes]]] = []
+        if paper:
+            from frpbench.commands.report.paper.building import start_paper
+            from frpbench.commands.report.paper.request import Request
 
-        execution = Execution(progress=progress)
-        chosen = chosen and _own_name(scored, chosen)
-        swept = {}
-        for name, values in (sweep or {}).items():
-            model, dot, parameter = name.partition(".")
-            swept[f"{_own_name(scored, model)}{dot}{parameter}"] = values
-        request = Request(chosen, drawn, as_list(metrics), swept, formats, rank_by, band, execution, note)
-        withheld = {dataset.card.name for dataset in datasets if dataset.tests.withheld}
-        for name, content in paper_files(run.contests, withheld, run.score_on, request, catalogue).items():
-            files[f"paper/{name}"] = content
-    files |= site_files(datasets, catalogue)
-    for dataset in datasets if figures else ():
-        for stem, figure in _figures(dataset, drawn):
-            if figure.name in figures or "all" in figures:
-                files |= figure_files(figure.spec, f"figures/{dataset.folder}/{stem}", formats)
+            chosen, swept = chosen and _own_name(scored, chosen), _swept(scored, sweep or {})
+            execution = Execution(progress=progress)
+            request = Request(chosen, drawn, as_list(metrics), swept, formats, rank_by, band, execution, note, start)
+            withheld = {dataset.card.name for dataset in datasets if dataset.tests.withheld}
+            paper_files = start_paper(run.contests, withheld, run.score_on, request, catalogue)
+            started.append(lambda: {f"paper/{name}": content for name, content in paper_files().items()})
+        files = site_files(datasets, catalogue, start_site, script)
+        for dataset in datasets if figures else ():
+            for stem, figure in _figures(dataset, drawn):
+                if figure.name in figures or "all" in figures:
+                    path = f"figures/{dataset.folder}/{stem}"
+                    started.append(start(partial(figure_files, figure.spec, path, formats)))
+        for finished in started:
+            files |= finished()
     # What an earlier report left may show tests that this one withholds. Results are JSON, and a site holds none.
     folder.write(files, remove=[n for n in folder.written if n.startswith(FOLDERS) and not n.endswith(".json")])
     return folder.path / "index.html"
+
+
+def _count(results: Run | str | Path) -> int:
+    """Of the results. A folder's are not yet read, so that workers can start meanwhile."""
+    if isinstance(results, Run):
+        return sum(len(result_set.results) for result_set in results.contests)
+    return len(list(Path(results).glob("*/*/*.json")))
+
+
+def _reports(run: Run, publish: bool | None, rank_by: Sequence[str], band: float) -> list[DatasetReport]:
+    reports = []
+    for name, result_sets in by_dataset(run.contests).items():
+        is_published = name in run.published if publish is None else publish
+        reports.append(DatasetReport(result_sets, is_published, rank_by, run.score_on, band))
+    return sorted(reports, key=lambda report: (not report.card.default, report.card.part))
+
+
+def _swept(models: Sequence[ModelInfo], sweep: Mapping[str, Sequence[Any]]) -> dict[str, Sequence[Any]]:
+    """With each model under its own name."""
+    swept = {}
+    for name, values in sweep.items():
+        model, dot, parameter = name.partition(".")
+        swept[f"{_own_name(models, model)}{dot}{parameter}"] = values
+    return swept
 
 
 def _refuse_tests_in(folder: OutputFolder, datasets: Sequence[DatasetReport]) -> None:

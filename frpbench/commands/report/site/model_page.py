@@ -13,7 +13,7 @@ from frpbench.commands.report.site.items import HtmlTable, PageItem
 from frpbench.core.model import Equation
 from frpbench.core.options import flag_of
 from frpbench.core.problem import Problem
-from frpbench.formulas.worked_example import Working, working_of
+from frpbench.formulas.worked_example import Example, WorkedEquation, working_of
 from frpbench.output.files import file_name
 from frpbench.registry.catalogue import Catalogue
 from frpbench.scoring.result import Result
@@ -28,7 +28,7 @@ from frpbench.views.text.members import condition_text, quantities_text
 class Use(NamedTuple):
     """How to apply a model. The last two are empty where it has none."""
 
-    working: Working
+    working: WorkedEquation
     calculator: str  # the path of its workbook in the site
     command: str
 
@@ -46,14 +46,14 @@ class Uses:
     def _use(self, report: DatasetReport, model: str) -> Use:
         view, result = report.results[model]
         working = view.summary(model, partial(working_of, catalogue=self.catalogue))
-        path = self._calculator(working.equation, report.tests.problem) if working.equation else ""
+        path = self._calculator(working.equation, report.tests.problem, working.example) if working.equation else ""
         return Use(replace(working, equation=None), path, _predict_command(result, report.tests, self.catalogue))
 
-    def _calculator(self, equation: Equation, problem: Problem) -> str:
+    def _calculator(self, equation: Equation, problem: Problem, example: Example | None) -> str:
         """The datasets of a problem share it, unless a run gave the equation other constants."""
         name = file_name(f"{equation.name} {equation.params}" if equation.params else equation.name)
         path = f"pages/calculators/{file_name(problem.name)}/{name}.xlsx"
-        if path not in self.calculators and (content := calculator(equation, problem)):
+        if path not in self.calculators and (content := calculator(equation, problem, example)):
             self.calculators[path] = content
         return path if path in self.calculators else ""
 

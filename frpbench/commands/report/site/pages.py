@@ -1,23 +1,22 @@
 """The site's pages."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from importlib.resources import files
 from typing import Any, TypeAlias
 from urllib.parse import quote, urlencode
 
 import jinja2
 import polars as pl
-import vl_convert
 
 import frpbench
 from frpbench.commands.report.site import model_page, tables
 from frpbench.commands.report.site.columns import Columns, as_json
 from frpbench.commands.report.site.items import DOWNLOADS, HtmlTable, PageItem
 from frpbench.core.model import is_recalled, verification_words
-from frpbench.engine.parallel import in_parallel
+from frpbench.engine.parallel import Start, here
 from frpbench.formulas.typeset import formula_of, legend_of, steps_of, symbol_of, unit_text
 from frpbench.output.files import file_name
 from frpbench.output.tables import number
@@ -29,7 +28,7 @@ from frpbench.views.figures.figure import Figure
 from frpbench.views.figures.report import DatasetReport, overall_of
 from frpbench.views.figures.style import THEME
 from frpbench.views.figures.view import View
-from frpbench.views.text.advice import COST_OF_CHOOSING, HINDSIGHT, in_brief
+from frpbench.views.text.advice import COST_OF_CHOOSING, HINDSIGHT, Guidance, in_brief
 from frpbench.views.text.comparison import DETAILS, Verdict
 from frpbench.views.text.drawing import drawing_html
 from frpbench.views.text.facts import card_facts
@@ -40,7 +39,6 @@ from frpbench.views.text.titles import dataset_title, grouping_text, is_whole
 Files: TypeAlias = dict[str, str | bytes]
 UsesByName: TypeAlias = Mapping[str, Mapping[str, model_page.Use]]  # by dataset, and then by model
 
-MANY_PAGES = 100  # of models. Fewer are drawn before a worker has started.
 PROTOCOL_NAMES = {
     "grouped": "grouped: unseen studies",
     "random": "random: optimistic for learners",
@@ -51,24 +49,68 @@ AUTHORS = "The frpbench contributors"
 VEGA_CREDIT = "/* Vega, Vega-Lite and Vega-Embed. (c) University of Washington Interactive Data Lab. BSD-3-Clause. */"
 
 
-def site_files(reports: Sequence[DatasetReport], catalogue: Catalogue) -> Files:
-    """Every file of the site, by its path. A large site is drawn on every core, one problem to each."""
+def site_files(
+    reports: Sequence[DatasetReport],
+    catalogue: Catalogue,
+    start: Start = here,
+    script: Callable[[], str] | None = None,
+) -> Files:
+    """Every file of the site, by its path. Each problem's pages are started apart. `script` gives `vega_script`."""
     titles = _titles(reports)
     by_problem: dict[str, list[DatasetReport]] = {}
-    for report in sorted(reports, key=lambda report: -report.tests.count):
+    for report in reports:
         by_problem.setdefault(report.tests.problem.name, []).append(report)
-    groups = list(by_problem.values()) if sum(len(report.results) for report in reports) > MANY_PAGES else [reports]
+    # The longest first, so that the workers end together.
+    groups = sorted(by_problem.values(), key=lambda group: -sum(len(report.results) for report in group))
     uses = model_page.Uses(catalogue)
-    calls = (partial(_dataset_files, own, titles, uses.of(own)) for own in groups)
-    with in_parallel(calls, len(groups)) as drawn:
-        site = _assets() | _Pages(reports, titles).first_page()
-        for own in drawn:
-            site |= own
-    return site | uses.calculators
+    started = [start(partial(_dataset_files, group, titles, uses.of(group))) for group in groups]
+    front = _Pages(reports, titles)
+    overview = front.overview()
+    site = _assets() | {"assets/vega.js": (script or vega_script)()}
+    for group, drawn in zip(groups, started, strict=True):
+        own, advice = drawn()
+        site |= own
+        for report in group:
+            report.advice = advice[report.card.name]  # the first page need not work it out again
+    return site | front.first_page(overview) | uses.calculators
 
 
-def _dataset_files(reports: Sequence[DatasetReport], titles: Mapping[str, str], uses: UsesByName) -> Files:
-    return _Pages(reports, titles).dataset_pages(uses)
+def _dataset_files(
+    reports: Sequence[DatasetReport], titles: Mapping[str, str], uses: UsesByName
+) -> tuple[Files, dict[str, list[Guidance]]]:
+    """The pages, and the advice by dataset."""
+    return _Pages(reports, titles).dataset_pages(uses), {report.card.name: report.advice for report in reports}
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    """They are compiled once in a process."""
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("frpbench.commands.report.site"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters |= {"file_name": file_name, "marks": marks_of, "quoted": quote, "number": number}
+    templates.filters |= {"drawing": drawing_html, "symbol": symbol_of, "unit": unit_text}
+    templates.filters |= {"verification_words": verification_words, "tie_badge": tie_badge}
+    templates.filters |= {"quantities_text": quantities_text, "grouping_text": grouping_text}
+    templates.tests["recalled"] = is_recalled
+    templates.globals |= {
+        "forms": DOWNLOADS,
+        "protocol_names": PROTOCOL_NAMES,
+        "version": frpbench.__version__,
+        "in_brief": in_brief,
+        "HINDSIGHT": HINDSIGHT,
+        "COST_OF_CHOOSING": COST_OF_CHOOSING,
+        "AUTHORS": AUTHORS,
+        "TITLE": TITLE,
+        "choices": _choices,
+        "dataset_title": dataset_title,
+    }
+    return templates
 
 
 class _Pages:
@@ -77,35 +119,13 @@ class _Pages:
     def __init__(self, reports: Sequence[DatasetReport], titles: Mapping[str, str]) -> None:
         self.reports = reports
         self.files: Files = {}
-        self.templates = jinja2.Environment(
-            loader=jinja2.PackageLoader("frpbench.commands.report.site"),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
-        self.templates.filters |= {"file_name": file_name, "marks": marks_of, "quoted": quote, "number": number}
-        self.templates.filters |= {"drawing": drawing_html, "symbol": symbol_of, "unit": unit_text}
-        self.templates.filters |= {"verification_words": verification_words, "tie_badge": tie_badge}
-        self.templates.filters |= {"quantities_text": quantities_text, "grouping_text": grouping_text}
-        self.templates.tests["recalled"] = is_recalled
-        self.templates.globals |= {
-            "forms": DOWNLOADS,
-            "protocol_names": PROTOCOL_NAMES,
-            "version": frpbench.__version__,
+        names = {report.card.name for report in reports}
+        self.main = [report for report in reports if report.card.variant_of not in names]
+        self.context = {
             "today": date.today(),
+            "own_bibtex": own_bibtex(),
             "reports": reports,
             "titles": {report: titles[report.card.name] for report in reports},
-            "variants": self.variants,
-            "in_brief": in_brief,
-            "HINDSIGHT": HINDSIGHT,
-            "COST_OF_CHOOSING": COST_OF_CHOOSING,
-            "AUTHORS": AUTHORS,
-            "TITLE": TITLE,
-            "own_bibtex": own_bibtex(),
-            "choices": _choices,
-            "dataset_title": dataset_title,
         }
 
     def dataset_pages(self, uses: UsesByName) -> Files:
@@ -127,7 +147,8 @@ class _Pages:
         blocks, columns = list(blocks), Columns(shared=shared)
         specs = {block.name: columns.written(block.item.spec) for block in blocks if isinstance(block.item, Figure)}
         context |= {"root": "../" * path.count("/"), "template": template, "blocks": blocks, "specs": specs}
-        self.files[path] = self.templates.get_template(template).render(columns=as_json(columns.held), **context)
+        context |= {"columns": as_json(columns.held), "variants": self.variants, **self.context}
+        self.files[path] = _templates().get_template(template).render(context).encode()
 
     def _keep_rankings(self, blocks: Iterable[PageItem], prefix: str) -> None:
         """As files too, for a program to fetch. The browser makes every other download."""
@@ -135,25 +156,25 @@ class _Pages:
             if isinstance(block.item, HtmlTable) and block.item.is_ranking:
                 self.files |= {f"{prefix}{block.name}.{form}": content for form, content in block.item.files().items()}
 
-    def first_page(self) -> Files:
-        names = {report.card.name for report in self.reports}
-        main = [report for report in self.reports if report.card.variant_of not in names]
-        finding = all_models.optimism_plot({report.card.name: report.views for report in main})
-        learners = overall_of(self.reports)
+    def overview(self) -> list[PageItem]:
+        """The figure and the table of the first page, which are of all the datasets."""
+        finding = all_models.optimism_plot({report.card.name: report.views for report in self.main})
         blocks = [PageItem(finding)] if finding else []
-        overall = None
-        if len(main) > 1 and learners:
-            overall = PageItem(HtmlTable(learners, is_ranking=True))
-            blocks.append(overall)
+        if len(self.main) > 1 and (learners := overall_of(self.reports)):
+            blocks.append(PageItem(HtmlTable(learners, is_ranking=True)))
         self._keep_rankings(blocks, "pages/")
         self.files["pages/references.bib"] = bibtex(self.reports)
-        advice = [own for report in main for own in report.adviser(self.reports).advice]
+        return blocks
+
+    def first_page(self, overview: Sequence[PageItem]) -> Files:
+        advice = [own for report in self.main for own in report.adviser(self.reports).advice]
         named = [model for own in advice for model in own.named]
         ends = [end for model in named for end in (model.mape + model.cost_of_choosing, *(model.interval or ()))]
         longest = max(ends, default=0)
-        context: dict[str, Any] = {"main": main, "metrics": self.reports[0].headline.metrics, "longest": longest or 1}
-        context["overall"] = overall
-        self._page("index.html", "index.html", blocks, None, report=None, **context)
+        overall = next((block for block in overview if isinstance(block.item, HtmlTable)), None)
+        context: dict[str, Any] = {"main": self.main, "metrics": self.reports[0].headline.metrics}
+        context |= {"longest": longest or 1, "overall": overall}
+        self._page("index.html", "index.html", overview, None, report=None, **context)
         return self.files
 
     def _scores(self, report: DatasetReport, shared: Columns) -> None:
@@ -286,15 +307,15 @@ def _shared_columns(report: DatasetReport) -> Columns:
 
 
 def _assets() -> Files:
-    own = {
-        f"assets/{path.name}": path.read_bytes()
-        for path in (files("frpbench.commands.report.site") / "assets").iterdir()
-    }
-    return {**own, "assets/vega.js": vega_script()}
+    folder = files("frpbench.commands.report.site") / "assets"
+    return {f"assets/{path.name}": path.read_bytes() for path in folder.iterdir()}
 
 
+@cache
 def vega_script() -> str:
     """The libraries that draw a figure in a browser, and our theme as `window.figureTheme`."""
+    import vl_convert
+
     bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]  # its stub omits the default
     libraries = f"{VEGA_CREDIT}\n(() => {{{bundle}\n}})();\n"
     return f"{libraries}window.figureTheme = {as_json(THEME)};\n"

@@ -134,8 +134,8 @@ def by_range(view: View, model: str) -> HtmlTable | None:
     titles = {"range": "Range", "n": "Tests", "studies": "Groups"}
     titles |= {column: SAFETY.get(metric, "MAPE (%)") for column, metric in METRICS.items()}
     errors = view.by_range[model]
-    inputs = pl.Series("Input", [view.tests.title(name) for name in errors["input"]], dtype=pl.String)
-    frame = errors.select(inputs, *titles).rename(titles)
+    inputs = pl.Series("Input", [view.tests.title(name) for name in errors["input"].to_list()], dtype=pl.String)
+    frame = pl.DataFrame([inputs, *(errors[name].alias(title) for name, title in titles.items())])
     captions = [f"Held-out errors under {view.protocol}, in each quarter or category of each input."]
     formats = {"MAPE (%)": Format(lambda mape: cell(round(mape, 1))), **SAFETY_FORMATS}
     return HtmlTable(Table(frame, "Where it fails", captions, formats=formats, name="ranges"))
