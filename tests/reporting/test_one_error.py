@@ -144,7 +144,7 @@ def test_in_the_readme(advised, run, pages, beams, error, tmp_path):
     run.save(tmp_path)
     (tmp_path / "advice.csv").write_text(pages["advice.csv"], encoding="utf-8")
     headline = runpy.run_path(str(Path(__file__).parents[2] / "docs/quote_board.py"))["headline"]
-    headline.__globals__.update(BOARD=tmp_path, official=lambda: [beams.card])
+    headline.__globals__.update(LEADERBOARD=tmp_path, official=lambda: [beams.card])
     quoted = dict(zip(MEMBERS, headline().frame.to_dicts(), strict=True))
     for row in advised:
         cell = quoted[row["kind"]][row["role"].split(",")[0]]
@@ -157,7 +157,7 @@ def test_in_the_terminal_and_the_paper(run, error):
     own = error("hybrid-ensemble")
     assert f" {own:.2f} " in next(line for line in repr(run).splitlines() if "hybrid-ensemble" in line)
     view = DatasetReport(run.contests, published=False, style=PRINT).headline
-    assert f"MAPE {own:.2f}%" in str(comparison.verdict(comparison.Comparison(view), Bibliography()))
+    assert f"MAPE {own:.2f}%" in str(comparison.verdict(comparison.ChosenModels(view), Bibliography()))
     table = tables.metrics(view, run.contests[0].metrics_named(["mape"])).table
     printed = table.flat().select(r"^.*MAPE \(%\)$").to_series().drop_nulls().sort()
     scored = run.scores().filter(pl.col("n") > 0)["model"]
