@@ -27,9 +27,12 @@ def main(dataset: str = "frp-rc-beam-shear") -> None:
     studies = pl.Series("group", generator.integers(0, STUDIES, ROWS)).cast(pl.String)
     many = replace(many, frame=many.frame.with_columns(strengths, studies, specimen=pl.int_range(ROWS)))
     start = time.perf_counter()
+    repeats = len(many.repeats)  # the folds need them too, so a command has found them before any fit
+    print(f"The search for repeats, which finds {repeats:,}: {time.perf_counter() - start:.2f} s")
+    start = time.perf_counter()
     model = ErrorModel.fit(many, many.reference_errors, np.isfinite(many.reference_errors), inputs_of(many))
     model.interval(model.space.place(tests.columns))
-    print(f"A fit at {ROWS:,} rows: {time.perf_counter() - start:.2f} s")
+    print(f"A fit at {ROWS:,} rows, with SciPy's import: {time.perf_counter() - start:.2f} s")
 
     predictor = Predictor.of(tests.problem.name, tests)
     for words, row in (("The first answer, by every default model", 0), ("Another member", len(tests) // 2)):
