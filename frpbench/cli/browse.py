@@ -7,6 +7,7 @@ import typer
 import frpbench
 from frpbench.cli import options
 from frpbench.cli.options import OutputFormat
+from frpbench.cli.output import print_result
 
 app = typer.Typer()
 
@@ -24,7 +25,7 @@ def list_available(
     from frpbench.output.tables import Table, render
 
     listing = frpbench.available(kind, problem, options.open_catalogue(plugins))
-    print(render([Table(listing)], form), end="")
+    print_result(render([Table(listing)], form))
 
 
 @app.command()

@@ -9,7 +9,7 @@ import typer
 import frpbench
 from frpbench.cli import options
 from frpbench.cli.options import OutputFormat
-from frpbench.cli.output import note, quoted
+from frpbench.cli.output import note, print_result, quoted
 from frpbench.core.card import CARD_FILE
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Execution
@@ -91,6 +91,6 @@ def check(
     from frpbench.output.tables import Table, render
 
     report = frpbench.check(*plugins, models=models or None, dataset=dataset, timeout=timeout, **keywords)
-    print(f"{report}\n" if form == OutputFormat.table else render([Table(report.table())], form), end="")
+    print_result(f"{report}\n" if form == OutputFormat.table else render([Table(report.table())], form))
     if not report.ok:
         raise typer.Exit(1)

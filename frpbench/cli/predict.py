@@ -8,7 +8,7 @@ import typer
 import frpbench
 from frpbench.cli import options
 from frpbench.cli.options import OutputFormat, parse_value
-from frpbench.cli.output import note
+from frpbench.cli.output import note, print_result
 from frpbench.commands.explain.topics import TOPICS
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Execution, SplitOptions, TuningOptions, as_list
@@ -72,10 +72,10 @@ def predict(
     keywords["reading"] = shared.specimens
     answer = answer_for(new, models, tests, own_tests, shared.own_tests, details, demand, out, keywords)
     if form in (OutputFormat.csv, OutputFormat.json):
-        print(render_predictions(answer.table, form), end="")
+        print_result(render_predictions(answer.table, form))
         notify([*findings_of(answer), CAUTION], note)
     else:
-        print(render_predictions(answer.table, form, details, for_terminal(answer, details)), end="")
+        print_result(render_predictions(answer.table, form, details, for_terminal(answer, details)))
 
 
 @app.command()
@@ -115,7 +115,7 @@ def explain(
         shap=shap,
         **keywords,
     )
-    print(render_explanation(explanation, form), end="")
+    print_result(render_explanation(explanation, form))
     if out:
         note(f"Wrote {len(explanation.save(out))} files to {out}.")
     elif form == OutputFormat.table:

@@ -8,7 +8,7 @@ import typer
 import frpbench
 from frpbench.cli import options
 from frpbench.cli.options import OutputFormat
-from frpbench.cli.output import note
+from frpbench.cli.output import note, print_result
 from frpbench.commands.reliability.criteria import COMBINATIONS, Criteria
 from frpbench.core.reading import Reading
 from frpbench.core.settings import Execution, SplitOptions, TuningOptions
@@ -53,7 +53,7 @@ def reliability(
         out=out,
         **keywords,
     )
-    print(finished.render(form), end="")
+    print_result(finished.render(form))
     if out:
         note(f"Saved in {out}.")
     if not finished.ok:

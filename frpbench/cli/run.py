@@ -9,7 +9,7 @@ import typer
 import frpbench
 from frpbench.cli import options
 from frpbench.cli.options import OutputFormat
-from frpbench.cli.output import note, progress_bar, quoted
+from frpbench.cli.output import note, print_result, progress_bar, quoted
 from frpbench.core.reading import Reading
 from frpbench.core.settings import GROUPS, USUAL_OWN, SplitOptions, as_list
 from frpbench.errors import InputError
@@ -78,10 +78,10 @@ def _conclude(
     from frpbench.views.text.rankings import overall_table
     from frpbench.views.text.score_table import leaders_table
 
-    print(render_scores(finished, form, metrics), end="")
+    print_result(render_scores(finished, form, metrics))
     if with_leaders and form in (OutputFormat.table, OutputFormat.md):
         closing = [leaders_table(finished.contests), overall_table(finished.contests)]
-        print("\n" + render([table for table in closing if table], form), end="")
+        print_result("\n" + render([table for table in closing if table], form))
     if out := keywords.get("out"):
         note(f"Saved in {out}. For tables and figures: frpbench report {quoted(out)} --out site")
     given_plugin_broke = any(plugin.fault and not plugin.version for plugin in keywords["plugins"].plugins)

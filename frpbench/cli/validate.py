@@ -9,7 +9,7 @@ import typer
 import frpbench
 from frpbench.cli import options
 from frpbench.cli.options import OutputFormat
-from frpbench.cli.output import note
+from frpbench.cli.output import note, print_result
 from frpbench.core.reading import Reading
 
 app = typer.Typer()
@@ -37,7 +37,7 @@ def validate(
 ) -> None:
     """Check a table of tests, and give its statistics. It finds bad cells, repeated tests and wrong units."""
     audit = frpbench.validate(dataset, against=against, **keywords)
-    print(audit.render(form, [table.value for table in ([only] if only else AuditTable)]), end="")
+    print_result(audit.render(form, [table.value for table in ([only] if only else AuditTable)]))
     if audit.limitation:
         note(audit.limitation)
 

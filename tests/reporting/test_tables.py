@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 import frpbench
+from frpbench.cli.output import print_result
 from frpbench.output.excel import to_xlsx
 from frpbench.output.tables import Table, Verbatim, decimals, render, span
 
@@ -128,3 +129,12 @@ def test_holdout_json_gives_each_model_its_own_scores_on_each_part(command):
             part: (row["model"], n) for part, n in (("testing", 34), ("training", 80), ("all", 114))
         }
         assert row["parts"]["testing"]["mape"] == row["mape"]
+
+
+@pytest.mark.parametrize(("study", "warns"), [("王", True), ("Öz", False)])
+def test_latex_that_lacks_a_character_says_so(capsys, study, warns):
+    print_result(render([Table(pl.DataFrame({"study": [study]}))], "latex"))
+    printed = capsys.readouterr()
+    assert ("pdfLaTeX cannot set 王" in printed.err) == warns
+    assert printed.out.startswith("% pdfLaTeX cannot set some characters") == warns
+    assert printed.out.isascii()
