@@ -19,6 +19,7 @@ from frpbench.engine.workers import LocalWorkers
 
 Made = TypeVar("Made")
 
+MOST_WORKERS = 6  # that are worth starting: each takes about 300 MB
 COLLECT_AFTER = 20_000  # new objects. At Python's usual 700, a twentieth of the time goes on looking for cycles.
 
 

@@ -98,10 +98,13 @@ class Table:
     @property
     def numeric(self) -> list[bool]:
         """Which columns are set to the right."""
-        return [column.dtype.is_numeric() or column.name in self.formats for column in self.frame]
+        return [
+            kind.is_numeric() or name in self.formats
+            for name, kind in zip(self.frame.columns, self.frame.dtypes, strict=True)
+        ]
 
     def texts(self, name: str) -> list[str]:
-        return list(map(self.formats.get(name, cell), self.frame[name].to_list()))
+        return list(map(self.formats.get(name, cell), self.frame.get_column(name).to_list()))
 
     def cells(self) -> list[Sequence[str]]:
         """The headers, and then each row, as they are printed."""

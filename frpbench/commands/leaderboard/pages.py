@@ -1,11 +1,13 @@
 """The leaderboard's Markdown pages and its table of every score. They are published, so they withhold tests."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import polars as pl
 
+from frpbench.engine.parallel import MOST_WORKERS, in_parallel
 from frpbench.output.tables import Block, Table, decimals, render, span, to_csv
 from frpbench.scoring.error_statistics import RATIO
 from frpbench.scoring.metric_names import FRACTILE, MAPE, SAFETY
@@ -17,6 +19,7 @@ from frpbench.views.text.rankings import by_dataset
 from frpbench.views.text.score_table import INTERVAL
 
 GENERATED = "<!-- Written by `frpbench leaderboard build`. An edit here fails `frpbench leaderboard verify`. -->"
+MANY_DATASETS = 4  # the pages of fewer are written before a worker has started
 ADVISED: dict[str, Any] = {
     **dict.fromkeys(("dataset", "advised_from", "part", "kind"), pl.String),
     "tests": pl.Int64,
@@ -29,6 +32,14 @@ ADVISED: dict[str, Any] = {
 def leaderboard_pages(result_sets: Sequence[ResultSet]) -> dict[str, str]:
     """Each file's text, by its path in the leaderboard's folder."""
     reports = {name: DatasetReport(own, published=True) for name, own in by_dataset(result_sets).items()}
+    with in_parallel(MOST_WORKERS if len(reports) >= MANY_DATASETS else 0) as start:
+        own_tests = {name: start(partial(_own_tests, report)) for name, report in reports.items()}
+        return _pages(result_sets, reports, own_tests)
+
+
+def _pages(
+    result_sets: Sequence[ResultSet], reports: Mapping[str, DatasetReport], own_tests: Mapping[str, Callable[[], str]]
+) -> dict[str, str]:
     front = [
         "# Leaderboard",
         "Every test is predicted with its whole study held out. The method is in [scoring](../docs/scoring.md), and "
@@ -40,7 +51,7 @@ def leaderboard_pages(result_sets: Sequence[ResultSet]) -> dict[str, str]:
     pages, advice = {}, []
     for name, report in reports.items():
         adviser = report.adviser(reports.values())
-        pages[f"{name}/README.md"] = _dataset_page(report, adviser)
+        pages[f"{name}/README.md"] = _dataset_page(report, adviser, own_tests[name])
         pages[f"{name}/scores.csv"] = to_csv(_scores(report))
         if not report.card.variant_of:
             advice.append(_advised(report, adviser))
@@ -82,7 +93,13 @@ def _advice_table(advised: pl.DataFrame) -> Block:
     return Table(advised.select(**columns), formats={**formats, "Cost of choosing": decimals(1)})
 
 
-def _dataset_page(report: DatasetReport, adviser: DatasetReport) -> str:
+def _own_tests(report: DatasetReport) -> str:
+    """This section takes most of a page's time."""
+    table = report.own_tests
+    return f"## {table.title}\n\n{_markdown(replace(table, title=''))}" if table else ""
+
+
+def _dataset_page(report: DatasetReport, adviser: DatasetReport, own_tests: Callable[[], str]) -> str:
     card, headline = report.card, report.headline
     about = [card.title, report.part_meaning, f"What counts as a study: {card.grouping}", *headline.heading]
     parts = [f"# {card.name}", _markdown(*about), "## Advice"]
@@ -92,8 +109,7 @@ def _dataset_page(report: DatasetReport, adviser: DatasetReport) -> str:
             parts.append(f"### {_markdown(advice.members.title)}")
         parts.append(_markdown(*advice.paragraphs))
     parts += ["## Ranking", _markdown(HINDSIGHT, report.tests.heaviest_study(), headline.ranking())]
-    if own := report.own_tests:
-        parts += [f"## {own.title}", _markdown(replace(own, title=""))]
+    parts.append(own_tests())
     for view in report.views:
         if view.on and view.protocol == headline.protocol:
             parts += [f"## Scored on {view.on}", _markdown(view.ranking())]

@@ -18,6 +18,7 @@ from frpbench.commands.report.paper.proposal import Calibration, proposal
 from frpbench.commands.report.paper.refitting import NotAtHandError, Refit, curves
 from frpbench.commands.report.paper.request import Request
 from frpbench.core.arrays import Array
+from frpbench.engine.kept_workers import keeping_workers
 from frpbench.errors import ModelError
 from frpbench.formulas.typeset import symbol_of, unit_text
 from frpbench.output.files import file_name
@@ -62,6 +63,7 @@ class _StartedPicture(NamedTuple):
     printed: Callable[[], tuple[int, dict[str, bytes]]]
 
 
+@keeping_workers()
 def start_paper(
     result_sets: Sequence[ResultSet], withheld: Collection[str], on: str | None, request: Request, catalogue: Catalogue
 ) -> Callable[[], dict[str, str | bytes]]:

@@ -11,7 +11,7 @@ import numpy as np
 from frpbench.commands.report.site.pages import site_files, vega_script
 from frpbench.commands.run.run import Run, load_results
 from frpbench.core.settings import Execution, as_list
-from frpbench.engine.parallel import here, in_parallel
+from frpbench.engine.parallel import MOST_WORKERS, here, in_parallel
 from frpbench.errors import Choice, InputError, unknown
 from frpbench.output.files import OutputFolder, file_name
 from frpbench.registry.catalogue import Catalogue
@@ -26,7 +26,6 @@ from frpbench.views.text.rankings import by_dataset
 
 FOLDERS = ("assets/", "figures/", "pages/", "paper/")
 MANY_RESULTS = 150  # the pages of fewer are drawn before a worker has started
-MOST_WORKERS = 6  # each takes about 300 MB
 
 
 @np.errstate(over="ignore", invalid="ignore")  # a model that extrapolates may predict up to 1e100
