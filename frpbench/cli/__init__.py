@@ -15,6 +15,7 @@ import frpbench
 from frpbench.cli import app_command, browse, contribute, leaderboard, predict, reliability, report, run, validate
 from frpbench.cli.options import StrictCommand
 from frpbench.cli.output import error_text, note
+from frpbench.engine.garbage_collection import collect_less_often
 from frpbench.errors import FrpbenchWarning, InputError, ModelError
 
 app = typer.Typer(
@@ -62,6 +63,7 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")  # a pipe on Windows is not UTF-8 by default
     # This process only sums small arrays: more threads would spin on the cores that workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    collect_less_often()
     code = invoke(sys.argv[1:])
     # After a Ctrl-C inside an exec, as in making a dataclass, Python would end by the signal and drop this code.
     # Any later exec makes it forget.

@@ -11,7 +11,6 @@ from frpbench.data.sql import narrowed, sql_name
 from frpbench.engine.applicability import why_uncovered
 from frpbench.engine.experiment import Experiment, call_model
 from frpbench.errors import Choice, InputError, Note, counted, warning
-from frpbench.reading.where import select
 
 QUICK_COST = 0.5  # of a learner that is tried unasked
 
@@ -59,6 +58,8 @@ def _why_unranked(model: Model, experiment: Experiment) -> tuple[str, str, int] 
 
 def _condition(equation: Equation, tests: Specimens, covered: Array) -> str:
     """Empty unless it keeps exactly the covered tests."""
+    from frpbench.reading.where import select
+
     problem, columns = tests.problem, tests.columns
     gappy = [name for name in equation.required if name in columns and is_missing(columns[name]).any()]
     lacking = [name for name in problem.measured_behind(gappy) if is_missing(columns[name]).any()]

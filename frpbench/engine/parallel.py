@@ -1,6 +1,5 @@
 """Other work than fitting, such as drawing a site, shared among the same kind of workers."""
 
-import gc
 import math
 import pickle
 from collections.abc import Callable, Iterator
@@ -20,7 +19,6 @@ from frpbench.engine.workers import LocalWorkers
 Made = TypeVar("Made")
 
 MOST_WORKERS = 6  # that are worth starting: each takes about 300 MB
-COLLECT_AFTER = 20_000  # new objects. At Python's usual 700, a twentieth of the time goes on looking for cycles.
 
 
 class Start(Protocol):
@@ -39,7 +37,6 @@ class _Call:
     payload: bytes
 
     def run(self) -> Any:
-        gc.set_threshold(COLLECT_AFTER)
         return pickle.loads(self.payload)()
 
 

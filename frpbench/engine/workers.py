@@ -20,6 +20,7 @@ from loky.backend import get_context
 from pebble import CONSTS, ProcessExpired, ProcessPool
 
 from frpbench.engine import reaper
+from frpbench.engine.garbage_collection import collect_less_often
 from frpbench.engine.task import Reply, Task
 from frpbench.errors import explain_error
 from frpbench.training.job import Outcome
@@ -91,6 +92,7 @@ def _start_worker() -> None:
     # The old objects would fail on Windows, where they write to a console or in a code page.
     sys.stdout = sys.stderr = os.fdopen(nowhere, "w", encoding="utf-8", errors="replace")
     atexit.register(reaper.kill_descendants, os.getpid())
+    collect_less_often()
 
 
 def _run_and_tidy(task: Task) -> Reply:
