@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(eq=False)
-class _PendingJob:
+class _SingleTask:
     """A task that is no model's job, and is never cached."""
 
     subject: Callable[[], Outcome]
@@ -38,13 +38,13 @@ class _PendingJob:
         return self.subject
 
 
-Owner: TypeAlias = JobSet | _PendingJob
-Turn: TypeAlias = tuple[Owner, FoldId]
+Owner: TypeAlias = JobSet | _SingleTask
+JobId: TypeAlias = tuple[Owner, FoldId]
 
 
 def execute(job_sets: Sequence[JobSet], execution: Execution, meanwhile: Callable[[], None] | None = None) -> None:
     """Fill in the outcomes that each lacks. `meanwhile` is called at most once, while the workers do the first jobs."""
-    turns: list[Turn] = []
+    job_ids: list[JobId] = []
     for job_set in sorted(job_sets, key=lambda job_set: -job_set.cost):
         for place in job_set.places():
             if place in job_set.outcomes:
@@ -52,17 +52,17 @@ def execute(job_sets: Sequence[JobSet], execution: Execution, meanwhile: Callabl
             if _is_cached(job_set, execution) and (outcome := cache.recall(job_set.key(place))):
                 job_set.outcomes[place] = outcome
             else:
-                turns.append((job_set, place))
-    _Queue(turns, execution).work_through(meanwhile)
+                job_ids.append((job_set, place))
+    _Queue(job_ids, execution).work_through(meanwhile)
 
 
 def run_tasks(
     tasks: Sequence[Callable[[], Outcome]], execution: Execution, meanwhile: Callable[[], None] | None = None
 ) -> list[Outcome]:
     """Call each in a worker, under the timeout. A task that raises, dies or hangs has an outcome that says so."""
-    errands = [_PendingJob(task) for task in tasks]
-    _Queue([(errand, ALL_ROWS) for errand in errands], execution).work_through(meanwhile)
-    return [errand.outcomes[ALL_ROWS] for errand in errands]
+    owners = [_SingleTask(task) for task in tasks]
+    _Queue([(owner, ALL_ROWS) for owner in owners], execution).work_through(meanwhile)
+    return [owner.outcomes[ALL_ROWS] for owner in owners]
 
 
 def _is_cached(job_set: JobSet, execution: Execution) -> bool:
@@ -70,14 +70,14 @@ def _is_cached(job_set: JobSet, execution: Execution) -> bool:
 
 
 class _Queue:
-    def __init__(self, turns: list[Turn], execution: Execution) -> None:
+    def __init__(self, job_ids: list[JobId], execution: Execution) -> None:
         self.execution = execution
-        self.total = len(turns)
-        self.waiting = deque(turns)
-        self.running: dict[Future[Reply], Turn] = {}
+        self.total = len(job_ids)
+        self.waiting = deque(job_ids)
+        self.running: dict[Future[Reply], JobId] = {}
         self.failed: set[Owner] = set()  # one failed fold decides a model's row
         self.late_imports: defaultdict[Owner, set[str]] = defaultdict(set)  # the user's modules that its jobs asked for
-        self.retried: set[Turn] = set()
+        self.retried: set[JobId] = set()
 
     def work_through(self, meanwhile: Callable[[], None] | None = None) -> None:
         if not self.total:
@@ -87,9 +87,9 @@ class _Queue:
                 # Jobs are built just ahead of need, so that memory holds a few folds and not all of them.
                 ahead = 2 * workers.slots
                 while self.waiting and len(self.running) < ahead:
-                    turn = self.waiting.popleft()
-                    if task := self._task(*turn):
-                        self.running[workers.submit(task)] = turn
+                    job_id = self.waiting.popleft()
+                    if task := self._task(*job_id):
+                        self.running[workers.submit(task)] = job_id
                 if self.running:
                     self._tell_progress()
                     if meanwhile:
@@ -127,8 +127,8 @@ class _Queue:
         for future, reply in replies.items():
             self._receive(self.running.pop(future), reply)
 
-    def _receive(self, turn: Turn, reply: Reply) -> None:
-        owner, place = turn
+    def _receive(self, job_id: JobId, reply: Reply) -> None:
+        owner, place = job_id
         if reply.refusal and self.execution.scheduler:
             advice = "Install the same on every machine."
             raise InputError(f"a worker has {reply.refusal}. {advice}", option="scheduler")
@@ -136,10 +136,10 @@ class _Queue:
             raise InputError(f"This computer now has {reply.refusal}. Restart Python, and run again.")
         if reply.missing:
             self.late_imports[owner] |= reply.missing
-            self.waiting.appendleft(turn)
-        elif reply.blameless and turn not in self.retried:
-            self.retried.add(turn)
-            self.waiting.appendleft(turn)
+            self.waiting.appendleft(job_id)
+        elif reply.blameless and job_id not in self.retried:
+            self.retried.add(job_id)
+            self.waiting.appendleft(job_id)
         else:
             self._record(owner, place, reply.outcome)
 

@@ -67,7 +67,7 @@ class Multigene:
             fits = [Ridge(self.alpha).fit(trial, y) for trial in trials]
             errors = [np.sum((fit.predict(trial) - y) ** 2) for fit, trial in zip(fits, trials, strict=True)]
             if errors:
-                best = int(np.argmin(np.float32(errors)))
+                best = int(np.array(errors, np.float32).argmin())
                 self.genes_.append(candidates[best])
                 self.combination_ = fits[best]
         return self

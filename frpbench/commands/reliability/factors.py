@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
-from frpbench.commands.reliability.criteria import Criteria
+from frpbench.commands.reliability.criteria import Combination, Criteria
 from frpbench.commands.reliability.fits import MAX_LOG_SD, Fit, lower_half, mirrored, moments, whole_sample
 from frpbench.commands.reliability.form import Loads, Numbers, index, required_mean
 from frpbench.core.arrays import Array
@@ -64,7 +64,7 @@ def factors_of(statistics: ErrorStatistics, criteria: Criteria, seed: int | None
     low = high = None
     if seed is not None and not why_too_few(statistics.studies):
         biases, covs = resampled(statistics, seed).swapaxes(0, 1)
-        low, high = interval((biases / _about_required_mean(criteria.target, covs, loads)).min(axis=0))
+        low, high = interval((biases / _about_required_mean(criteria, covs)).min(axis=0))
     biases, covs = np.array([(fit.bias, fit.cov) for fit in fits]).T
     by_form = (biases / required_mean(criteria.target, covs, loads)).tolist()
     indices = _index_or_infinity(biases / criteria.phi, covs, loads)
@@ -92,13 +92,15 @@ def factors_of(statistics: ErrorStatistics, criteria: Criteria, seed: int | None
     )
 
 
-def _about_required_mean(beta: float, covs: Array, loads: Loads) -> Array:
+def _about_required_mean(criteria: Criteria, covs: Array) -> Array:
     """Read from a table, to six digits: that is far within the noise of the draws, and ten times as quick."""
-    return np.exp(np.interp(np.sqrt(np.log1p(covs**2)), LOG_SDS, _log_required_means(beta, loads)))
+    table = _log_required_means(criteria.target, criteria.combination, criteria.live_to_dead)
+    return np.exp(np.interp(np.sqrt(np.log1p(covs**2)), LOG_SDS, table))
 
 
 @lru_cache(maxsize=8)
-def _log_required_means(beta: float, loads: Loads) -> Array:
+def _log_required_means(beta: float, combination: Combination, live_to_dead: float) -> Array:
+    loads = Loads.factored_to_one(combination, live_to_dead)
     return np.log(required_mean(beta, moments(0, LOG_SDS)[1], loads))
 
 
