@@ -153,7 +153,8 @@ def test_saving_leaves_a_users_file_alone(cylinders, tmp_path):
 
 def test_json_holds_every_table(explained):
     document = json.loads(explained("--model", "linear", "--only", "parameters,formula", "--format", "json").stdout)
-    assert list(document) == ["parameters", "formula"]
+    assert list(document) == ["parameters", "formula", "short_formula"]
+    assert len(document["short_formula"]["linear"]) < len(document["formula"]["linear"])
 
 
 @pytest.mark.parametrize(

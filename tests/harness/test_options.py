@@ -268,7 +268,7 @@ def inputs(tmp_path_factory, private_cache, seen):
     point = MagicMock(load=Installed, dist=SimpleNamespace(name="small", version="1"))
     point.name = "small"
 
-    def work_here(queue):
+    def work_here(queue, meanwhile):
         for owner, place in queue.waiting:
             made = owner.job(place)()
             owner.outcomes[place] = replace(made, seconds=0.0) if isinstance(made, Outcome) else Outcome()
