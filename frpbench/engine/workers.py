@@ -36,6 +36,7 @@ LOKY: Any = get_context("loky")
 CONSTS.sleep_unit = 0.02  # pebble takes up to two of these to stop
 TICK = 0.1  # seconds between looks at the running jobs
 LONGEST_GAP = 1.0
+LAST_MESSAGES = 1.0  # seconds for reading what a worker sent before it died
 
 
 class Stopwatch:
@@ -56,6 +57,8 @@ class _Worker(LOKY.Process):
     def __init__(self, reaper_input: int, **options: Any) -> None:
         super().__init__(env=WORKER_ENVIRONMENT, **options)
         self.reaper_input = reaper_input
+        self._terminated = False
+        self._since_death: Stopwatch | None = None
 
     def start(self) -> None:
         if sys.platform == "win32":
@@ -75,11 +78,21 @@ class _Worker(LOKY.Process):
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
+    def is_alive(self) -> bool:
+        """Pebble hears of a crash late, or it would blame the last job that it had read of, maybe another model's."""
+        if super().is_alive():
+            return True
+        if self._terminated:
+            return False
+        self._since_death = self._since_death or Stopwatch()
+        return self._since_death.seconds() < LAST_MESSAGES
+
     def kill_descendants(self) -> None:
-        if self.is_alive():
+        if super().is_alive():
             reaper.kill_descendants(self.pid)
 
     def terminate(self) -> None:
+        self._terminated = True
         self.kill_descendants()
         super().terminate()
 

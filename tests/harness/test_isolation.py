@@ -18,10 +18,13 @@ import psutil
 import pytest
 
 import frpbench
+from frpbench.core.settings import Execution
 from frpbench.engine import workers
+from frpbench.engine.dispatch import run_tasks
 from frpbench.errors import ModelError
+from frpbench.training.job import Outcome
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error:resource_tracker")]
 
 
 def equation(name, formula, **options):
@@ -169,6 +172,18 @@ def test_a_worker_that_dies_before_its_first_job_costs_no_model_its_row():
 
     assert frpbench.run(models="mean, unconfined", repeats=1, jobs=1, cache=False, progress=kill_the_worker).ok
     assert len(killed) == 1
+
+
+def test_a_crash_is_not_blamed_on_the_job_before_it():
+    class SlowToRead:
+        """As on a busy computer, the worker is dead before its last reply has been read."""
+
+        def __reduce__(self):
+            return time.sleep, (0.3,)
+
+    tasks = [lambda: Outcome(details={"slow": SlowToRead()}), lambda: os._exit(7)]
+    innocent, guilty = run_tasks(tasks, Execution(jobs=1, timeout=10))
+    assert (innocent.error, guilty.error) == ("", "its process died with exit code 7")
 
 
 def test_a_printing_scope_and_an_unparsable_import_spoil_no_output(cli, tmp_path):
