@@ -223,6 +223,18 @@ def test_headers_and_names_stay_in_sight(page, local_site, width):
         assert page.locator(table).evaluate(IN_SIGHT), name
 
 
+def test_choices_apply_while_the_chart_library_is_still_loading(page, local_site):
+    held = []
+    page.route("**/vega.js", lambda route: held.append(route))
+    page.goto((local_site / "pages/invented/scores.html").as_uri() + "#protocol=random", wait_until="commit")
+    link = page.get_by_role("navigation").get_by_role("link", name="Compare", exact=True)
+    sync_api.expect(link).to_have_attribute("href", re.compile("#protocol=random$"))
+    figure = page.locator(".figure:visible").first
+    figure.scroll_into_view_if_needed()
+    held[0].continue_()
+    sync_api.expect(figure).to_have_attribute("data-drawn", "", timeout=30_000)
+
+
 def test_the_first_page_passes_on_no_choice(page, local_site):
     visit(page, local_site, "scores")
     page.select_option("[name=family]", "guide")
@@ -266,6 +278,7 @@ def test_links_keep_the_kind_of_member_and_compare_works_for_each(page, result_s
     verdict = page.locator("#comparison")
     sync_api.expect(verdict).to_contain_text("net is clearly better than formula. On average net is off by 20.0%")
     page.get_by_role("link", name="formula").click()
+    page.wait_for_load_state()
     sync_api.expect(page.locator(".verdict:visible")).to_contain_text(re.compile(r"Large \(D ≥ 200 mm\).* 30.0%", re.S))
     page.get_by_role("navigation").get_by_role("link", name="Ranking").click()
     sync_api.expect(page.locator("table.ranking:visible tbody a")).to_have_text(["net", "formula", "c"])

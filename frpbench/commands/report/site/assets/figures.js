@@ -2,6 +2,7 @@
 
 const pieces = { ...window.sharedColumns, ...JSON.parse(document.getElementById("columns").textContent) };
 const drawings = new Map();
+const scriptsLoaded = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 const DOTS_PER_INCH = 300;
 let figureFilter = {};
 let drawnFor = "";
@@ -28,6 +29,7 @@ function specOf(section) {
 }
 
 async function embed(place, spec, config = {}) {
+  await scriptsLoaded;
   const options = { mode: "vega-lite", renderer: "svg", actions: false, config: figureTheme };
   const { view } = await vegaEmbed(place, { ...spec, config }, options);
   return view;
