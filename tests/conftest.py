@@ -5,6 +5,7 @@ import socketserver
 import subprocess
 import sys
 import threading
+from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pytest
 from hypothesis import settings
 
 import frpbench
+from frpbench.engine.kept_workers import keeping_workers
 from frpbench.errors import UnavailableError
 
 settings.register_profile("quick", max_examples=50, deadline=None, derandomize=True, database=None)
@@ -73,6 +75,14 @@ def closed_proxy():
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FRPBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def shared_workers(request):
+    """A worker takes a second to start. The tests of workers and of plugins' files need new ones each time."""
+    needs_new = request.path.parent.name in ("harness", "contributing", "app")
+    with nullcontext() if needs_new else keeping_workers():
         yield
 
 
