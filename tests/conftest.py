@@ -26,6 +26,7 @@ import_module("network_guard").pass_on(os.environ)
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 DOWNLOADED_DATA = os.environ.get("FRPBENCH_DATA")
+NEW_WORKERS = {"app", "contributing", "test_isolation.py", "test_kept_workers.py", "test_survival.py"}
 
 
 def pytest_configure(config):
@@ -81,7 +82,7 @@ def private_cache(tmp_path_factory):
 @pytest.fixture(scope="module", autouse=True)
 def shared_workers(request):
     """A worker takes a second to start. The tests of workers and of plugins' files need new ones each time."""
-    needs_new = request.path.parent.name in ("harness", "contributing", "app")
+    needs_new = NEW_WORKERS.intersection(request.path.parts[-2:])
     with nullcontext() if needs_new else keeping_workers():
         yield
 

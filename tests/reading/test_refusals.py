@@ -217,7 +217,7 @@ def test_python_users_are_warned_of_guesses_and_told_the_rest(function, rows, sa
     heard = []
     with pytest.warns(FrpbenchWarning) as caught:
         function(save([row[1:] for row in rows]), problem="confined-circular", note=heard.append)
-    warned = [str(warning.message) for warning in caught]
+    warned = [str(warning.message) for warning in caught if issubclass(warning.category, FrpbenchWarning)]
     assert [" ".join(text.split()[:3]) for text in warned] == [
         "Units are assumed",
         "ffu is estimated",
