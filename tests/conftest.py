@@ -1,6 +1,8 @@
 """No test reaches the network, and only those that ask for the downloaded datasets can see them."""
 
+import gc
 import os
+import signal
 import socketserver
 import subprocess
 import sys
@@ -30,6 +32,8 @@ NEW_WORKERS = {"app", "contributing", "test_isolation.py", "test_kept_workers.py
 
 
 def pytest_configure(config):
+    # A suite that a shell starts in the background ignores Ctrl-C, and so would the commands that the tests start.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line("markers", "downloaded_data: sees FRPBENCH_DATA, and must pass or skip without it")
     config.addinivalue_line("markers", "slow: takes over 3 s, so `python start.py test` leaves it to .ci/run")
 
@@ -85,6 +89,12 @@ def shared_workers(request):
     needs_new = NEW_WORKERS.intersection(request.path.parts[-2:])
     with nullcontext() if needs_new else keeping_workers():
         yield
+
+
+@pytest.fixture
+def no_garbage():
+    """For a test that counts warnings: what another test left may warn when it is collected."""
+    gc.collect()
 
 
 @pytest.fixture(scope="session")

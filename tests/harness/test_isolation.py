@@ -221,8 +221,7 @@ def test_a_final_fit_that_hangs_is_under_the_timeout():
 
 
 def test_ctrl_c_names_the_plugin_that_was_loading(command, tmp_path):
-    # Not the signal itself: a suite that a shell starts in the background ignores that.
-    (tmp_path / "stuck.py").write_text("raise KeyboardInterrupt")
+    (tmp_path / "stuck.py").write_text("import signal, time\nsignal.raise_signal(signal.SIGINT)\ntime.sleep(60)")
     done = command("run", "--plugin", tmp_path / "stuck.py")
     assert done.returncode == 130
     assert f"Stopped while loading the plugin stuck ({tmp_path / 'stuck.py'})." in done.stderr

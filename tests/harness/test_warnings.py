@@ -32,20 +32,16 @@ def test_an_input_that_holds_the_answer_is_a_warning(leaking, call):
         call(leaking, target="fcc", inputs="D,fcc_pred")
 
 
-@pytest.fixture
-def caught(leaking):
-    """Ours alone: the garbage collector may warn at any moment of what another test left."""
-    with pytest.warns(FrpbenchWarning) as record:
+def test_the_command_line_prints_a_warning_once(leaking, command, no_garbage):
+    with pytest.warns(FrpbenchWarning) as caught:
         frpbench.run(leaking, target="fcc", inputs="D,fcc_pred", models="mean")
-    return [warning for warning in record if issubclass(warning.category, FrpbenchWarning)]
-
-
-def test_the_command_line_prints_a_warning_once(leaking, caught, command):
     printed = command("run", leaking, "--target", "fcc", "--inputs", "D,fcc_pred", "--models", "mean").stderr
     assert [printed.count(str(warning.message).splitlines()[0]) for warning in caught] == [1] * len(caught)
 
 
-def test_a_warning_points_at_the_users_own_line(caught):
+def test_a_warning_points_at_the_users_own_line(leaking, no_garbage):
+    with pytest.warns(FrpbenchWarning) as caught:
+        frpbench.run(leaking, target="fcc", inputs="D,fcc_pred", models="mean")
     assert {warning.filename for warning in caught} == {__file__}
 
 

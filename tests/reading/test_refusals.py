@@ -213,11 +213,11 @@ def test_the_report_holds_each_column_as_data(rows, save, load):
 
 
 @pytest.mark.parametrize("function", [frpbench.load, frpbench.validate])
-def test_python_users_are_warned_of_guesses_and_told_the_rest(function, rows, save):
+def test_python_users_are_warned_of_guesses_and_told_the_rest(function, rows, save, no_garbage):
     heard = []
     with pytest.warns(FrpbenchWarning) as caught:
         function(save([row[1:] for row in rows]), problem="confined-circular", note=heard.append)
-    warned = [str(warning.message) for warning in caught if issubclass(warning.category, FrpbenchWarning)]
+    warned = [str(warning.message) for warning in caught]
     assert [" ".join(text.split()[:3]) for text in warned] == [
         "Units are assumed",
         "ffu is estimated",
